@@ -1,0 +1,105 @@
+//! The facts of an LLVM IR module that running its machine code needs: signatures, attributes and globals.
+
+use std::collections::BTreeMap;
+
+use crate::{AddressSpace, Type};
+
+/// A summary of an IR module. Function bodies are not read.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct IrModule {
+    pub triple: Option<String>,
+    /// Definitions and declarations. An unnamed one goes by its number.
+    pub functions: Vec<IrFunction>,
+    pub globals: Vec<Global>,
+    /// The metadata nodes that are pairs of integers, by number: `!range` bounds, lower then upper.
+    pub ranges: BTreeMap<u32, (i128, i128)>,
+    /// From the module flag, as 4, 5 or 6.
+    pub code_object_version: Option<u32>,
+}
+
+impl IrModule {
+    pub fn function(&self, name: &str) -> Option<&IrFunction> {
+        self.functions.iter().find(|function| function.name == name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CallingConvention {
+    /// Called by other code: C, `fastcc`, `amdgpu_gfx` and the like.
+    #[default]
+    Callable,
+    Kernel,
+    /// A graphics or compute shader's entry point.
+    Shader,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct IrFunction {
+    pub name: String,
+    pub convention: CallingConvention,
+    pub parameters: Vec<Parameter>,
+    /// The string attributes, such as `target-cpu`. One without a value maps to the empty string.
+    pub attributes: BTreeMap<String, String>,
+    /// From `!reqd_work_group_size`.
+    pub required_workgroup_size: Option<[u32; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its offset among a kernel's explicit arguments, in bytes.
+    pub offset: u64,
+    /// Its allocation size in bytes; that of the pointee for `byref`.
+    pub size: u64,
+    /// Each integer, float and pointer in it, with vectors and aggregates flattened.
+    pub leaves: Vec<Leaf>,
+    pub noalias: bool,
+    /// From `align` on a pointer.
+    pub pointee_align: Option<u64>,
+}
+
+/// One integer, float or pointer of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Leaf {
+    /// In bytes, from the start of the parameter.
+    pub offset: u64,
+    pub ty: Type,
+    pub is_float: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Global {
+    pub name: String,
+    pub address_space: AddressSpace,
+    pub size: u64,
+    pub align: u64,
+    /// From `!absolute_symbol`.
+    pub address: Option<u64>,
+    pub initializer: Initializer,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Initializer {
+    /// External, `undef` or `poison`.
+    Unknown,
+    /// The leading bytes, with zeros after them, and the addresses to write over them.
+    Bytes { bytes: Vec<u8>, relocations: Vec<Relocation> },
+    /// A constant expression that the reader cannot evaluate.
+    Unreadable,
+}
+
+/// The address of `symbol` plus `addend`, stored in `size` bytes at `offset`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Relocation {
+    pub offset: u64,
+    pub size: u64,
+    pub symbol: String,
+    pub addend: i64,
+}

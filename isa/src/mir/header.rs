@@ -1,0 +1,106 @@
+//! A function's YAML header, and the parts of it that execution depends on.
+
+use super::{FrameIndex, Function};
+use crate::{Dialect, PhysReg};
+
+/// A YAML value. Mappings keep their order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Yaml {
+    Scalar(String),
+    List(Vec<Yaml>),
+    Map(Vec<(String, Yaml)>),
+}
+
+impl Default for Yaml {
+    fn default() -> Self {
+        Self::Map(Vec::new())
+    }
+}
+
+impl Yaml {
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::Map(entries) => entries.iter().find(|(name, _)| name == key).map(|(_, value)| value),
+            _ => None,
+        }
+    }
+
+    /// Replaces or adds an entry. Anything but a mapping becomes one first.
+    pub fn set(&mut self, key: &str, value: Self) {
+        let Self::Map(entries) = self else {
+            *self = Self::Map(vec![(key.to_owned(), value)]);
+            return;
+        };
+        match entries.iter_mut().find(|(name, _)| name == key) {
+            Some((_, old)) => *old = value,
+            None => entries.push((key.to_owned(), value)),
+        }
+    }
+
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        match self.get(key)? {
+            Self::Scalar(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.text(key)?.parse().ok()
+    }
+
+    pub fn integer(&self, key: &str) -> Option<i64> {
+        let text = self.text(key)?;
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| i64::from_str_radix(digits, 16)).ok()
+    }
+
+    pub fn register(&self, key: &str) -> Option<PhysReg> {
+        PhysReg::from_name(self.text(key)?.strip_prefix('$')?)
+    }
+}
+
+/// An entry under `stack` or `fixedStack`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameObject {
+    pub index: FrameIndex,
+    /// Meaningful for fixed objects, and for the others once the frame is laid out.
+    pub offset: i64,
+    pub size: u64,
+    pub align: u64,
+}
+
+impl Function {
+    /// The `machineFunctionInfo` mapping, which may be empty.
+    pub fn machine_info(&self) -> &Yaml {
+        static EMPTY: Yaml = Yaml::Map(Vec::new());
+        self.header.get("machineFunctionInfo").unwrap_or(&EMPTY)
+    }
+
+    pub fn frame_objects(&self) -> impl Iterator<Item = FrameObject> {
+        let list = |key, index: fn(u32) -> FrameIndex| {
+            self.header.get(key).map_or(&[][..], Yaml::items).iter().filter_map(move |entry| {
+                Some(FrameObject {
+                    index: index(entry.integer("id")?.try_into().ok()?),
+                    offset: entry.integer("offset").unwrap_or(0),
+                    size: entry.integer("size").unwrap_or(0).try_into().ok()?,
+                    align: entry.integer("alignment").unwrap_or(1).max(1).unsigned_abs(),
+                })
+            })
+        };
+        list("fixedStack", FrameIndex::Fixed).chain(list("stack", FrameIndex::Stack))
+    }
+
+    /// The version of llc that printed this function, going by the keys that each one prints.
+    pub fn printed_by(&self) -> Option<Dialect> {
+        [("hasEHContTarget", Dialect::LLVM_22), ("isOutlined", Dialect::LLVM_19), ("hasWinCFI", Dialect::LLVM_15)]
+            .into_iter()
+            .find_map(|(key, dialect)| self.header.get(key).map(|_| dialect))
+    }
+}

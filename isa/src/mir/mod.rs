@@ -1,0 +1,13 @@
+//! LLVM's Machine IR as a tree, with its reader and printer.
+//!
+//! The tree keeps whatever it does not interpret as text, so llc reads a printed module as it read the original.
+
+mod function;
+mod header;
+mod instruction;
+mod operand;
+
+pub use function::{Block, BlockId, Constraint, Function, Module, VirtualInfo};
+pub use header::{FrameObject, Yaml};
+pub use instruction::{Flags, Instruction, MemoryOperand};
+pub use operand::{FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};

@@ -1,0 +1,389 @@
+//! Physical registers, subregister indices, register classes and banks.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum RegFile {
+    Sgpr,
+    Vgpr,
+    Agpr,
+    /// The trap handler's scalar registers.
+    Ttmp,
+    /// EXEC, VCC and the other registers that have names instead of numbers.
+    Special,
+}
+
+impl RegFile {
+    const NUMBERED: [(Self, &str, u16); 4] =
+        [(Self::Sgpr, "sgpr", 106), (Self::Vgpr, "vgpr", 256), (Self::Agpr, "agpr", 256), (Self::Ttmp, "ttmp", 16)];
+
+    /// Whether each lane has a value of its own.
+    pub fn is_vector(self) -> bool {
+        matches!(self, Self::Vgpr | Self::Agpr)
+    }
+}
+
+/// One dword of a physical register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Unit {
+    file: RegFile,
+    index: u16,
+}
+
+impl Unit {
+    pub fn file(self) -> RegFile {
+        self.file
+    }
+
+    pub fn index(self) -> u16 {
+        self.index
+    }
+
+    /// The dword after this one in its file.
+    pub fn next(self) -> Self {
+        Self { index: self.index + 1, ..self }
+    }
+}
+
+impl From<Unit> for PhysReg {
+    fn from(first: Unit) -> Self {
+        Self { first, dwords: 1, half: None }
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        PhysReg::from(*self).fmt(f)
+    }
+}
+
+/// Consecutive dwords of one file, or half of one dword.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PhysReg {
+    first: Unit,
+    dwords: u8,
+    half: Option<Half>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Half {
+    Low,
+    High,
+}
+
+/// Each special register with its size in dwords. A register owns four unit numbers.
+const SPECIALS: &[(&str, u8)] = &[
+    ("exec", 2),
+    ("vcc", 2),
+    ("scc", 1),
+    ("m0", 1),
+    ("mode", 1),
+    ("private_rsrc_reg", 4),
+    ("sp_reg", 1),
+    ("fp_reg", 1),
+    ("src_shared_base", 2),
+    ("src_private_base", 2),
+    ("flat_scr", 2),
+    ("src_shared_limit", 2),
+    ("src_private_limit", 2),
+    ("xnack_mask", 2),
+    ("tba", 2),
+    ("tma", 2),
+    ("pc_reg", 2),
+    ("src_flat_scratch_base", 2),
+    ("sgpr_null", 1),
+    ("sgpr_null64", 2),
+    ("lds_direct", 1),
+    ("src_vccz", 1),
+    ("src_execz", 1),
+    ("src_scc", 1),
+    ("src_pops_exiting_wave_id", 1),
+    ("asynccnt", 1),
+    ("tensorcnt", 1),
+];
+
+impl PhysReg {
+    pub const EXEC: Self = Self::special(0);
+    pub const VCC: Self = Self::special(1);
+    pub const SCC: Self = Self::special(2);
+    pub const M0: Self = Self::special(3);
+    pub const MODE: Self = Self::special(4);
+    /// The compiler's stand-in for the scratch descriptor, until it picks registers.
+    pub const PRIVATE_RSRC: Self = Self::special(5);
+    /// The compiler's stand-in for the stack pointer.
+    pub const SP: Self = Self::special(6);
+    /// The compiler's stand-in for the frame pointer.
+    pub const FP: Self = Self::special(7);
+    pub const SHARED_BASE: Self = Self::special(8);
+    pub const PRIVATE_BASE: Self = Self::special(9);
+    pub const FLAT_SCRATCH: Self = Self::special(10);
+
+    const fn special(position: usize) -> Self {
+        Self::tuple(RegFile::Special, position as u16 * 4, SPECIALS[position].1)
+    }
+
+    pub const fn tuple(file: RegFile, index: u16, dwords: u8) -> Self {
+        Self { first: Unit { file, index }, dwords, half: None }
+    }
+
+    pub const fn sgpr(index: u16) -> Self {
+        Self::tuple(RegFile::Sgpr, index, 1)
+    }
+
+    pub const fn vgpr(index: u16) -> Self {
+        Self::tuple(RegFile::Vgpr, index, 1)
+    }
+
+    /// Reads a name without its `$`, such as `vgpr0_vgpr1` or `vcc_lo`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        for (suffix, half) in [("_lo16", Half::Low), ("_hi16", Half::High)] {
+            if let Some(whole) = name.strip_suffix(suffix) {
+                let whole = Self::from_dword_name(whole).filter(|whole| whole.dwords == 1)?;
+                return Some(Self { half: Some(half), ..whole });
+            }
+        }
+        Self::from_dword_name(name)
+    }
+
+    fn from_dword_name(name: &str) -> Option<Self> {
+        Self::numbered(name).or_else(|| {
+            SPECIALS.iter().enumerate().find_map(|(position, &(special, dwords))| {
+                let whole = Self::special(position);
+                match (name.strip_prefix(special)?, dwords) {
+                    ("", _) => Some(whole),
+                    ("_lo", 2) => Some(whole.first.into()),
+                    ("_hi", 2) => Some(whole.first.next().into()),
+                    _ => None,
+                }
+            })
+        })
+    }
+
+    fn numbered(name: &str) -> Option<Self> {
+        let (file, prefix, count) = RegFile::NUMBERED.into_iter().find(|(_, prefix, _)| name.starts_with(prefix))?;
+        let mut indices = name.split('_').map(|part| part.strip_prefix(prefix)?.parse::<u16>().ok());
+        let first = indices.next()??;
+        let mut dwords = 1;
+        for index in indices {
+            (dwords < 32 && index?.checked_sub(first)? == u16::from(dwords)).then_some(())?;
+            dwords += 1;
+        }
+        (first <= count - u16::from(dwords).min(count)).then_some(Self::tuple(file, first, dwords))
+    }
+
+    pub fn file(self) -> RegFile {
+        self.first.file
+    }
+
+    pub fn first(self) -> Unit {
+        self.first
+    }
+
+    pub fn units(self) -> impl DoubleEndedIterator<Item = Unit> + ExactSizeIterator {
+        (0..u16::from(self.dwords)).map(move |offset| Unit { index: self.first.index + offset, ..self.first })
+    }
+
+    /// The bits of its units that the register covers.
+    pub fn extent(self) -> SubReg {
+        match self.half {
+            None => SubReg::dwords(0, self.dwords.into()),
+            Some(Half::Low) => SubReg { offset: 0, bits: 16 },
+            Some(Half::High) => SubReg { offset: 16, bits: 16 },
+        }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        let end = |register: Self| register.first.index + u16::from(register.dwords);
+        self.file() == other.file() && self.first.index < end(other) && other.first.index < end(self)
+    }
+}
+
+/// Prints the name with its `$`.
+impl fmt::Display for PhysReg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((_, prefix, _)) = RegFile::NUMBERED.iter().find(|(file, ..)| *file == self.file()) {
+            for (position, unit) in self.units().enumerate() {
+                write!(f, "{}{prefix}{}", if position == 0 { '$' } else { '_' }, unit.index)?;
+            }
+        } else {
+            let (name, dwords) = SPECIALS.get(usize::from(self.first.index / 4)).ok_or(fmt::Error)?;
+            match (self.dwords == *dwords, dwords, self.first.index % 4) {
+                (true, ..) => write!(f, "${name}")?,
+                (false, 2, 0) => write!(f, "${name}_lo")?,
+                (false, 2, _) => write!(f, "${name}_hi")?,
+                (false, _, part) => write!(f, "${name}.sub{part}")?,
+            }
+        }
+        match self.half {
+            Some(Half::Low) => f.write_str("_lo16"),
+            Some(Half::High) => f.write_str("_hi16"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A range of bits in a register, such as `sub2_sub3` or `hi16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SubReg {
+    offset: u32,
+    bits: u32,
+}
+
+impl SubReg {
+    pub const fn dwords(first: u32, count: u32) -> Self {
+        Self { offset: first * 32, bits: count * 32 }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        let dword = |part: &str| part.strip_prefix("sub")?.parse::<u32>().ok().filter(|&index| index < 32);
+        for (suffix, within) in [("lo16", 0), ("hi16", 16)] {
+            if let Some(prefix) = name.strip_suffix(suffix) {
+                let index = if prefix.is_empty() { 0 } else { dword(prefix.strip_suffix('_')?)? };
+                return Some(Self { offset: index * 32 + within, bits: 16 });
+            }
+        }
+        let first = dword(name.split('_').next()?)?;
+        let consecutive = name.split('_').zip(first..).all(|(part, index)| dword(part) == Some(index));
+        consecutive.then(|| Self::dwords(first, name.split('_').count() as u32))
+    }
+
+    /// The one-dword subregister that LLVM's enumeration gives this number.
+    pub fn from_number(number: i64) -> Option<Self> {
+        match number {
+            3 => Some(Self::dwords(0, 1)),
+            11..=121 if number % 10 == 1 => Some(Self::dwords(number as u32 / 10, 1)),
+            _ => None,
+        }
+    }
+
+    /// The position of the lowest bit.
+    pub fn offset(self) -> u32 {
+        self.offset
+    }
+
+    pub fn bits(self) -> u32 {
+        self.bits
+    }
+}
+
+impl fmt::Display for SubReg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first = self.offset / 32;
+        if self.bits == 16 {
+            if first > 0 {
+                write!(f, "sub{first}_")?;
+            }
+            return f.write_str(if self.offset.is_multiple_of(32) { "lo16" } else { "hi16" });
+        }
+        write!(f, "sub{first}")?;
+        (1..self.bits / 32).try_for_each(|offset| write!(f, "_sub{}", first + offset))
+    }
+}
+
+/// GlobalISel's register banks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Bank {
+    Sgpr,
+    Vgpr,
+    Agpr,
+    /// Booleans with one bit for each lane.
+    Vcc,
+}
+
+impl Bank {
+    pub fn from_name(name: &str) -> Option<Self> {
+        [Self::Sgpr, Self::Vgpr, Self::Agpr, Self::Vcc].into_iter().find(|bank| bank.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sgpr => "sgpr",
+            Self::Vgpr => "vgpr",
+            Self::Agpr => "agpr",
+            Self::Vcc => "vcc",
+        }
+    }
+}
+
+/// A register class. Its width and file follow from its name, so new classes need no table.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RegClass {
+    name: Box<str>,
+    bits: u32,
+    vector: bool,
+}
+
+impl RegClass {
+    pub fn from_name(name: &str) -> Option<Self> {
+        let mut parts = name.split('_').skip_while(|part| matches!(*part, "gfx" | "ccr" | "pseudo"));
+        let vector = match parts.next()? {
+            "vgpr" | "vreg" | "agpr" | "areg" | "av" | "vs" | "vregorlds" => true,
+            "sgpr" | "sreg" | "ttmp" | "m0" | "scc" | "sregorlds" | "lds" => false,
+            _ => return None,
+        };
+        let bits = match parts.next()? {
+            "class" | "direct" => 32,
+            "lo16" | "hi16" => 16,
+            "1" if !vector => 64,
+            digits => digits.parse().ok().filter(|&bits| (1..=1024).contains(&bits))?,
+        };
+        Some(Self { name: name.into(), bits, vector })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The width, which is 1 only for `vreg_1`.
+    pub fn bits(&self) -> u32 {
+        self.bits
+    }
+
+    pub fn is_vector(&self) -> bool {
+        self.vector
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn register_names_survive_printing() {
+        for name in ["vgpr255", "sgpr4_sgpr5_sgpr6", "vcc", "vcc_hi", "exec_lo", "m0", "agpr3_lo16", "sgpr_null"] {
+            assert_eq!(PhysReg::from_name(name).unwrap().to_string(), format!("${name}"));
+        }
+        assert_eq!(PhysReg::from_name("src_private_base"), Some(PhysReg::PRIVATE_BASE));
+    }
+
+    #[test]
+    fn impossible_registers_are_refused() {
+        for name in ["vgpr256", "vgpr0_vgpr2", "vgpr0_sgpr1", "sgpr", "m0_hi", "vcc_lo16", "vgpr65535_vgpr0"] {
+            assert_eq!(PhysReg::from_name(name), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn subregisters_name_their_bits() {
+        for (name, offset, bits) in [("sub0", 0, 32), ("sub2_sub3", 64, 64), ("hi16", 16, 16), ("sub1_lo16", 32, 16)] {
+            let subreg = SubReg::from_name(name).unwrap();
+            assert_eq!((subreg.offset(), subreg.bits(), subreg.to_string()), (offset, bits, name.to_owned()));
+        }
+        assert_eq!(SubReg::from_name("sub0_sub2"), None);
+    }
+
+    #[test]
+    fn class_names_give_width_and_file() {
+        for (name, bits, vector) in [
+            ("vreg_96_align2", 96, true),
+            ("sreg_1_xexec", 64, false),
+            ("gfx_ccr_sgpr_64", 64, false),
+            ("vreg_1", 1, true),
+        ] {
+            let class = RegClass::from_name(name).unwrap();
+            assert_eq!((class.bits(), class.is_vector()), (bits, vector), "{name}");
+        }
+    }
+}
