@@ -1,0 +1,120 @@
+//! What a comparison concludes.
+
+use crate::State;
+
+/// The result of comparing two versions of one function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    pub verdict: Verdict,
+    pub trials: u32,
+    /// The trials in which the first version kept its promises.
+    pub valid_trials: u32,
+    /// The changed instructions that no valid trial executed.
+    pub never_ran: Vec<Change>,
+}
+
+impl From<Verdict> for Comparison {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, trials: 0, valid_trials: 0, never_ran: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Valid trials compared at least one defined result, and all agreed.
+    Preserved,
+    /// The versions differ only within the stated error of approximate operations.
+    Inexact,
+    Mismatch(Box<Counterexample>),
+    /// The pass left the function as it was.
+    Unchanged,
+    /// Nothing is known. The text says more, such as which opcode is unsupported.
+    Inconclusive(Reason, String),
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Preserved => "preserved",
+            Self::Inexact => "inexact",
+            Self::Mismatch(_) => "mismatch",
+            Self::Unchanged => "unchanged",
+            Self::Inconclusive(..) => "inconclusive",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    Unsupported,
+    UnsupportedTarget,
+    NothingObserved,
+    NoValidInput,
+    PassFailed,
+    InvalidMir,
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unsupported => "unsupported",
+            Self::UnsupportedTarget => "unsupported-target",
+            Self::NothingObserved => "nothing-observed",
+            Self::NoValidInput => "no-valid-input",
+            Self::PassFailed => "pass-failed",
+            Self::InvalidMir => "invalid-mir",
+        }
+    }
+}
+
+/// An input on which the second version does not refine the first.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// The trial that found it, from 1.
+    pub trial: u32,
+    /// The shrunk input, which replays the mismatch.
+    pub input: State,
+    /// The input in a line, such as `exec = all, $vgpr1 = 0x01000005, the rest 0`.
+    pub input_summary: String,
+    /// What differs, such as `$vgpr0, lane 0: 0x00000005 before, 0x01000005 after; 4 of 64 lanes differ`.
+    pub summary: String,
+    /// How each lane fared, when the difference is in a vector register.
+    pub lanes: Option<Vec<LaneResult>>,
+    pub changes: Vec<Change>,
+    /// The store, return or other instruction of the first version that exposed the difference.
+    pub exposed_by: Option<String>,
+    pub first_difference: Option<FirstDifference>,
+    /// The disputed facts about the hardware that the changed instructions depend on.
+    pub assumptions: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LaneResult {
+    Differs,
+    Agrees,
+    Inactive,
+    Undefined,
+}
+
+/// The earliest value that the two versions compute differently.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FirstDifference {
+    /// Such as `%4, lane 0: 0x00000005 before, 0x01000005 after`.
+    pub summary: String,
+    /// Its defining instruction in the first version.
+    pub before: String,
+    /// Its defining instruction in the second.
+    pub after: String,
+}
+
+/// The text of an instruction that only one version has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Removed(String),
+    Added(String),
+}
