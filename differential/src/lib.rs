@@ -1,1 +1,13 @@
+//! Checks that a compiler pass keeps the behaviour of AMDGPU Machine IR, by running both versions on random lanes.
 
+mod changes;
+mod compare;
+pub mod pass;
+mod state;
+mod verdict;
+
+pub use compare::Checker;
+pub use pass::{Pass, PassFailure};
+pub use state::{State, StateError};
+pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Reason, Verdict};
+pub use wavecheck_isa as isa;

@@ -1,0 +1,115 @@
+//! Which instructions two versions of a function share.
+
+use std::hash::{Hash, Hasher};
+
+use imara_diff::{Algorithm, Diff, Token};
+use rustc_hash::{FxHashMap, FxHasher};
+use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, RegOperand};
+
+use super::Renaming;
+use crate::Change;
+
+/// A diff of two functions. Indices count [`Function::instructions`], and each list is in ascending order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Alignment {
+    pub removed: Vec<usize>,
+    pub added: Vec<usize>,
+    pub kept: Vec<(usize, usize)>,
+}
+
+impl Alignment {
+    pub fn new(before: &Function, after: &Function) -> Self {
+        let [old, new] = [before, after].map(|function| function.instructions().collect::<Vec<_>>());
+        // Register numbers tell look-alike instructions apart, unless the pass or the printer renumbered them.
+        let attempt = |by_number| {
+            let fingerprints = [before, after].map(|function| fingerprints(function, by_number));
+            with_same_values(common_subsequence(fingerprints), &old, &new)
+        };
+        let kept = std::cmp::max_by_key(attempt(false), attempt(true), Vec::len);
+        Self {
+            removed: complement(kept.iter().map(|pair| pair.0), old.len()),
+            added: complement(kept.iter().map(|pair| pair.1), new.len()),
+            kept,
+        }
+    }
+
+    /// The text of the changed instructions in program order, with each run of removals before its additions.
+    pub fn changes(&self, before: &Function, after: &Function) -> Vec<Change> {
+        let [old, new] = [before, after].map(|function| function.instructions().collect::<Vec<_>>());
+        let mut changes = Vec::new();
+        let mut start = (0, 0);
+        for end in self.kept.iter().copied().chain([(old.len(), new.len())]) {
+            changes.extend(old[start.0..end.0].iter().map(|gone| Change::Removed(before.display(gone).to_string())));
+            changes.extend(new[start.1..end.1].iter().map(|come| Change::Added(after.display(come).to_string())));
+            start = (end.0 + 1, end.1 + 1);
+        }
+        changes
+    }
+}
+
+fn complement(ascending: impl Iterator<Item = usize>, length: usize) -> Vec<usize> {
+    let mut ascending = ascending.peekable();
+    (0..length).filter(|index| ascending.next_if_eq(index).is_none()).collect()
+}
+
+/// A hash of each instruction, without liveness flags and block numbers.
+fn fingerprints(function: &Function, by_number: bool) -> Vec<u64> {
+    let hash_register = |operand: &RegOperand, hasher: &mut FxHasher| {
+        (operand.subreg, operand.flags - (RegFlags::KILLED | RegFlags::DEAD | RegFlags::RENAMABLE)).hash(hasher);
+        let info = operand.as_virtual().and_then(|register| function.registers.get(&register));
+        if by_number || info.is_none() {
+            operand.register.hash(hasher);
+        }
+        if let Some(info) = info.filter(|_| operand.is_def()) {
+            (std::mem::discriminant(&info.constraint), info.ty).hash(hasher);
+            match &info.constraint {
+                Constraint::Bank(bank) => bank.hash(hasher),
+                Constraint::Class(class) => (class.bits(), class.is_vector()).hash(hasher),
+                Constraint::None => {}
+            }
+        }
+    };
+    let fingerprint = |instruction: &Instruction| {
+        let mut hasher = FxHasher::default();
+        (&instruction.opcode, instruction.flags).hash(&mut hasher);
+        for operand in &instruction.operands {
+            match operand {
+                Operand::Register(_) | Operand::Block(_) | Operand::Other(_) => 0_u8.hash(&mut hasher),
+                _ => operand.hash(&mut hasher),
+            }
+        }
+        instruction.registers().for_each(|operand| hash_register(operand, &mut hasher));
+        instruction.memory.iter().for_each(|access| (access.ty, access.align).hash(&mut hasher));
+        hasher.finish()
+    };
+    function.instructions().map(fingerprint).collect()
+}
+
+fn common_subsequence(fingerprints: [Vec<u64>; 2]) -> Vec<(usize, usize)> {
+    let mut tokens = FxHashMap::default();
+    let mut intern = |fingerprint| {
+        let next = Token(tokens.len() as u32);
+        *tokens.entry(fingerprint).or_insert(next)
+    };
+    let [old, new] = fingerprints.map(|side| side.into_iter().map(&mut intern).collect::<Vec<_>>());
+    let mut diff = Diff::default();
+    diff.compute_with(Algorithm::Myers, &old, &new, tokens.len() as u32);
+    let surviving = (0..old.len()).filter(|&index| !diff.is_removed(index as u32));
+    surviving.zip((0..new.len()).filter(|&index| !diff.is_added(index as u32))).collect()
+}
+
+/// Drops the pairs that look alike but read different values.
+fn with_same_values(mut pairs: Vec<(usize, usize)>, old: &[&Instruction], new: &[&Instruction]) -> Vec<(usize, usize)> {
+    let mut renaming = Renaming::default();
+    // Results go first, since a loop can read a value above its definition.
+    for results in [true, false] {
+        pairs.retain(|&(before, after)| {
+            let operands = old[before].registers().zip(new[after].registers());
+            operands
+                .filter(|(operand, _)| operand.is_def() == results)
+                .filter_map(|(before, after)| before.as_virtual().zip(after.as_virtual()))
+                .all(|(before, after)| renaming.pair(before, after))
+        });
+    }
+    pairs
+}

@@ -1,0 +1,77 @@
+//! Telling a pass that did nothing from one that did something, through llc's respelling of its input.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, MemoryOperand, Operand, RegOperand};
+
+use super::{Renaming, block_positions};
+
+/// Whether the functions are equal but for the names of virtual registers and blocks, and what llc infers in reading.
+pub(crate) fn is_unchanged(before: &Function, after: &Function) -> bool {
+    let positions = [before, after].map(block_positions);
+    let mut walk = Walk { before, after, positions, renaming: Renaming::default() };
+    pairwise(&before.blocks, &after.blocks, |before, after| walk.same_block(before, after))
+}
+
+fn pairwise<T>(before: &[T], after: &[T], mut same: impl FnMut(&T, &T) -> bool) -> bool {
+    before.len() == after.len() && before.iter().zip(after).all(|(before, after)| same(before, after))
+}
+
+struct Walk<'a> {
+    before: &'a Function,
+    after: &'a Function,
+    positions: [FxHashMap<BlockId, usize>; 2],
+    renaming: Renaming,
+}
+
+impl Walk<'_> {
+    fn same_block(&mut self, before: &Block, after: &Block) -> bool {
+        let live_ins = |block: &Block| block.live_ins.iter().map(|&(register, _)| register).collect::<BTreeSet<_>>();
+        live_ins(before) == live_ins(after)
+            && pairwise(&before.instructions, &after.instructions, |before, after| self.same_instruction(before, after))
+    }
+
+    fn same_instruction(&mut self, before: &Instruction, after: &Instruction) -> bool {
+        (&before.opcode, before.flags, before.bundled) == (&after.opcode, after.flags, after.bundled)
+            && pairwise(&before.defs, &after.defs, |before, after| self.same_register(before, after))
+            && pairwise(&before.operands, &after.operands, |before, after| self.same_operand(before, after))
+            && pairwise(&before.implicit, &after.implicit, |before, after| self.same_register(before, after))
+            && pairwise(&before.memory, &after.memory, same_access)
+    }
+
+    fn same_operand(&mut self, before: &Operand, after: &Operand) -> bool {
+        match (before, after) {
+            (Operand::Register(before), Operand::Register(after)) => self.same_register(before, after),
+            (Operand::Block(before), Operand::Block(after)) => {
+                self.positions[0].get(before) == self.positions[1].get(after)
+            }
+            // llc prints the name of a subregister index that was written as a number.
+            (Operand::Immediate(_), Operand::SubReg(_)) => true,
+            // It also renumbers metadata and respells register masks, neither of which is executed.
+            (Operand::Other(_), Operand::Other(_)) => true,
+            _ => before == after,
+        }
+    }
+
+    fn same_register(&mut self, before: &RegOperand, after: &RegOperand) -> bool {
+        (before.subreg, before.flags) == (after.subreg, after.flags)
+            && match (before.as_virtual(), after.as_virtual()) {
+                (Some(before), Some(after)) => {
+                    let infos = [self.before.registers.get(&before), self.after.registers.get(&after)];
+                    let [first, second] = infos.map(|info| info.map(|info| (&info.constraint, info.ty)));
+                    first == second && self.renaming.pair(before, after)
+                }
+                _ => before.register == after.register,
+            }
+    }
+}
+
+fn same_access(before: &MemoryOperand, after: &MemoryOperand) -> bool {
+    let facts = |access: &MemoryOperand| {
+        (access.load, access.store, access.volatile, access.atomic, access.invariant, access.ty, access.align)
+    };
+    // llc adds the address space of the IR pointer, and leaves out space 0.
+    let spaces = before.address_space.zip(after.address_space);
+    facts(before) == facts(after) && spaces.is_none_or(|(before, after)| before == after)
+}
