@@ -1,9 +1,28 @@
 //! What AMD GCN code is: targets, registers, operand layouts, and LLVM's Machine IR as text.
 //!
 //! Nothing here knows what an instruction does; that is the job of `wavecheck-sim`.
+//!
+//! ```
+//! use wavecheck_isa::mir::Module;
+//!
+//! let mut module: Module = "
+//! name: double
+//! body: |
+//!   bb.0:
+//!     %0:vgpr_32 = COPY $vgpr0
+//! ".parse()?;
+//!
+//! let function = &mut module.functions[0];
+//! let add = function.parse_instruction("%1:vgpr_32 = V_ADD_U32_e32 %0, %0, implicit $exec")?;
+//! assert_eq!((add.operands.len(), add.implicit.len()), (2, 1));
+//! function.blocks[0].instructions.push(add);
+//! assert!(module.to_string().contains("    %1:vgpr_32 = V_ADD_U32_e32 %0, %0, implicit $exec\n"));
+//! # Ok::<(), wavecheck_isa::mir::SyntaxError>(())
+//! ```
 
 pub mod dpp;
 pub mod ir;
+mod literal;
 pub mod mir;
 mod register;
 mod target;

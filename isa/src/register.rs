@@ -250,11 +250,12 @@ impl SubReg {
 
     /// The one-dword subregister that LLVM's enumeration gives this number.
     pub fn from_number(number: i64) -> Option<Self> {
-        match number {
-            3 => Some(Self::dwords(0, 1)),
-            11..=121 if number % 10 == 1 => Some(Self::dwords(number as u32 / 10, 1)),
-            _ => None,
-        }
+        // The gaps hold the wider indices that start at the same dword, and fewer of those fit near the end.
+        const NUMBERS: [i64; 32] = [
+            3, 11, 21, 31, 41, 51, 61, 71, 81, 91, 101, 111, 121, 131, 141, 151, 161, 171, 180, 189, 198, 207, 216,
+            225, 234, 243, 251, 259, 266, 272, 277, 281,
+        ];
+        NUMBERS.binary_search(&number).ok().map(|index| Self::dwords(index as u32, 1))
     }
 
     /// The position of the lowest bit.

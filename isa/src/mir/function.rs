@@ -72,6 +72,17 @@ pub enum Constraint {
     Class(RegClass),
 }
 
+impl Constraint {
+    /// As written after a register's colon.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::None => "_",
+            Self::Bank(bank) => bank.name(),
+            Self::Class(class) => class.name(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(pub u32);
 

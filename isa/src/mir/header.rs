@@ -18,6 +18,9 @@ impl Default for Yaml {
 }
 
 impl Yaml {
+    /// How deep the reader lets lists and mappings nest. llc's own output needs five levels.
+    pub const MAX_DEPTH: usize = 32;
+
     pub fn get(&self, key: &str) -> Option<&Self> {
         match self {
             Self::Map(entries) => entries.iter().find(|(name, _)| name == key).map(|(_, value)| value),
@@ -34,6 +37,29 @@ impl Yaml {
         match entries.iter_mut().find(|(name, _)| name == key) {
             Some((_, old)) => *old = value,
             None => entries.push((key.to_owned(), value)),
+        }
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Self> {
+        let Self::Map(entries) = self else { return None };
+        let position = entries.iter().position(|(name, _)| name == key)?;
+        Some(entries.remove(position).1)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Scalar(text) => text.is_empty(),
+            Self::List(items) => items.is_empty(),
+            Self::Map(entries) => entries.is_empty(),
+        }
+    }
+
+    /// The scalars at any depth that name a virtual register, without their `%`.
+    pub(super) fn virtual_mentions(&self) -> Vec<&str> {
+        match self {
+            Self::Scalar(text) => text.strip_prefix('%').filter(|name| !name.contains('.')).into_iter().collect(),
+            Self::List(items) => items.iter().flat_map(Self::virtual_mentions).collect(),
+            Self::Map(entries) => entries.iter().flat_map(|(_, value)| value.virtual_mentions()).collect(),
         }
     }
 

@@ -2,11 +2,16 @@
 //!
 //! The tree keeps whatever it does not interpret as text, so llc reads a printed module as it read the original.
 
+mod error;
 mod function;
 mod header;
 mod instruction;
+mod keyword;
 mod operand;
+mod print;
+mod read;
 
+pub use error::SyntaxError;
 pub use function::{Block, BlockId, Constraint, Function, Module, VirtualInfo};
 pub use header::{FrameObject, Yaml};
 pub use instruction::{Flags, Instruction, MemoryOperand};

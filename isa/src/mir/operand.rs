@@ -11,6 +11,8 @@ pub struct VReg(pub u32);
 
 impl VReg {
     pub const FIRST_NAMED: Self = Self(1 << 31);
+    /// The highest number that the reader accepts, which leaves room for new registers.
+    pub const LAST_NUMBERED: Self = Self(1 << 30);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
