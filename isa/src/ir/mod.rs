@@ -1,5 +1,10 @@
 //! The facts of an LLVM IR module that running its machine code needs: signatures, attributes and globals.
 
+mod constant;
+mod layout;
+mod read;
+mod tokens;
+
 use std::collections::BTreeMap;
 
 use crate::{AddressSpace, Type};

@@ -65,6 +65,10 @@ impl Fault {
         Self { offset, message: message.into() }
     }
 
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
     pub fn moved_to(self, offset: usize) -> Self {
         Self { offset, ..self }
     }

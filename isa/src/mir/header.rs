@@ -109,6 +109,34 @@ impl Function {
         self.header.get("machineFunctionInfo").unwrap_or(&EMPTY)
     }
 
+    /// Fills in what a dump leaves out, from the same function as `llc -stop-after` printed it at another stage.
+    pub fn inherit_header(&mut self, from: &Self) {
+        const LASTING: [&str; 7] = [
+            "alignment",
+            "exposesReturnsTwice",
+            "hasWinCFI",
+            "isOutlined",
+            "hasEHContTarget",
+            "machineFunctionInfo",
+            "machineMetadataNodes",
+        ];
+        for key in LASTING {
+            if let Some(value) = from.header.get(key) {
+                self.header.set(key, value.clone());
+            }
+        }
+        // The rest of `frameInfo` changes when the frame is laid out.
+        let mut frame = Yaml::default();
+        for key in ["adjustsStack", "hasCalls", "hasTailCall"] {
+            if let Some(value) = from.header.get("frameInfo").and_then(|info| info.get(key)) {
+                frame.set(key, value.clone());
+            }
+        }
+        if !frame.is_empty() {
+            self.header.set("frameInfo", frame);
+        }
+    }
+
     pub fn frame_objects(&self) -> impl Iterator<Item = FrameObject> {
         let list = |key, index: fn(u32) -> FrameIndex| {
             self.header.get(key).map_or(&[][..], Yaml::items).iter().filter_map(move |entry| {

@@ -16,3 +16,4 @@ pub use function::{Block, BlockId, Constraint, Function, Module, VirtualInfo};
 pub use header::{FrameObject, Yaml};
 pub use instruction::{Flags, Instruction, MemoryOperand};
 pub use operand::{FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};
+pub use read::{DumpBody, DumpEntry, read_dump};

@@ -3,6 +3,7 @@
 mod body;
 mod cursor;
 mod document;
+mod dump;
 mod memory;
 mod operand;
 mod registers;
@@ -13,6 +14,7 @@ use std::str::FromStr;
 
 use self::body::BodyReader;
 use self::cursor::Cursor;
+pub use self::dump::{DumpBody, DumpEntry, read_dump};
 use self::registers::Registers;
 use super::error::{Fault, Parsed};
 use super::{Function, Instruction, Module, SyntaxError};
@@ -28,8 +30,13 @@ impl FromStr for Module {
 
 impl Module {
     /// Reads the functions that are well formed, and gives one error for each of the others.
+    ///
+    /// The text may also be a dump (see [`read_dump`]), of which the last version of each function counts.
     pub fn read_leniently(text: &str) -> (Self, Vec<SyntaxError>) {
         let file = without_byte_order_mark(text);
+        if dump::is_dump(file) {
+            return dump::last_versions(file);
+        }
         let mut module = Self::default();
         if let Err(fault) = refuse_other_formats(file) {
             return (module, vec![fault.locate(file, None)]);

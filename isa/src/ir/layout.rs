@@ -1,0 +1,187 @@
+//! IR types, as AMDGPU lays them out in memory.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::tokens::{Token, Tokens};
+use super::{IrModule, Leaf};
+use crate::literal::FloatFormat;
+use crate::{AddressSpace, Type};
+
+pub(super) struct Layout {
+    /// The allocation size, which is a multiple of the alignment.
+    pub size: u64,
+    pub align: u64,
+    pub shape: Shape,
+}
+
+pub(super) enum Shape {
+    Scalar(Type, Option<FloatFormat>),
+    /// An array or vector: its element, length and stride.
+    Sequence(Rc<Layout>, u64, u64),
+    /// Each field with its offset.
+    Struct(Vec<(u64, Rc<Layout>)>),
+    /// `void`, `metadata`, a function and the like.
+    Unsized,
+}
+
+impl Layout {
+    fn new(bytes: u64, align: u64, shape: Shape) -> Option<Rc<Self>> {
+        Some(Rc::new(Self { size: bytes.checked_next_multiple_of(align)?, align, shape }))
+    }
+
+    fn scalar(ty: Type, float: Option<FloatFormat>, max_align: u64) -> Option<Rc<Self>> {
+        let bytes = u64::from(ty.bits().div_ceil(8));
+        Self::new(bytes, bytes.next_power_of_two().min(max_align), Shape::Scalar(ty, float))
+    }
+
+    fn without_size() -> Rc<Self> {
+        Rc::new(Self { size: 0, align: 1, shape: Shape::Unsized })
+    }
+
+    /// The offset and type of an element or field.
+    pub fn member(&self, index: i64) -> Option<(i64, &Rc<Self>)> {
+        match &self.shape {
+            Shape::Sequence(element, _, stride) => Some((index.checked_mul((*stride).try_into().ok()?)?, element)),
+            Shape::Struct(fields) => {
+                fields.get(usize::try_from(index).ok()?).map(|(offset, field)| (*offset as i64, field))
+            }
+            Shape::Scalar(..) | Shape::Unsized => None,
+        }
+    }
+
+    pub fn flatten(&self, offset: u64, leaves: &mut Vec<Leaf>) {
+        let length = match &self.shape {
+            _ if self.size == 0 => 0,
+            Shape::Scalar(ty, float) => return leaves.push(Leaf { offset, ty: *ty, is_float: float.is_some() }),
+            Shape::Sequence(_, length, _) => *length,
+            Shape::Struct(fields) => fields.len() as u64,
+            Shape::Unsized => 0,
+        };
+        for (within, member) in (0..length).map_while(|index| self.member(index as i64)) {
+            if leaves.len() >= IrModule::MAX_LEAVES {
+                return;
+            }
+            member.flatten(offset.wrapping_add_signed(within), leaves);
+        }
+    }
+}
+
+/// The module's named types, each laid out when it is first needed.
+#[derive(Default)]
+pub(super) struct Types<'a> {
+    pub definitions: HashMap<&'a str, Tokens<'a>>,
+    layouts: HashMap<&'a str, Option<Rc<Layout>>>,
+    depth: usize,
+}
+
+/// An optional `addrspace(N)`.
+pub(super) fn address_space(tokens: &mut Tokens) -> Option<AddressSpace> {
+    let [Token::Word("addrspace"), Token::Symbol('('), Token::Word(number), Token::Symbol(')'), rest @ ..] = tokens.0
+    else {
+        return None;
+    };
+    tokens.0 = rest;
+    number.parse().ok().map(AddressSpace)
+}
+
+fn pointer(space: Option<AddressSpace>) -> Option<Rc<Layout>> {
+    Layout::scalar(Type::pointer(space.unwrap_or_default()), None, u64::MAX)
+}
+
+impl<'a> Types<'a> {
+    /// Runs one level of a recursive reader, unless the text nests too deeply.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.depth += 1;
+        let result = if self.depth <= IrModule::MAX_DEPTH { read(self) } else { None };
+        self.depth -= 1;
+        result
+    }
+
+    pub fn parse(&mut self, tokens: &mut Tokens<'a>) -> Option<Rc<Layout>> {
+        let mut layout = self.nested(|types| types.base(tokens))?;
+        // Before LLVM 15 a pointer follows its pointee, which may be a function.
+        loop {
+            let mut ahead = *tokens;
+            let space = address_space(&mut ahead);
+            match ahead.next() {
+                Some(Token::Symbol('*')) => layout = pointer(space)?,
+                Some(Token::Symbol('(')) => {
+                    ahead.items();
+                    layout = Layout::without_size();
+                }
+                _ => return Some(layout),
+            }
+            *tokens = ahead;
+        }
+    }
+
+    fn base(&mut self, tokens: &mut Tokens<'a>) -> Option<Rc<Layout>> {
+        match tokens.next()? {
+            Token::Word("ptr") => pointer(address_space(tokens)),
+            Token::Word("fp128") => Layout::scalar(Type::scalar(128), None, 16),
+            Token::Word(word) => {
+                let float = FloatFormat::from_name(word);
+                match float.map(FloatFormat::width).or_else(|| word.strip_prefix('i')?.parse().ok()) {
+                    Some(bits @ 1..=Type::MAX_BITS) => Layout::scalar(Type::scalar(bits), float, 8),
+                    Some(_) => None,
+                    None => Some(Layout::without_size()),
+                }
+            }
+            // The pointee is not laid out, as it may be the struct that is being read.
+            Token::Name('%', _) if matches!(tokens.0, [Token::Symbol('*') | Token::Word("addrspace"), ..]) => {
+                Some(Layout::without_size())
+            }
+            Token::Name('%', name) => self.named(name),
+            Token::Symbol('{') => self.structure(tokens, false),
+            Token::Symbol('<') if tokens.eat(Token::Symbol('{')) => {
+                self.structure(tokens, true).filter(|_| tokens.eat(Token::Symbol('>')))
+            }
+            Token::Symbol(bracket @ ('<' | '[')) => {
+                let length: u64 = tokens.number()?;
+                tokens.eat(Token::Word("x"));
+                let element = self.parse(tokens)?;
+                tokens.next();
+                if bracket == '<' {
+                    return vector(element, length);
+                }
+                let (stride, align) = (element.size, element.align);
+                Layout::new(stride.checked_mul(length)?, align, Shape::Sequence(element, length, stride))
+            }
+            _ => None,
+        }
+    }
+
+    fn named(&mut self, name: &'a str) -> Option<Rc<Layout>> {
+        if let Some(layout) = self.layouts.get(name) {
+            return layout.clone();
+        }
+        self.layouts.insert(name, Some(Layout::without_size()));
+        let layout = self.definitions.get(name).copied().and_then(|mut definition| self.parse(&mut definition));
+        self.layouts.insert(name, layout.clone());
+        layout
+    }
+
+    fn structure(&mut self, tokens: &mut Tokens<'a>, packed: bool) -> Option<Rc<Layout>> {
+        let (mut fields, mut end, mut align) = (Vec::new(), 0u64, 1);
+        for mut item in tokens.items() {
+            let field = self.parse(&mut item)?;
+            let field_align = if packed { 1 } else { field.align };
+            let offset = end.checked_next_multiple_of(field_align)?;
+            (end, align) = (offset.checked_add(field.size)?, align.max(field_align));
+            fields.push((offset, field));
+        }
+        Layout::new(end, align, Shape::Struct(fields))
+    }
+}
+
+/// Elements are packed, so a vector of odd-sized ones counts as one integer.
+fn vector(element: Rc<Layout>, length: u64) -> Option<Rc<Layout>> {
+    let Shape::Scalar(ty, _) = element.shape else { return None };
+    let bits = u64::from(ty.bits()).checked_mul(length)?;
+    let shape = match ty.bits() % 8 {
+        0 => Shape::Sequence(element, length, (ty.bits() / 8).into()),
+        _ => Shape::Scalar(Type::scalar(bits.try_into().ok().filter(|&bits| bits <= Type::MAX_BITS)?), None),
+    };
+    Layout::new(bits.div_ceil(8), bits.div_ceil(8).next_power_of_two(), shape)
+}

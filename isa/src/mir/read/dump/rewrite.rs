@@ -1,0 +1,114 @@
+//! One line of a dumped body, as MIR.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::literal::is_name_byte;
+use crate::mir::read::cursor::Cursor;
+
+/// The line from its first token, after any slot index such as `48B`.
+pub(super) fn without_slot(line: &str) -> &str {
+    let line = line.trim_start();
+    let after_digits = line.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    after_digits.strip_prefix('B').filter(|_| after_digits.len() < line.len()).map_or(line, str::trim_start)
+}
+
+pub(super) fn line(line: &str, out: &mut String) {
+    if let Some(label) = line.strip_prefix("bb.") {
+        return block_label(label, out);
+    }
+    if line.starts_with("DBG_") {
+        return;
+    }
+    let code = without_comment(line);
+    let code = without_stack_names(named_register_mask(code));
+    match code.starts_with("INLINEASM").then(|| inline_assembly(&code)).flatten() {
+        Some(assembly) => out.push_str(&assembly),
+        None => out.push_str(&code),
+    }
+    // A bundle's brace comes after the comment that gives its source position.
+    if line.ends_with(" {") && !code.ends_with('{') {
+        out.push_str(" {");
+    }
+}
+
+/// A dump does not quote the name of the IR block, so an unusual one is dropped.
+fn block_label(label: &str, out: &mut String) {
+    let name = label.trim_end_matches(':').split(" (").next().unwrap_or(label);
+    if name.bytes().all(is_name_byte) && !label.contains('<') {
+        out.extend(["bb.", label]);
+    } else {
+        out.extend(["bb.", name.split(|symbol: char| !symbol.is_ascii_digit()).next().unwrap_or(name), ":"]);
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    if !line.contains(';') {
+        return line;
+    }
+    let mut quoted = false;
+    let end = line.bytes().position(|byte| {
+        quoted ^= byte == b'"';
+        byte == b';' && !quoted
+    });
+    &line[..end.unwrap_or(line.len())]
+}
+
+/// A dump lists only the first few registers of a call's mask, so the usual convention's name stands in for it.
+fn named_register_mask(code: &str) -> Cow<'_, str> {
+    match code.split_once("<regmask").and_then(|(before, rest)| Some((before, rest.split_once('>')?))) {
+        Some((before, ("", after))) => format!("{before}csr_amdgpu_noregs{after}").into(),
+        Some((before, (_, after))) => format!("{before}csr_amdgpu{after}").into(),
+        None => code.into(),
+    }
+}
+
+/// llc checks the name in `%stack.0.name` against the header, and a dump's list of frame objects has none.
+fn without_stack_names(code: Cow<'_, str>) -> Cow<'_, str> {
+    if !code.contains("%stack.") {
+        return code;
+    }
+    let mut pieces = code.split("%stack.");
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let digits = piece.bytes().take_while(u8::is_ascii_digit).count();
+        let name = piece.bytes().take_while(|&byte| is_name_byte(byte)).count();
+        result.extend(["%stack.", &piece[..digits], &piece[name..]]);
+    }
+    result.into()
+}
+
+/// Turns `[sideeffect]` and descriptors such as `$0:[regdef:VGPR_32]` back into numbers, without the classes.
+fn inline_assembly(code: &str) -> Option<String> {
+    const EXTRAS: [&str; 6] = ["sideeffect", "alignstack", "inteldialect", "mayload", "maystore", "isconvergent"];
+    const KINDS: [&str; 7] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
+
+    let mut cursor = Cursor::new(code, 0);
+    let mut result = cursor.balanced(|cursor| cursor.peek() == b'[').ok()?.to_owned();
+    let words = cursor.opaque_operand().ok()?;
+    let extras: u32 = EXTRAS.iter().zip(0..).map(|(word, bit)| u32::from(words.contains(word)) << bit).sum();
+    write!(result, ", {extras}").ok()?;
+
+    let mut operands = Vec::new();
+    while cursor.eat(",") {
+        operands.push(cursor.opaque_operand().ok()?);
+    }
+    let descriptor = |operand: &str| Some(operand.split_once(":[")?.1.strip_suffix(']')?.to_owned());
+    for group in operands.chunk_by(|_, next| descriptor(next).is_none()) {
+        let Some(text) = descriptor(group[0]) else {
+            write!(result, ", {}", group.join(", ")).ok()?;
+            continue;
+        };
+        let kind = KINDS.iter().position(|&kind| text.split([':', ' ']).next() == Some(kind))? + 1;
+        let is_trailer = |operand: &str| {
+            ["!", "debug-"].iter().any(|prefix| operand.starts_with(prefix))
+                || operand.starts_with("implicit") && operand != group[1]
+        };
+        let count = group[1..].iter().take_while(|operand| !is_trailer(operand)).count();
+        let tie = text.split_once("tiedto:$").and_then(|(_, group)| group.parse::<u16>().ok());
+        let flags = kind | count << 3 | tie.map_or(0, |group| 1 << 31 | usize::from(group) << 16);
+        write!(result, ", {flags}").ok()?;
+        group[1..].iter().try_for_each(|operand| write!(result, ", {operand}")).ok()?;
+    }
+    Some(result + " " + cursor.rest())
+}
