@@ -2,12 +2,15 @@
 
 mod changes;
 mod compare;
+pub mod llc;
 pub mod pass;
 mod state;
+#[cfg(test)]
+mod testing;
 mod verdict;
 
 pub use compare::Checker;
-pub use pass::{Pass, PassFailure};
+pub use pass::{Pass, PassCheck, PassFailure};
 pub use state::{State, StateError};
 pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Reason, Verdict};
 pub use wavecheck_isa as isa;

@@ -35,3 +35,36 @@ impl Renaming {
 fn block_positions(function: &Function) -> FxHashMap<BlockId, usize> {
     function.blocks.iter().enumerate().map(|(position, block)| (block.id, position)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::function;
+
+    const SUM: &str = "%0:_(s32) = COPY $vgpr0
+                       %1:_(s32) = COPY $vgpr1
+                       %2:_(s32) = G_ADD %0, %1
+                       $vgpr0 = COPY %2";
+
+    #[test]
+    fn renumbering_changes_nothing() {
+        let (before, after) = (function(SUM), function(&SUM.replace("%0", "%sum").replace("%1", "%0")));
+        assert!(is_unchanged(&before, &after));
+        assert_eq!(Alignment::new(&before, &after).kept.len(), 4);
+    }
+
+    #[test]
+    fn another_value_in_an_operand_is_a_change() {
+        let (before, after) = (function(SUM), function(&SUM.replace("%0, %1", "%0, %0")));
+        assert!(!is_unchanged(&before, &after));
+        let alignment = Alignment::new(&before, &after);
+        assert_eq!((alignment.removed, alignment.added), (vec![2], vec![2]));
+    }
+
+    #[test]
+    fn a_kill_flag_is_a_change_but_not_a_changed_instruction() {
+        let (before, after) = (function(SUM), function(&SUM.replace("COPY %2", "COPY killed %2")));
+        assert!(!is_unchanged(&before, &after));
+        assert_eq!(Alignment::new(&before, &after).changes(&before, &after), []);
+    }
+}

@@ -1,9 +1,16 @@
 //! Transformations to check.
 
 pub mod builtin;
+mod check;
+mod pins;
+mod reach;
 
 use wavecheck_isa::Target;
 use wavecheck_isa::mir::{Function, Module};
+
+pub use check::PassCheck;
+pub(crate) use check::{FAILED_SELECTION, failed_selection};
+pub(crate) use pins::Pins;
 
 /// A transformation of machine functions that claims to keep their behaviour.
 pub trait Pass: Sync {

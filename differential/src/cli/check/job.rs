@@ -1,0 +1,232 @@
+//! One file under one set of flags.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use wavecheck::isa::Target;
+use wavecheck::isa::ir::IrModule;
+use wavecheck::isa::mir::Function;
+use wavecheck::llc::{Llc, LlcFlags, LlcPass, Pipeline, PipelineInput, Step, defined_functions};
+use wavecheck::{Checker, Reason, Verdict};
+
+use super::Sweep;
+use crate::cli::Error;
+use crate::cli::options::{ChosenPass, target_cpu};
+use crate::cli::report::{Event, Reproducer, Row, Subject};
+use crate::cli::source::{Mir, Source, is_amdgpu};
+
+pub enum Code {
+    Mir(Mir),
+    Ir(IrModule),
+}
+
+impl Code {
+    pub fn ir(&self) -> &IrModule {
+        match self {
+            Self::Mir(Mir { ir, .. }) | Self::Ir(ir) => ir,
+        }
+    }
+}
+
+pub struct Job<'a> {
+    pub sweep: &'a Sweep<'a>,
+    pub source: &'a Source<'a>,
+    pub code: &'a Code,
+    pub line: Option<usize>,
+    pub flags: LlcFlags,
+}
+
+impl Job<'_> {
+    pub fn run(self) -> Result<Vec<Event>, Error> {
+        let mut events = match (self.code, self.flags.passes()) {
+            (Code::Mir(mir), Some(_)) => self.check_pass(mir)?.into_iter().map(Event::from).collect(),
+            (Code::Mir(mir), None) => {
+                let names = mir.module.functions.iter().map(|function| function.name.as_str());
+                self.check_pipeline(PipelineInput::Mir(&mir.module), names.collect())?
+            }
+            (Code::Ir(_), _) => self
+                .check_pipeline(PipelineInput::Ir(&self.source.text), defined_functions(&self.source.text).collect())?,
+        };
+        if let Code::Mir(mir) = self.code {
+            let unreadable = mir.errors.iter().filter_map(|error| Some((error.function()?, error.message())));
+            let selected = unreadable.filter(|(name, _)| self.selects(name));
+            events.extend(
+                selected.map(|(name, message)| self.subject(name).inconclusive(Reason::InvalidMir, message).into()),
+            );
+        }
+        Ok(events)
+    }
+
+    fn selects(&self, function: &str) -> bool {
+        self.sweep.options.code.selects(function)
+    }
+
+    /// llc lets a function's attribute override `-mcpu`, and the emulator must be the machine that llc compiled for.
+    fn cpu(&self, function: &str) -> Option<&str> {
+        let (flag, attribute) = (self.flags.value("mcpu"), target_cpu(self.code.ir(), function));
+        if self.sweep.builtin.is_some() { flag.or(attribute) } else { attribute.or(flag) }
+    }
+
+    fn target(&self, function: &str) -> Result<Target, String> {
+        match self.flags.architecture() {
+            Some(other) if !is_amdgpu(other) => Err(format!("{other} is not amdgcn")),
+            _ => match self.cpu(function).map_or(Ok(Target::default()), str::parse) {
+                Ok(_) if self.flags.is_wave32() => Err("wave32 is not modelled".to_owned()),
+                parsed => parsed.map_err(|cause| cause.to_string()),
+            },
+        }
+    }
+
+    fn subject(&self, function: &str) -> Subject {
+        Subject {
+            file: self.source.path.to_owned(),
+            line: self.line,
+            function: function.to_owned(),
+            pass: self.flags.passes(),
+            mcpu: self.cpu(function).map_or_else(|| Target::default().to_string(), str::to_owned),
+        }
+    }
+
+    fn checker(&self, target: Target, llc: Option<&Llc>) -> Checker {
+        let mut checker = self.sweep.checker.clone();
+        checker.target = target;
+        checker.assumed_flags = self.flags.assumed_flags();
+        checker.dialect =
+            llc.and_then(Llc::dialect).or(self.sweep.options.code.dialect()).or_else(|| match self.code {
+                Code::Mir(mir) => mir.module.functions.iter().find_map(Function::printed_by),
+                Code::Ir(_) => None,
+            });
+        checker
+    }
+
+    /// The passes that the flags name. Where they name no processor, llc keeps its own default.
+    fn llc_pass(&self, mut flags: LlcFlags) -> Result<LlcPass, Error> {
+        if flags.value("mcpu").is_none() {
+            flags.set("mcpu", "");
+        }
+        Ok(LlcPass::new(self.sweep.llc()?.clone(), flags))
+    }
+
+    fn check_pass(&self, mir: &Mir) -> Result<Vec<Row>, Error> {
+        let mut rows = BTreeMap::new();
+        let mut groups: Vec<(Target, Vec<usize>)> = Vec::new();
+        let functions = &mir.module.functions;
+        for (position, function) in functions.iter().enumerate().filter(|(_, function)| self.selects(&function.name)) {
+            match self.target(&function.name) {
+                Ok(target) => match groups.iter_mut().find(|group| group.0 == target) {
+                    Some((_, positions)) => positions.push(position),
+                    None => groups.push((target, vec![position])),
+                },
+                Err(cause) => drop(
+                    rows.insert(position, self.subject(&function.name).inconclusive(Reason::UnsupportedTarget, cause)),
+                ),
+            }
+        }
+        for (target, positions) in groups {
+            let pass = match &self.sweep.builtin {
+                Some(builtin) => builtin,
+                None => &ChosenPass::Llc(self.llc_pass(self.flags.clone())?),
+            };
+            let checker = self.checker(target, pass.as_llc().map(LlcPass::llc));
+            let group: Vec<_> = positions.iter().map(|&position| &functions[position]).collect();
+            let checks = checker.check_pass_on(pass.as_pass(), &mir.module, &group);
+            let all_refused = checks.iter().all(|check| matches!(check.after, Err(wavecheck::PassFailure::Refused(_))));
+            if let Some(pass) = pass.as_llc().filter(|_| all_refused && self.line.is_none()) {
+                // A misspelled pass or flag is wrong usage, not a result.
+                pass.try_flags(target)?;
+            }
+            for (position, check) in positions.into_iter().zip(checks) {
+                let versions = [&check.before, check.after.as_ref().unwrap_or(&check.before)];
+                let reproducer = || {
+                    Reproducer::new(&checker, versions, mir.module.ir.as_deref(), functions, &self.flags)
+                        .through(pass.as_llc().cloned())
+                };
+                rows.insert(position, self.subject(&check.before.name).row(check.comparison, reproducer));
+            }
+        }
+        Ok(rows.into_values().collect())
+    }
+
+    /// `names` are the input's functions, which get the verdict if llc is not run or fails outright.
+    fn check_pipeline(&self, input: PipelineInput, mut names: Vec<&str>) -> Result<Vec<Event>, Error> {
+        names.retain(|name| self.selects(name));
+        let refuse_all = |failure: &str| {
+            let refuse = |name: &&str| match self.target(name) {
+                Ok(_) => self.subject(name).inconclusive(Reason::PassFailed, failure).into(),
+                Err(cause) => self.subject(name).inconclusive(Reason::UnsupportedTarget, cause).into(),
+            };
+            names.iter().map(refuse).collect()
+        };
+        if !names.is_empty() && names.iter().all(|name| self.target(name).is_err()) {
+            return Ok(refuse_all(""));
+        }
+        let llc = self.sweep.llc()?;
+        let pipeline = match Pipeline::record(llc, &self.flags, input) {
+            Ok(pipeline) => pipeline,
+            // llc is the only reader of LLVM IR, so its complaint about the text is ours.
+            Err(failure) if failure.to_string().contains("input.ll:") || names.is_empty() => {
+                let message = failure.to_string().replace("input.ll:", "at ");
+                return Ok(vec![Event::Error(Error::in_file(self.source.path, message))]);
+            }
+            Err(failure) => return Ok(refuse_all(&failure.to_string())),
+        };
+        let place =
+            format!("{}{}", self.source.path.display(), self.line.map(|line| format!(":{line}")).unwrap_or_default());
+        let missing = pipeline
+            .missing_stop()
+            .map(|pass| format!("{place}: the pipeline has no pass {pass} to stop at, so all of it ran"));
+        let selected: Vec<_> = pipeline.functions().filter(|name| self.selects(name)).collect();
+        let results: Result<Vec<_>, _> =
+            selected.into_par_iter().map(|name| self.check_steps(&pipeline, llc, name)).collect();
+        Ok(missing.map(Event::Note).into_iter().chain(results?.into_iter().flatten()).collect())
+    }
+
+    fn check_steps(&self, pipeline: &Pipeline, llc: &Llc, function: &str) -> Result<Vec<Event>, Error> {
+        let checker = match self.target(function) {
+            Ok(target) => self.checker(target, Some(llc)),
+            Err(cause) => {
+                return Ok(vec![self.subject(function).inconclusive(Reason::UnsupportedTarget, cause).into()]);
+            }
+        };
+        let mut steps = pipeline.check(&checker, function);
+        if let Some(wanted) = &self.sweep.options.pass {
+            let has_failed =
+                |step: &Step| matches!(step.comparison.verdict, Verdict::Inconclusive(Reason::PassFailed, _));
+            steps.retain(|step| has_failed(step) || wanted.split(',').any(|pass| pass == step.argument()));
+        }
+        let hidden = hidden_passes(function, &steps);
+        let module = pipeline.module();
+        let mut events = Vec::new();
+        for step in steps {
+            let subject = Subject { pass: Some(step.pass.to_owned()), ..self.subject(function) };
+            let Some(versions) = step.versions else {
+                events.push(Row { subject, comparison: step.comparison, reproducer: None }.into());
+                continue;
+            };
+            let alone = self.llc_pass(self.flags.running(step.argument()))?;
+            let reproducer = || {
+                Reproducer::new(&checker, versions, module.ir.as_deref(), &module.functions, &self.flags)
+                    .through(Some(alone))
+            };
+            events.push(subject.row(step.comparison, reproducer).into());
+        }
+        events.extend(hidden);
+        Ok(events)
+    }
+}
+
+/// Names each stretch of passes whose snapshots cannot be run.
+fn hidden_passes(function: &str, steps: &[Step]) -> Vec<Event> {
+    let obstacle = |step: &Step| match &step.comparison.verdict {
+        Verdict::Inconclusive(Reason::Unsupported | Reason::InvalidMir, detail) => Some(detail.clone()),
+        _ => None,
+    };
+    let changing: Vec<_> = steps.iter().filter(|step| !matches!(step.comparison.verdict, Verdict::Unchanged)).collect();
+    let stretches = changing.chunk_by(|first, second| obstacle(first).is_some() && obstacle(second).is_some());
+    let describe = |stretch: &[&Step]| {
+        let passes: Vec<_> = stretch.iter().map(|step| step.pass).collect();
+        let cause = obstacle(stretch.first()?)?;
+        Some(Event::Aside(format!("@{function}: what cannot be run ({cause}) hides {}", passes.join(" "))))
+    };
+    stretches.filter_map(describe).collect()
+}

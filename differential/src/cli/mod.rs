@@ -1,0 +1,93 @@
+//! The command line. Each command has a file with its arguments and a `run` method.
+
+mod check;
+mod diff;
+mod options;
+mod report;
+mod source;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+const AFTER_HELP: &str = "\
+Examples:
+  wavecheck check f.mir --pass gcn-dpp-combine --mcpu gfx900    one pass of llc
+  wavecheck check kernel.ll --mcpu gfx900                       every machine pass
+  wavecheck check llvm/test/CodeGen/AMDGPU --llc build/bin/llc  each test's RUN lines
+  wavecheck diff before.mir after.mir --mcpu gfx900             two versions at hand
+
+Exit status:
+  0  all is preserved, inexact or unchanged
+  1  there is a mismatch
+  2  wrong usage, or an unreadable file
+  3  something is inconclusive, or there was nothing to check";
+
+/// Checks that LLVM's AMDGPU machine passes keep a function's behaviour, by running it on an emulated wave
+#[derive(Parser)]
+#[command(name = "wavecheck", version, after_help = AFTER_HELP)]
+enum Command {
+    Check(check::Check),
+    Diff(diff::Diff),
+    /// Print a shell's completion script
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How the program ends. Of several outcomes, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success,
+    Inconclusive,
+    BadInput,
+    Mismatch,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Success => 0,
+            Status::Mismatch => 1,
+            Status::BadInput => 2,
+            Status::Inconclusive => 3,
+        })
+    }
+}
+
+/// What ends a command early, as a message for the user.
+#[derive(Clone, Debug)]
+pub struct Error(pub String);
+
+impl<Cause: std::error::Error> From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+impl Error {
+    pub fn in_file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
+        Self(format!("{}: {cause}", path.display()))
+    }
+}
+
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    terminal::exit_cleanly_on_signals();
+    let outcome = match command {
+        Command::Check(check) => check.run(),
+        Command::Diff(diff) => diff.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "wavecheck", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script));
+            Ok(Status::Success)
+        }
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        terminal::error(&error);
+        Status::BadInput
+    });
+    status.into()
+}

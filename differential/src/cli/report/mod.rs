@@ -1,0 +1,156 @@
+//! Results on their way to the user: as text or JSON, into `--out`, and into the exit status.
+
+mod human;
+mod json;
+mod reproducer;
+mod tally;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use wavecheck::{Comparison, Reason, Verdict};
+
+use super::options::ReportOptions;
+use super::{Error, Status, terminal};
+pub use reproducer::Reproducer;
+use tally::Tally;
+
+/// What a result is about.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub file: PathBuf,
+    /// Of the RUN line.
+    pub line: Option<usize>,
+    pub function: String,
+    pub pass: Option<String>,
+    pub mcpu: String,
+}
+
+impl Subject {
+    /// Makes the reproducer only for a mismatch.
+    pub fn row(self, comparison: Comparison, reproducer: impl FnOnce() -> Reproducer) -> Row {
+        let reproducer = matches!(comparison.verdict, Verdict::Mismatch(_)).then(reproducer);
+        Row { subject: self, comparison, reproducer }
+    }
+
+    pub fn inconclusive(self, reason: Reason, detail: impl Display) -> Row {
+        Row { subject: self, comparison: Verdict::Inconclusive(reason, detail.to_string()).into(), reproducer: None }
+    }
+}
+
+/// The result for one function and pass.
+pub struct Row {
+    pub subject: Subject,
+    pub comparison: Comparison,
+    pub reproducer: Option<Reproducer>,
+}
+
+pub enum Event {
+    Row(Box<Row>),
+    /// Something was left out, through no fault of the input.
+    Note(String),
+    /// A note that only explains the listed rows.
+    Aside(String),
+    Error(Error),
+    /// A rendered syntax error.
+    Syntax(String),
+}
+
+impl From<Row> for Event {
+    fn from(row: Row) -> Self {
+        Self::Row(Box::new(row))
+    }
+}
+
+/// Which rows are printed as text. JSON has them all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    Everything,
+    /// All but the unchanged.
+    Changes,
+    Mismatches,
+}
+
+pub struct Reporter<'a> {
+    options: &'a ReportOptions,
+    listing: Listing,
+    progress: ProgressBar,
+    tally: Tally,
+    status: Status,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(options: &'a ReportOptions, listing: Listing) -> Self {
+        let listing = if options.verbose { Listing::Everything } else { listing };
+        Self { options, listing, progress: ProgressBar::hidden(), tally: Tally::default(), status: Status::Success }
+    }
+
+    /// Draws a bar on standard error, if that is a terminal and there are several steps.
+    pub fn show_progress(&mut self, steps: u64, unit: &str) {
+        let template = format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{msg}}, {{elapsed}}");
+        if let (2.., Ok(style)) = (steps, ProgressStyle::with_template(&template)) {
+            self.progress = ProgressBar::new(steps).with_style(style);
+        }
+    }
+
+    pub fn advance(&self) {
+        self.progress.set_message(self.tally.headline());
+        self.progress.inc(1);
+    }
+
+    /// Whether no row has been reported.
+    pub fn is_empty(&self) -> bool {
+        self.tally.rows() == 0
+    }
+
+    pub fn report(&mut self, event: Event) {
+        if matches!(event, Event::Error(_) | Event::Syntax(_)) {
+            self.status = self.status.max(Status::BadInput);
+        }
+        match event {
+            Event::Row(row) => self.report_row(&row),
+            Event::Aside(_) if self.listing == Listing::Mismatches => {}
+            Event::Note(message) | Event::Aside(message) => self.progress.suspend(|| terminal::note(&message)),
+            Event::Error(error) => self.progress.suspend(|| terminal::error(&error)),
+            Event::Syntax(rendered) => self.progress.suspend(|| terminal::remark(&rendered)),
+        }
+    }
+
+    fn report_row(&mut self, row: &Row) {
+        self.tally.add(row);
+        let (status, is_listed) = match row.comparison.verdict {
+            Verdict::Mismatch(_) => (Status::Mismatch, true),
+            Verdict::Unchanged => (Status::Success, self.listing == Listing::Everything),
+            Verdict::Inconclusive(..) => (Status::Inconclusive, self.listing != Listing::Mismatches),
+            _ => (Status::Success, self.listing != Listing::Mismatches),
+        };
+        self.status = self.status.max(status);
+        let saved = match (&row.comparison.verdict, &row.reproducer, &self.options.out) {
+            (Verdict::Mismatch(found), Some(reproducer), Some(out)) => {
+                let saved = reproducer.save(out, &found.input);
+                saved.map_err(|cause| self.report(Event::Error(Error::in_file(out, cause)))).ok()
+            }
+            _ => None,
+        };
+        if self.options.json {
+            self.progress.suspend(|| terminal::print(&format!("{}\n", json::row(row, saved.as_ref()))));
+        } else if is_listed {
+            self.progress.suspend(|| terminal::print(&human::row(row, saved.as_ref())));
+        }
+    }
+
+    pub fn finish(self) -> Status {
+        self.progress.finish_and_clear();
+        if self.is_empty() {
+            if self.status == Status::Success {
+                terminal::note("found nothing to check");
+            }
+            return self.status.max(Status::Inconclusive);
+        }
+        if !self.options.json && (self.tally.rows() > 1 || self.listing != Listing::Everything) {
+            terminal::print(&self.tally.table());
+        }
+        self.status
+    }
+}

@@ -1,0 +1,200 @@
+//! A mismatch saved in a folder of its own, with the commands that replay it.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use wavecheck::isa::ir::IrModule;
+use wavecheck::isa::mir::{Function, Module, Operand};
+use wavecheck::llc::{LlcFlags, LlcPass};
+use wavecheck::{Checker, Pass, State, Verdict};
+
+const MAX_FOLDER_NAME_CHARS: usize = 80;
+
+/// Both versions of a function, each as a module that stands alone.
+pub struct Reproducer {
+    checker: Checker,
+    /// The function comes first in each, and then whatever either version calls.
+    versions: [Module; 2],
+    /// The llc flags that loosened floating point.
+    math_flags: Vec<String>,
+    pass: Option<LlcPass>,
+}
+
+pub struct Saved {
+    pub folder: PathBuf,
+    /// The `wavecheck diff` command.
+    pub replay: String,
+    /// The llc command, if it was seen to make the same mistake.
+    pub replay_pass: Option<String>,
+}
+
+impl Reproducer {
+    pub fn new(
+        checker: &Checker,
+        versions: [&Function; 2],
+        ir: Option<&str>,
+        others: &[Function],
+        flags: &LlcFlags,
+    ) -> Self {
+        let callees = callees(versions, others);
+        let module = |function: &Function| {
+            Module::new(
+                ir.map(str::to_owned),
+                [function].iter().chain(&callees).map(|&function| function.clone()).collect(),
+            )
+        };
+        let math_flags = flags.words().iter().filter(|word| !LlcFlags::new([word]).assumed_flags().is_empty());
+        Self {
+            checker: checker.clone(),
+            versions: versions.map(module),
+            math_flags: math_flags.cloned().collect(),
+            pass: None,
+        }
+    }
+
+    /// Names the pass of llc that may turn the first version into the second.
+    pub fn through(self, pass: Option<LlcPass>) -> Self {
+        Self { pass, ..self }
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.checker.seed
+    }
+
+    fn function(&self) -> &Function {
+        &self.versions[0].functions[0]
+    }
+
+    pub fn save(&self, out: &Path, input: &State) -> io::Result<Saved> {
+        let folder = create_folder(out, &self.function().name)?;
+        let before = self.versions[0].to_string();
+        fs::write(folder.join("before.mir"), &before)?;
+        fs::write(folder.join("after.mir"), self.versions[1].to_string())?;
+        fs::write(folder.join("input.json"), format!("{:#}\n", input.to_json()))?;
+
+        let pass = self.pass.as_ref().filter(|pass| self.is_reproduced_by(pass, input));
+        let mut llc_input = "before.mir";
+        if let Some(text) = pass.map(|_| LlcPass::input(&self.versions[0])).filter(|text| *text != before) {
+            llc_input = "llc-input.mir";
+            fs::write(folder.join(llc_input), text)?;
+        }
+        let llc_command = |folder: &Path| {
+            pass.map(|pass| self.llc_command(pass, &folder.join(llc_input), &folder.join("llc-output.mir")))
+        };
+
+        let here = Path::new("");
+        let commands: Vec<_> = llc_command(here).into_iter().chain([self.diff_command(here)]).collect();
+        write_script(&folder.join("replay.sh"), &commands)?;
+        Ok(Saved { replay: self.diff_command(&folder), replay_pass: llc_command(&folder), folder })
+    }
+
+    /// A pass run alone often acts otherwise than it did in the pipeline.
+    fn is_reproduced_by(&self, pass: &LlcPass, input: &State) -> bool {
+        let module = &self.versions[0];
+        let Ok(after) = pass.run_on_module(module, self.checker.target).remove(0) else { return false };
+        let mut checker = self.checker.clone();
+        checker.input = Some(input.clone());
+        let ir = module.ir.as_deref().map(IrModule::parse).unwrap_or_default();
+        matches!(checker.check_output(self.function(), &after, &ir, &module.functions).verdict, Verdict::Mismatch(_))
+    }
+
+    fn diff_command(&self, folder: &Path) -> String {
+        let [before, after, input] =
+            ["before.mir", "after.mir", "input.json"].map(|name| folder.join(name).display().to_string());
+        let mut words = vec!["wavecheck".into(), "diff".into(), before, after, "--input".into(), input];
+        let mut option = |name: &str, value: String| match value.starts_with('-') {
+            true => words.push(format!("{name}={value}")),
+            false => words.extend([name.to_owned(), value]),
+        };
+        option("--mcpu", self.checker.target.to_string());
+        option("--function", self.function().name.clone());
+        if let Some(dialect) = self.checker.dialect {
+            option("--llvm", dialect.0.to_string());
+        }
+        if self.seed() != Checker::new(self.checker.target).seed {
+            option("--seed", self.seed().to_string());
+        }
+        if !self.math_flags.is_empty() {
+            words.push("--".into());
+            words.extend_from_slice(&self.math_flags);
+        }
+        shell_command(&words)
+    }
+
+    fn llc_command(&self, pass: &LlcPass, input: &Path, output: &Path) -> String {
+        let mut words = vec![pass.llc().path().display().to_string()];
+        words.extend_from_slice(pass.flags(&self.versions[0], self.checker.target).words());
+        words.extend([input.display().to_string(), "-o".into(), output.display().to_string()]);
+        shell_command(&words)
+    }
+}
+
+/// The functions that either version names, and those that they name in turn.
+fn callees<'a>(versions: [&'a Function; 2], others: &'a [Function]) -> Vec<&'a Function> {
+    let mut found: Vec<&Function> = Vec::new();
+    let mut pending = versions.to_vec();
+    while let Some(caller) = pending.pop() {
+        for operand in caller.instructions().flat_map(|instruction| &instruction.operands) {
+            if let Operand::Symbol { name, .. } = operand
+                && found.iter().chain(&versions).all(|known| known.name != *name)
+                && let Some(callee) = others.iter().find(|other| other.name == *name)
+            {
+                found.push(callee);
+                pending.push(callee);
+            }
+        }
+    }
+    found
+}
+
+/// Makes a folder that did not exist, directly inside `out` whatever the function is called.
+fn create_folder(out: &Path, function: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(out)?;
+    let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
+    let name: String = function.chars().take(MAX_FOLDER_NAME_CHARS).map(safe).collect();
+    let mut folder = out.join(&name);
+    for copy in 2_u64.. {
+        match fs::create_dir(&folder) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => folder = out.join(format!("{name}-{copy}")),
+            outcome => return outcome.map(|()| folder),
+        }
+    }
+    Err(ErrorKind::AlreadyExists.into())
+}
+
+fn shell_command(words: &[String]) -> String {
+    let quote = |word: &String| {
+        // shlex would also quote every `-flag=value`.
+        let is_plain =
+            !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=+,./".contains(letter));
+        if is_plain { word.clone() } else { shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned() }
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+fn write_script(path: &Path, commands: &[String]) -> io::Result<()> {
+    fs::write(path, format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit 2\n{}\n", commands.join("\n")))?;
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_stay_inside_and_are_never_reused() {
+        let out = tempfile::tempdir().unwrap();
+        let names = ["../up", "../up", "/root"].map(|function| create_folder(out.path(), function).unwrap());
+        assert_eq!(names, ["___up", "___up-2", "_root"].map(|name| out.path().join(name)));
+    }
+
+    #[test]
+    fn a_shell_reads_back_the_same_words() {
+        let words = ["llc", "-mcpu=", "a b", "it's", "$(x); `y`", ""].map(String::from);
+        assert_eq!(shlex::split(&shell_command(&words)).unwrap(), words);
+        assert!(shell_command(&words).starts_with("llc -mcpu= 'a b'"));
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading the user's files, with a message that names the cause when that fails.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use wavecheck::isa::Target;
+use wavecheck::isa::ir::IrModule;
+use wavecheck::isa::mir::{Module, SyntaxError};
+use wavecheck::llc::{RunLine, run_lines};
+
+use super::Error;
+use super::terminal::printable;
+
+const MAX_FILE_MIB: u64 = 256;
+
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let refuse = |cause: &str| Err(Error::in_file(path, cause));
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::in_file(path, cause))? as u64 > MAX_FILE_MIB << 20 {
+        return refuse(&format!("the file is larger than the limit of {MAX_FILE_MIB} MiB"));
+    }
+    match bytes.as_slice() {
+        [b'B', b'C', 0xc0, 0xde, ..] => return refuse("this is LLVM bitcode; turn it into text with llvm-dis"),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return refuse("the file is in UTF-16; save it as UTF-8"),
+        _ if bytes.contains(&0) => return refuse("this is a binary file, not text"),
+        _ => {}
+    }
+    // Comments may be in any encoding.
+    let text = String::from_utf8_lossy(&bytes);
+    match text.trim_start_matches('\u{feff}') {
+        text if text.trim().is_empty() => refuse("the file is empty"),
+        text => Ok(text.to_owned()),
+    }
+}
+
+/// A file of MIR or LLVM IR.
+pub struct Source<'a> {
+    pub path: &'a Path,
+    pub text: String,
+    pub run_lines: Vec<RunLine>,
+}
+
+/// The machine functions of a file.
+pub struct Mir {
+    pub module: Module,
+    pub ir: IrModule,
+    /// Each cost the function that it names, if it names one.
+    pub errors: Vec<SyntaxError>,
+}
+
+impl<'a> Source<'a> {
+    pub fn read(path: &'a Path) -> Result<Self, Error> {
+        let text = read_text(path)?;
+        Ok(Self { path, run_lines: run_lines(&text), text })
+    }
+
+    pub fn is_ir(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "ll")
+    }
+
+    pub fn mir(&self) -> Result<Mir, Error> {
+        if self.is_ir() {
+            return Err(Error::in_file(self.path, "this is LLVM IR, not MIR; llc -stop-after=PASS turns it into MIR"));
+        }
+        let (module, errors) = Module::read_leniently(&self.text);
+        if module.functions.is_empty() && errors.is_empty() {
+            return Err(Error::in_file(self.path, "the file holds no machine function"));
+        }
+        let ir = module.ir.as_deref().map(IrModule::parse).unwrap_or_default();
+        Ok(Mir { module, ir, errors })
+    }
+
+    /// Refuses a file whose IR or RUN lines are all for another architecture.
+    pub fn require_amdgpu(&self, ir: &IrModule) -> Result<(), Error> {
+        let mut named: Vec<_> =
+            self.run_lines.iter().filter_map(|line| line.flags.as_ref().ok()?.architecture()).collect();
+        named.extend(ir.triple.as_deref());
+        match named.first() {
+            Some(other) if !named.iter().any(|name| is_amdgpu(name)) => {
+                Err(Error::in_file(self.path, format_args!("the code is for {other}, not for AMDGPU (amdgcn)")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The first supported processor that a RUN line names, or else the first of all.
+    pub fn run_line_cpu(&self) -> Option<&str> {
+        let named = self.run_lines.iter().filter_map(|line| line.flags.as_ref().ok()?.value("mcpu"));
+        named.min_by_key(|cpu| cpu.parse::<Target>().is_err())
+    }
+}
+
+pub fn is_amdgpu(architecture: &str) -> bool {
+    architecture.starts_with("amdgcn")
+}
+
+/// The error with its place and source line, styled for a terminal.
+pub fn render(path: &Path, error: &SyntaxError) -> String {
+    let line = error.source_line();
+    let start = line.char_indices().nth(error.column().saturating_sub(1)).map_or(line.len(), |(start, _)| start);
+    let end = line[start..].find([' ', ',']).map_or(line.len(), |length| start + length);
+    let snippet = Snippet::source(line)
+        .line_start(error.line())
+        .path(printable(&path.to_string_lossy()))
+        .annotation(AnnotationKind::Primary.span(start..end));
+    Renderer::styled().render(&[Level::ERROR.primary_title(printable(error.message())).element(snippet)])
+}

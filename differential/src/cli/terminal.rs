@@ -1,0 +1,69 @@
+//! Writing to the user, and leaving without a trace.
+
+use std::io::{ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::Error;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// The statuses that a shell gives to a program ended by SIGINT and by SIGPIPE.
+const INTERRUPTED: i32 = 130;
+const PIPE_CLOSED: i32 = 141;
+
+/// The text with every character that could steer a terminal escaped.
+pub fn printable(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || reorders { escaped.extend(letter.escape_default()) } else { escaped.push(letter) }
+    }
+    escaped
+}
+
+/// Escapes the text and styles it. Styles are stripped on output, unless it goes to a terminal that wants them.
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", printable(text))
+}
+
+/// Writes to standard output, or ends the program if it cannot.
+pub fn print(text: &str) {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => {}
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => exit(PIPE_CLOSED),
+        Err(cause) => {
+            error(&Error(format!("cannot write the output: {cause}")));
+            exit(2);
+        }
+    }
+}
+
+/// Writes a line to standard error.
+pub fn remark(line: &str) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+pub fn error(error: &Error) {
+    remark(&format!("{}: {}", paint(RED.bold(), "error"), printable(&error.0)));
+}
+
+pub fn note(message: &str) {
+    remark(&format!("{}: {}", paint(BOLD, "note"), printable(message)));
+}
+
+pub fn exit_cleanly_on_signals() {
+    // Without the handler, a signal merely leaves a temporary folder behind.
+    let _ = ctrlc::set_handler(|| exit(INTERRUPTED));
+}
+
+fn exit(status: i32) -> ! {
+    wavecheck::llc::stop_all();
+    std::process::exit(status)
+}

@@ -1,0 +1,118 @@
+//! Running llc once, in a temporary folder, within limits.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::RwLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::{Llc, diagnosis};
+use crate::PassFailure;
+
+/// The most that one run may write to each of its two streams.
+const MAX_OUTPUT_MIB: u64 = 256;
+const STREAMS: [&str; 2] = ["stdout", "stderr"];
+
+static STOPPING: AtomicBool = AtomicBool::new(false);
+/// Read-locked for as long as a child or its folder exists.
+static RUNNING: RwLock<()> = RwLock::new(());
+
+/// Kills every running llc and removes its files, for a program that is about to exit. Later runs block for ever.
+pub fn stop_all() {
+    static STOPPED: std::sync::Once = std::sync::Once::new();
+    STOPPING.store(true, Ordering::Relaxed);
+    STOPPED.call_once(|| std::mem::forget(RUNNING.write()));
+}
+
+/// A file for llc to read. It tells the language by the name.
+#[derive(Clone, Copy)]
+pub(super) struct InputFile<'a> {
+    pub name: &'static str,
+    pub text: &'a str,
+}
+
+impl<'a> InputFile<'a> {
+    pub fn mir(text: &'a str) -> Self {
+        Self { name: "input.mir", text }
+    }
+
+    pub fn ir(text: &'a str) -> Self {
+        Self { name: "input.ll", text }
+    }
+}
+
+/// What llc wrote before it ended, in whatever way.
+#[derive(Default)]
+pub(super) struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    pub failure: Option<PassFailure>,
+}
+
+impl Llc {
+    pub(super) fn run(&self, arguments: &[String], input: Option<InputFile>) -> Output {
+        let output = {
+            let _running = RUNNING.read();
+            self.run_in_folder(arguments, input)
+        };
+        // What a killed llc left behind must not be reported as a result.
+        while STOPPING.load(Ordering::Relaxed) {
+            std::thread::park();
+        }
+        output.unwrap_or_else(|error| Output {
+            failure: Some(PassFailure::Refused(format!("cannot run {}: {error}", self.path.display()))),
+            ..Output::default()
+        })
+    }
+
+    fn run_in_folder(&self, arguments: &[String], input: Option<InputFile>) -> io::Result<Output> {
+        let folder = tempfile::Builder::new().prefix("wavecheck-").tempdir()?;
+        let [stdout, stderr] = STREAMS.map(|name| folder.path().join(name));
+        let mut command = Command::new(&self.path);
+        command.args(arguments).current_dir(folder.path()).env("TMPDIR", folder.path());
+        // Symbolizing a backtrace takes far longer than the compilation did.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
+        command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        if let Some(input) = input {
+            fs::write(folder.path().join(input.name), input.text)?;
+            command.args([input.name, "-o", "-"]);
+        }
+        let mut child = command.spawn()?;
+        let overrun = self.watch(&mut child, [&stdout, &stderr]);
+        if !matches!(overrun, Ok(None)) {
+            child.kill()?;
+        }
+        let status = child.wait()?;
+        let (stdout, stderr) = (read_capped(&stdout)?, read_capped(&stderr)?);
+        let failure = overrun?.map(PassFailure::RanAway).or_else(|| diagnosis::failure(status, &stderr));
+        Ok(Output { stdout, stderr, failure })
+    }
+
+    /// Waits until the child ends or oversteps a limit, and says which limit.
+    fn watch(&self, child: &mut Child, streams: [&Path; 2]) -> io::Result<Option<String>> {
+        let start = Instant::now();
+        loop {
+            let has_ended = child.try_wait()?.is_some();
+            for stream in streams {
+                if stream.metadata()?.len() > MAX_OUTPUT_MIB << 20 {
+                    return Ok(Some(format!("llc wrote more than {MAX_OUTPUT_MIB} MiB")));
+                }
+            }
+            if has_ended {
+                return Ok(None);
+            }
+            if start.elapsed() > self.timeout || STOPPING.load(Ordering::Relaxed) {
+                return Ok(Some(format!("llc did not finish in {} s", self.timeout.as_secs_f32())));
+            }
+            std::thread::sleep((start.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(20)));
+        }
+    }
+}
+
+fn read_capped(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_OUTPUT_MIB << 20).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}

@@ -1,0 +1,79 @@
+//! Reading llc's complaints: what went wrong, in which function and in which pass.
+
+use std::process::ExitStatus;
+
+use crate::PassFailure;
+
+const MAX_MESSAGE_CHARS: usize = 200;
+
+pub(super) fn failure(status: ExitStatus, stderr: &str) -> Option<PassFailure> {
+    match (status.code(), complaint(stderr)) {
+        (Some(0), _) => None,
+        (Some(_), Some(complaint)) => Some(PassFailure::Refused(format!("llc: {complaint}"))),
+        (None, Some(complaint)) => Some(PassFailure::Crashed(format!("llc: {complaint}"))),
+        (_, None) => Some(PassFailure::Crashed(format!("llc ended with {status}"))),
+    }
+}
+
+fn complaint(stderr: &str) -> Option<String> {
+    let kept = ["Bad machine code: ", "Assertion ", "Unknown command line argument", "for the -", "UNREACHABLE"];
+    let dropped = ["LLVM ERROR: ", "error: "];
+    let message = stderr.lines().find_map(|line| {
+        let from_marker = kept.iter().find_map(|marker| line.find(marker)).map(|start| &line[start..]);
+        from_marker.or_else(|| dropped.iter().find_map(|marker| Some(line.split_once(marker)?.1)))
+    })?;
+    // A position in the printed copy of the input would only mislead.
+    let message =
+        message.strip_prefix("input.mir:").and_then(|rest| rest.split_once(' ')).map_or(message, |split| split.1);
+    Some(shorten(message.trim_end_matches([' ', '*'])))
+}
+
+fn shorten(message: &str) -> String {
+    message.chars().take(MAX_MESSAGE_CHARS).collect()
+}
+
+/// The function that llc was working on when it gave up. `input` is the text that it read.
+pub(super) fn guilty_function<'a>(stderr: &'a str, input: &'a str) -> Option<&'a str> {
+    stderr.lines().find_map(|line| {
+        let in_verifier = || Some(line.strip_prefix("- function:")?.trim());
+        let in_pass = || line.split_once("' on function '@")?.1.strip_suffix('\'').map(|name| name.trim_matches('"'));
+        let in_diagnostic = || line.strip_prefix("error: ")?.split_once(" in function ")?.1.split(' ').next();
+        let in_reader = || {
+            let number = line.split_once("input.mir:")?.1.split(':').next()?.parse().ok()?;
+            let name = input.lines().take(number).filter_map(|line| line.strip_prefix("name:")).last()?;
+            Some(name.trim().trim_matches(['\'', '"']))
+        };
+        in_verifier().or_else(in_pass).or_else(in_diagnostic).or_else(in_reader)
+    })
+}
+
+/// The human name of the innermost pass in a crash report.
+pub(super) fn guilty_pass(stderr: &str) -> Option<&str> {
+    stderr.lines().rev().find_map(|line| Some(line.split_once("Running pass '")?.1.split_once("' on function")?.0))
+}
+
+/// The remark in which a GlobalISel pass says why it gave up on a function.
+pub(super) fn selection_remark(stderr: &str, function: &str) -> Option<String> {
+    let ending = format!(" (in function: {function})");
+    let remark = stderr.lines().find_map(|line| line.strip_suffix(&ending))?;
+    Some(shorten(remark.split_once(":0:0: ").map_or(remark, |split| split.1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_report_names_the_pass_and_the_function() {
+        let report = "LLVM ERROR: no luck\n1.\tRunning pass 'Manager' on module 'x'.\n2.\tRunning pass 'Sink' on function '@g'\n";
+        assert_eq!(complaint(report).as_deref(), Some("no luck"));
+        assert_eq!((guilty_pass(report), guilty_function(report, "")), (Some("Sink"), Some("g")));
+    }
+
+    #[test]
+    fn a_line_number_leads_to_its_function() {
+        let report = "error: input.mir:4:5: no such opcode\n";
+        assert_eq!(guilty_function(report, "name: f\nbody: |\nname: g\nbody: |\nname: h\n"), Some("g"));
+        assert_eq!(complaint(report).as_deref(), Some("no such opcode"));
+    }
+}

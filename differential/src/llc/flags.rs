@@ -1,0 +1,183 @@
+//! llc's command line.
+
+use wavecheck_isa::mir::Flags;
+
+/// Flags for llc, without its input and output.
+///
+/// Each is kept as `-name` or `-name=value`, however it was spelled.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LlcFlags(Vec<String>);
+
+/// The flags whose value is commonly written as a separate word.
+const TAKE_A_VALUE: &[&str] = &[
+    "o",
+    "x",
+    "march",
+    "mattr",
+    "mcpu",
+    "mtriple",
+    "run-pass",
+    "passes",
+    "start-before",
+    "start-after",
+    "stop-before",
+    "stop-after",
+    "filetype",
+    "debug-only",
+    "global-isel-abort",
+    "fp-contract",
+    "regalloc",
+    "sgpr-regalloc",
+    "vgpr-regalloc",
+    "stress-regalloc",
+    "pass-remarks",
+    "pass-remarks-missed",
+    "pass-remarks-analysis",
+];
+
+/// The flags that add to earlier ones of their name.
+const ACCUMULATE: [&str; 2] = ["mattr", "run-pass"];
+
+pub(super) const START_AND_STOP: [&str; 4] = ["start-before", "start-after", "stop-before", "stop-after"];
+
+/// The name and value of a flag. Any other word has neither.
+pub(super) fn split(word: &str) -> (&str, Option<&str>) {
+    let flag = word.strip_prefix('-').unwrap_or_default();
+    flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)))
+}
+
+impl LlcFlags {
+    pub fn new(words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut words = words.into_iter();
+        let mut flags = Vec::new();
+        while let Some(word) = words.next() {
+            let word = word.as_ref();
+            let word = if word.starts_with("--") { &word[1..] } else { word };
+            let value =
+                if matches!(split(word), (name, None) if TAKE_A_VALUE.contains(&name)) { words.next() } else { None };
+            flags.push(value.map_or_else(|| word.to_owned(), |value| format!("{word}={}", value.as_ref())));
+        }
+        Self(flags)
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.0
+    }
+
+    fn values<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().map(|word| split(word)).filter(move |flag| flag.0 == name).map(|flag| flag.1.unwrap_or("true"))
+    }
+
+    /// The last value of the flag with this name, which is `true` for a bare one.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.values(name).last()
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.remove(&[name]);
+        self.0.push(format!("-{name}={value}"));
+    }
+
+    pub(super) fn remove(&mut self, names: &[&str]) {
+        self.0.retain(|word| !names.contains(&split(word).0));
+    }
+
+    /// Adds flags, which replace those of the same name.
+    pub fn extend(&mut self, later: &Self) {
+        let names = later.0.iter().map(|word| split(word).0).filter(|name| !ACCUMULATE.contains(name));
+        self.remove(&names.collect::<Vec<_>>());
+        self.0.extend_from_slice(&later.0);
+    }
+
+    /// The passes that `-run-pass` or `-passes` names, with commas between.
+    pub fn passes(&self) -> Option<String> {
+        let passes: Vec<_> = self.values("run-pass").chain(self.values("passes")).collect();
+        (!passes.is_empty()).then(|| passes.join(","))
+    }
+
+    /// Whether they start or stop the pipeline at some pass.
+    pub fn limit_pipeline(&self) -> bool {
+        START_AND_STOP.iter().any(|name| self.value(name).is_some())
+    }
+
+    /// The same flags, running these passes in place of whichever they ran.
+    #[must_use]
+    pub fn running(&self, passes: &str) -> Self {
+        let mut flags = self.clone();
+        flags.remove(&START_AND_STOP);
+        flags.remove(&["passes"]);
+        flags.set("run-pass", passes);
+        flags
+    }
+
+    /// The architecture or triple that they name.
+    pub fn architecture(&self) -> Option<&str> {
+        self.value("march").or_else(|| self.value("mtriple"))
+    }
+
+    pub fn is_wave32(&self) -> bool {
+        let features = self.values("mattr").flat_map(|list| list.split(','));
+        features
+            .filter(|feature| feature.ends_with("wavefrontsize32"))
+            .last()
+            .is_some_and(|last| !last.starts_with('-'))
+    }
+
+    /// The fast-math flags that they grant to every instruction.
+    pub fn assumed_flags(&self) -> Flags {
+        let unsafe_math = Flags::NSZ | Flags::ARCP | Flags::CONTRACT | Flags::AFN | Flags::REASSOC;
+        [
+            ("enable-unsafe-fp-math", unsafe_math),
+            ("enable-no-nans-fp-math", Flags::NNAN),
+            ("enable-no-infs-fp-math", Flags::NINF),
+            ("enable-no-signed-zeros-fp-math", Flags::NSZ),
+            ("fp-contract", Flags::CONTRACT),
+        ]
+        .into_iter()
+        .filter(|(name, _)| matches!(self.value(name), Some("true" | "1" | "fast")))
+        .map(|(_, granted)| granted)
+        .collect()
+    }
+
+    /// Adds what every run needs: a triple, and GlobalISel failures that cost one function and not the file.
+    pub(super) fn completed(&self, ir: Option<&str>) -> Self {
+        let mut flags = self.clone();
+        let ir_has_triple = ir.is_some_and(|ir| ir.lines().any(|line| line.trim_start().starts_with("target triple")));
+        if !ir_has_triple && self.architecture().is_none() {
+            flags.set("mtriple", "amdgcn-amd-amdhsa");
+        }
+        flags.set("global-isel-abort", "0");
+        flags.remove(&["o"]);
+        flags
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn flags(line: &str) -> LlcFlags {
+        LlcFlags::new(line.split(' '))
+    }
+
+    #[test]
+    fn spellings_agree() {
+        assert_eq!(flags("--mcpu fiji -run-pass a --run-pass=b -O0"), flags("-mcpu=fiji -run-pass=a -run-pass=b -O0"));
+        assert_eq!(flags("-run-pass a -run-pass=b,c").passes().as_deref(), Some("a,b,c"));
+    }
+
+    #[test]
+    fn the_last_word_on_a_feature_counts() {
+        assert!(flags("-mattr=+xnack,+wavefrontsize32").is_wave32());
+        assert!(!flags("-mattr=+wavefrontsize32 -mattr=-wavefrontsize32").is_wave32());
+        let math = flags("-fp-contract=fast -enable-no-nans-fp-math -enable-no-infs-fp-math=false");
+        assert_eq!(math.assumed_flags(), Flags::CONTRACT | Flags::NNAN);
+    }
+
+    #[test]
+    fn a_triple_is_added_only_where_there_is_none() {
+        assert_eq!(flags("-O0").completed(None).value("mtriple"), Some("amdgcn-amd-amdhsa"));
+        assert_eq!(flags("-march=amdgcn").completed(None).value("mtriple"), None);
+        assert_eq!(flags("-O0").completed(Some("target triple = \"amdgcn--\"")).value("mtriple"), None);
+    }
+}

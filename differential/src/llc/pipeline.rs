@@ -1,0 +1,227 @@
+//! llc's whole pipeline, with each machine pass compared against the snapshot before it.
+
+use wavecheck_isa::ir::IrModule;
+use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
+
+use super::child::{InputFile, Output};
+use super::flags::START_AND_STOP;
+use super::snapshots::{self, Effect, History};
+use super::{Llc, LlcFlags, LlcPass, defined_functions, diagnosis};
+use crate::pass::Pins;
+use crate::{Checker, Comparison, PassFailure, Reason, Verdict};
+
+/// What a pipeline compiles.
+#[derive(Clone, Copy, Debug)]
+pub enum PipelineInput<'a> {
+    /// The text of an LLVM IR module.
+    Ir(&'a str),
+    /// Machine code, for flags that start the pipeline at some pass. Its unused results get pinned.
+    Mir(&'a Module),
+}
+
+/// The snapshots of one run of llc.
+#[derive(Debug)]
+pub struct Pipeline {
+    /// The IR as instruction selection saw it, with each function's first snapshot.
+    first: Module,
+    ir: IrModule,
+    histories: Vec<History>,
+    missing_stop: Option<String>,
+}
+
+/// What one pass of a pipeline did to one function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// llc's argument name, with `,N` for a later instance.
+    pub pass: &'a str,
+    /// The function before and after, where the pass changed it.
+    pub versions: Option<[&'a Function; 2]>,
+    pub comparison: Comparison,
+}
+
+impl Step<'_> {
+    /// The name of the pass without its instance.
+    pub fn argument(&self) -> &str {
+        self.pass.split(',').next().unwrap_or_default()
+    }
+}
+
+impl Pipeline {
+    /// Runs llc. If it dies midway, the passes before are kept and each unfinished function ends in a failed step;
+    /// only a run that reached no machine code is an error.
+    pub fn record(llc: &Llc, flags: &LlcFlags, input: PipelineInput) -> Result<Self, PassFailure> {
+        match input {
+            PipelineInput::Ir(text) => Self::from_ir(llc, &adapt(flags, llc, Some(text)), text),
+            PipelineInput::Mir(module) => Self::from_mir(llc, &adapt(flags, llc, module.ir.as_deref()), module),
+        }
+    }
+
+    fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Self, PassFailure> {
+        let dump = Dump::record(llc, flags, InputFile::ir(text))?;
+        let headers = dump.headers(llc, flags, text)?;
+        Ok(dump.into_pipeline(flags, headers, Vec::new()))
+    }
+
+    fn from_mir(llc: &Llc, flags: &LlcFlags, module: &Module) -> Result<Self, PassFailure> {
+        let attempt = |pins: Pins| {
+            let pinned =
+                Module::new(module.ir.clone(), module.functions.iter().map(|function| pins.apply(function)).collect());
+            Dump::record(llc, flags, InputFile::mir(&LlcPass::input(&pinned))).map(|dump| (dump, pinned))
+        };
+        let whole = attempt(Pins::All).ok().filter(|(dump, _)| dump.output.failure.is_none());
+        let (mut dump, pinned) = whole.map_or_else(|| attempt(Pins::Fewest), Ok)?;
+        dump.entries.retain(|entry| module.function(&entry.function).is_some());
+        let inputs = pinned.functions.clone();
+        Ok(dump.into_pipeline(flags, pinned, inputs))
+    }
+
+    /// The IR module, with each function's first snapshot.
+    pub fn module(&self) -> &Module {
+        &self.first
+    }
+
+    /// The names of the functions, in the order of the module.
+    pub fn functions(&self) -> impl Iterator<Item = &str> {
+        self.histories.iter().map(|history| history.name.as_str())
+    }
+
+    /// The pass that the flags stop at, if the pipeline has no such pass and so ran to its end.
+    pub fn missing_stop(&self) -> Option<&str> {
+        self.missing_stop.as_deref()
+    }
+
+    /// Checks each pass on one function.
+    pub fn check(&self, checker: &Checker, function: &str) -> Vec<Step<'_>> {
+        let Some(history) = self.histories.iter().find(|history| history.name == function) else { return Vec::new() };
+        let compare = |chain: &Vec<Function>| match chain.len() {
+            0 | 1 => Vec::new(),
+            _ => checker.compare_chain(&chain.iter().collect::<Vec<_>>(), &self.ir, &self.first.functions),
+        };
+        let comparisons: Vec<_> = history.chains.iter().map(compare).collect();
+        let steps = history.passes.iter().map(|(pass, effect)| {
+            let (versions, comparison) = match *effect {
+                Effect::Unchanged => (None, Verdict::Unchanged.into()),
+                Effect::Unknown(reason, ref detail) => (None, Verdict::Inconclusive(reason, detail.clone()).into()),
+                Effect::Changed { chain, version } => {
+                    let versions = &history.chains[chain];
+                    (Some([&versions[version], &versions[version + 1]]), comparisons[chain][version].clone())
+                }
+            };
+            Step { pass, versions, comparison }
+        });
+        steps.collect()
+    }
+}
+
+/// Completes the flags, and names the bank selector as this llc does.
+fn adapt(flags: &LlcFlags, llc: &Llc, ir: Option<&str>) -> LlcFlags {
+    let mut flags = flags.completed(ir);
+    if llc.dialect().is_some_and(|dialect| (17..=19).contains(&dialect.0)) {
+        for name in START_AND_STOP {
+            if flags.value(name) == Some("regbankselect") {
+                flags.set(name, "amdgpu-regbankselect");
+            }
+        }
+    }
+    flags
+}
+
+fn stop_pass(flags: &LlcFlags) -> Option<&str> {
+    flags.value("stop-after").or_else(|| flags.value("stop-before"))?.split(',').next()
+}
+
+/// One `-print-changed` run.
+struct Dump {
+    output: Output,
+    entries: Vec<DumpEntry>,
+}
+
+impl Dump {
+    fn record(llc: &Llc, flags: &LlcFlags, input: InputFile) -> Result<Self, PassFailure> {
+        let mut flags = flags.clone();
+        flags.extend(&LlcFlags::new(["-print-changed", "-debug-pass=Arguments"]));
+        let output = llc.run(flags.words(), Some(input));
+        let mut entries = read_dump(&output.stderr);
+        entries.retain(|entry| !matches!(entry.body, DumpBody::Other));
+        match output.failure {
+            Some(failure) if entries.is_empty() => Err(failure),
+            _ => Ok(Self { output, entries }),
+        }
+    }
+
+    /// The IR module and the function headers, which the dump lacks, from as late in instruction selection as llc gets.
+    fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Module, PassFailure> {
+        let read = |mir: &str| Some(Module::read_leniently(mir).0).filter(|module| !module.functions.is_empty());
+        let stopping_after = |pass: &str| {
+            let mut flags = flags.clone();
+            flags.remove(&["stop-before"]);
+            flags.set("stop-after", pass);
+            read(&llc.run(flags.words(), Some(InputFile::ir(text))).stdout)
+        };
+        let Some(first) = self.entries.first() else { return Ok(Module::default()) };
+        let finalized = self.entries.iter().any(|entry| entry.pass_name.starts_with("Finalize ISel"));
+        let headers = if finalized { stopping_after("finalize-isel") } else { read(&self.output.stdout) };
+        headers.or_else(|| stopping_after(first.pass_argument.as_deref()?)).ok_or_else(|| {
+            self.output.failure.clone().unwrap_or_else(|| PassFailure::Crashed("llc printed no MIR to read".into()))
+        })
+    }
+
+    /// Whether the list of passes that llc printed lacks this one.
+    fn lacks(&self, pass: &str) -> bool {
+        let lists = self.output.stderr.lines().filter_map(|line| line.strip_prefix("Pass Arguments:"));
+        !lists.flat_map(str::split_whitespace).any(|word| word.strip_prefix('-') == Some(pass))
+    }
+
+    fn into_pipeline(self, flags: &LlcFlags, headers: Module, inputs: Vec<Function>) -> Pipeline {
+        // A pipeline never lists the pass that it stops before, but then it prints MIR and not assembly.
+        let ran_to_end = self.entries.iter().any(|entry| entry.pass_name.contains("Assembly Printer"));
+        let missing_stop =
+            stop_pass(flags).filter(|pass| self.lacks(pass) && (ran_to_end || flags.value("stop-after").is_some()));
+        let Self { output, mut entries } = self;
+        let arguments = snapshots::arguments(&entries);
+        let last_dumped = entries.last().map(|entry| entry.function.clone());
+        for entry in &mut entries {
+            if let (DumpBody::Machine(snapshot), Some(header)) = (&mut entry.body, headers.function(&entry.function)) {
+                snapshot.inherit_header(header);
+            }
+        }
+        let mut histories = snapshots::histories(entries, inputs);
+        if let Some(failure) = &output.failure {
+            for name in defined_functions(headers.ir.as_deref().unwrap_or_default()) {
+                if headers.function(name).is_some() && histories.iter().all(|history| history.name != name) {
+                    histories.push(History { name: name.to_owned(), ..History::default() });
+                }
+            }
+            let guilty = diagnosis::guilty_function(&output.stderr, "").or(last_dumped.as_deref());
+            let pass =
+                diagnosis::guilty_pass(&output.stderr).map(|name| arguments.get(name).map_or(name, String::as_str));
+            mark_unfinished(&mut histories, failure, guilty, pass);
+        }
+        histories
+            .sort_by_cached_key(|history| headers.functions.iter().position(|function| function.name == history.name));
+        let first = histories.iter().filter_map(|history| history.chains.first()?.first().cloned()).collect();
+        Pipeline {
+            ir: headers.ir.as_deref().map(IrModule::parse).unwrap_or_default(),
+            first: Module::new(headers.ir, first),
+            histories,
+            missing_stop: missing_stop.map(str::to_owned),
+        }
+    }
+}
+
+/// Ends the history of each function that llc did not get through with a failure.
+fn mark_unfinished(histories: &mut [History], failure: &PassFailure, guilty: Option<&str>, pass: Option<&str>) {
+    const REST: &str = "later passes";
+    let furthest = histories.iter().map(|history| history.announced).max().unwrap_or(0);
+    for history in histories {
+        let (pass, detail) = if guilty == Some(&history.name) {
+            (pass.unwrap_or(REST), failure.to_string())
+        } else if history.announced < furthest {
+            (REST, "llc failed on another function first".to_owned())
+        } else {
+            continue;
+        };
+        history.passes.push((pass.to_owned(), Effect::Unknown(Reason::PassFailed, detail)));
+    }
+}

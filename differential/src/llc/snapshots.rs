@@ -1,0 +1,223 @@
+//! From llc's dump of every pass to each function's history.
+
+use rustc_hash::FxHashMap;
+use wavecheck_isa::mir::{DumpBody, DumpEntry, Function};
+
+use crate::Reason;
+use crate::changes::is_unchanged;
+use crate::pass::{FAILED_SELECTION, failed_selection};
+
+/// The versions that one function went through.
+#[derive(Debug, Default)]
+pub(super) struct History {
+    pub name: String,
+    /// Each chain holds versions that follow from one another. A new one starts after a version that is lost.
+    pub chains: Vec<Vec<Function>>,
+    /// Each pass after the first version, by the name that `-stop-after` takes.
+    pub passes: Vec<(String, Effect)>,
+    /// How many passes llc announced, analyses too.
+    pub announced: usize,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Effect {
+    Unchanged,
+    /// It turned this version of this chain into the next.
+    Changed {
+        chain: usize,
+        version: usize,
+    },
+    Unknown(Reason, String),
+}
+
+/// Passes that transform nothing, though some recompute liveness flags.
+const ANALYSES: &[&str] = &[
+    "cseinfo",
+    "edge-bundles",
+    "livedebugvars",
+    "liveintervals",
+    "liveregmatrix",
+    "livestacks",
+    "livevars",
+    "machine-cycles",
+    "machine-loops",
+    "machine-opt-remark-emitter",
+    "machine-trace-metrics",
+    "slotindexes",
+    "spill-code-placement",
+    "stack-frame-layout",
+    "virtregmap",
+    "amdgpu-resource-usage",
+    "RegUsageInfoCollector",
+    "machineverifier",
+];
+
+fn is_analysis(entry: &DumpEntry, argument: &str) -> bool {
+    ANALYSES.contains(&argument)
+        || ["Analysis", "Tree Construction", "Frontier"].iter().any(|word| entry.pass_name.contains(word))
+}
+
+/// llc's argument for each human name of a pass. LLVM 15 gives it only where the pass changed something.
+pub(super) fn arguments(entries: &[DumpEntry]) -> FxHashMap<String, String> {
+    entries.iter().filter_map(|entry| Some((entry.pass_name.clone(), entry.pass_argument.clone()?))).collect()
+}
+
+/// Sorts the entries by function. `inputs` are the versions that llc started from, when it read MIR.
+pub(super) fn histories(entries: Vec<DumpEntry>, inputs: Vec<Function>) -> Vec<History> {
+    let arguments = arguments(&entries);
+    let mut recorders: Vec<_> = inputs.into_iter().map(Recorder::starting_from).collect();
+    let mut positions: FxHashMap<_, _> =
+        recorders.iter().map(|recorder| recorder.history.name.clone()).zip(0..).collect();
+    for entry in entries {
+        let position = *positions.entry(entry.function.clone()).or_insert_with(|| {
+            recorders.push(Recorder::new(entry.function.clone()));
+            recorders.len() - 1
+        });
+        let argument = arguments.get(&entry.pass_name);
+        recorders[position].record(entry, argument.map(String::as_str));
+    }
+    recorders.into_iter().map(|recorder| recorder.history).collect()
+}
+
+#[derive(Default)]
+struct Recorder {
+    history: History,
+    stage: Stage,
+    instances: FxHashMap<String, usize>,
+    /// The last version as an analysis left it, if one came after.
+    annotated: Option<Function>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    /// There is no machine code yet, or none since a reset.
+    #[default]
+    Empty,
+    Following,
+    /// The last version could not be read.
+    Lost,
+    /// GlobalISel gave up, and llc will start again from the IR.
+    AwaitingReset,
+}
+
+impl Recorder {
+    fn new(name: String) -> Self {
+        Self { history: History { name, ..History::default() }, ..Self::default() }
+    }
+
+    fn starting_from(input: Function) -> Self {
+        let mut recorder = Self::new(input.name.clone());
+        recorder.start_chain(input);
+        recorder
+    }
+
+    fn start_chain(&mut self, first: Function) {
+        self.history.chains.push(vec![first]);
+        self.stage = Stage::Following;
+    }
+
+    fn record(&mut self, entry: DumpEntry, argument: Option<&str>) {
+        self.history.announced += 1;
+        let name = argument.unwrap_or(&entry.pass_name);
+        let instance = *self.instances.entry(name.to_owned()).and_modify(|count| *count += 1).or_default();
+        let pass = if instance == 0 { name.to_owned() } else { format!("{name},{instance}") };
+        if entry.pass_name == "ResetMachineFunction" {
+            if self.stage == Stage::AwaitingReset {
+                self.stage = Stage::Empty;
+            }
+        } else if is_analysis(&entry, name) {
+            if let DumpBody::Machine(function) = entry.body {
+                self.annotated = Some(function);
+            }
+        } else if let Some(effect) =
+            self.effect(entry.body).filter(|effect| argument.is_some() || *effect != Effect::Unchanged)
+        {
+            self.history.passes.push((pass, effect));
+        }
+    }
+
+    fn effect(&mut self, body: DumpBody) -> Option<Effect> {
+        match (self.stage, body) {
+            (Stage::AwaitingReset, _) => None,
+            (Stage::Following | Stage::Lost, DumpBody::Unchanged) => Some(Effect::Unchanged),
+            (_, DumpBody::Unreadable(error)) => {
+                self.stage = Stage::Lost;
+                Some(Effect::Unknown(Reason::InvalidMir, format!("cannot read the pass's output: {}", error.message())))
+            }
+            (_, DumpBody::Machine(function)) => self.advance(function),
+            _ => None,
+        }
+    }
+
+    fn advance(&mut self, function: Function) -> Option<Effect> {
+        let annotated = self.annotated.take();
+        let was_reset = self.instances.contains_key("ResetMachineFunction");
+        if failed_selection(&function) && !was_reset {
+            self.stage = Stage::AwaitingReset;
+            return Some(Effect::Unknown(Reason::PassFailed, FAILED_SELECTION.into()));
+        }
+        if self.stage != Stage::Following {
+            let was_lost = self.stage == Stage::Lost;
+            self.start_chain(function);
+            return was_lost.then(|| Effect::Unknown(Reason::InvalidMir, "cannot read the pass's input".into()));
+        }
+        let chain = self.history.chains.len() - 1;
+        let versions = &mut self.history.chains[chain];
+        if is_unchanged(annotated.as_ref().or(versions.last())?, &function) {
+            self.annotated = annotated;
+            return Some(Effect::Unchanged);
+        }
+        versions.push(function);
+        Some(Effect::Changed { chain, version: versions.len() - 2 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavecheck_isa::mir::read_dump;
+
+    use super::*;
+
+    fn changed(pass: &str, properties: &str, value: u32) -> String {
+        format!(
+            "*** IR Dump After {pass} on f ***\n# Machine code for function f: {properties}\n\nbb.0:\n  \
+             $sgpr0 = S_MOV_B32 {value}\n\n# End machine code for function f.\n\n"
+        )
+    }
+
+    fn omitted(pass: &str) -> String {
+        format!("*** IR Dump After {pass} on f omitted because no change ***\n")
+    }
+
+    fn passes(dump: &[String]) -> Vec<(String, Effect)> {
+        histories(read_dump(&dump.concat()), Vec::new()).remove(0).passes
+    }
+
+    #[test]
+    fn omitted_passes_count_as_instances_and_analyses_do_not_appear() {
+        let dump = [
+            changed("Select (isel)", "IsSSA", 1),
+            omitted("Fold"),
+            omitted("Loop Analysis (loops)"),
+            changed("Fold (fold)", "IsSSA", 2),
+        ];
+        let second = Effect::Changed { chain: 0, version: 0 };
+        assert_eq!(passes(&dump), [("fold".into(), Effect::Unchanged), ("fold,1".into(), second)]);
+    }
+
+    #[test]
+    fn nothing_is_compared_across_a_fallback() {
+        let dump = [
+            changed("Translate (translate)", "IsSSA", 1),
+            changed("Legalize (legalize)", "IsSSA, FailedISel", 2),
+            omitted("ResetMachineFunction"),
+            changed("Select (isel)", "IsSSA", 3),
+            changed("Fold (fold)", "IsSSA", 4),
+        ];
+        let failed = Effect::Unknown(Reason::PassFailed, FAILED_SELECTION.into());
+        assert_eq!(
+            passes(&dump),
+            [("legalize".into(), failed), ("fold".into(), Effect::Changed { chain: 1, version: 0 })]
+        );
+    }
+}
