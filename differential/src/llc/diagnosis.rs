@@ -16,7 +16,8 @@ pub(super) fn failure(status: ExitStatus, stderr: &str) -> Option<PassFailure> {
 }
 
 fn complaint(stderr: &str) -> Option<String> {
-    let kept = ["Bad machine code: ", "Assertion ", "Unknown command line argument", "for the -", "UNREACHABLE"];
+    let kept =
+        ["input.ll:", "Bad machine code: ", "Assertion ", "Unknown command line argument", "for the -", "UNREACHABLE"];
     let dropped = ["LLVM ERROR: ", "error: "];
     let message = stderr.lines().find_map(|line| {
         let from_marker = kept.iter().find_map(|marker| line.find(marker)).map(|start| &line[start..]);

@@ -1,5 +1,6 @@
 //! llc's whole pipeline, with each machine pass compared against the snapshot before it.
 
+use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
 
@@ -51,6 +52,9 @@ impl Pipeline {
     /// Runs llc. If it dies midway, the passes before are kept and each unfinished function ends in a failed step;
     /// only a run that reached no machine code is an error.
     pub fn record(llc: &Llc, flags: &LlcFlags, input: PipelineInput) -> Result<Self, PassFailure> {
+        if let Some(Dialect(version)) = llc.dialect().filter(|&dialect| dialect < Dialect::LLVM_15) {
+            return Err(PassFailure::Refused(format!("a pipeline needs llc 15 or later, and this one is {version}")));
+        }
         match input {
             PipelineInput::Ir(text) => Self::from_ir(llc, &adapt(flags, llc, Some(text)), text),
             PipelineInput::Mir(module) => Self::from_mir(llc, &adapt(flags, llc, module.ir.as_deref()), module),

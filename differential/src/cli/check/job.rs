@@ -165,7 +165,9 @@ impl Job<'_> {
             Ok(pipeline) => pipeline,
             // llc is the only reader of LLVM IR, so its complaint about the text is ours.
             Err(failure) if failure.to_string().contains("input.ll:") || names.is_empty() => {
-                let message = failure.to_string().replace("input.ll:", "at ");
+                let message = failure
+                    .to_string()
+                    .replace("llc: input.ll:", &format!("{} cannot read it: ", llc.path().display()));
                 return Ok(vec![Event::Error(Error::in_file(self.source.path, message))]);
             }
             Err(failure) => return Ok(refuse_all(&failure.to_string())),
