@@ -85,13 +85,36 @@ fn fingerprints(function: &Function, by_number: bool) -> Vec<u64> {
     function.instructions().map(fingerprint).collect()
 }
 
-fn common_subsequence(fingerprints: [Vec<u64>; 2]) -> Vec<(usize, usize)> {
+/// A diff costs more than linear time, so very long functions are compared through a sliding window.
+fn common_subsequence([old, new]: [Vec<u64>; 2]) -> Vec<(usize, usize)> {
+    const MAX_WHOLE: usize = 4096;
+    const WINDOW: usize = 512;
+    let mut pairs = Vec::new();
+    let mut start = (0, 0);
+    loop {
+        let rest = [&old[start.0..], &new[start.1..]];
+        let is_last = rest.iter().map(|side| side.len()).min() <= Some(MAX_WHOLE);
+        let mut found = diff(if is_last { rest } else { rest.map(|side| &side[..WINDOW]) });
+        if !is_last {
+            // Pairs near the far edge were chosen without sight of what follows.
+            found.truncate(found.partition_point(|pair| pair.0.max(pair.1) < WINDOW / 2).max(1));
+        }
+        pairs.extend(found.iter().map(|pair| (start.0 + pair.0, start.1 + pair.1)));
+        if is_last {
+            return pairs;
+        }
+        let step = found.last().map_or((WINDOW / 2, WINDOW / 2), |pair| (pair.0 + 1, pair.1 + 1));
+        start = (start.0 + step.0, start.1 + step.1);
+    }
+}
+
+fn diff(fingerprints: [&[u64]; 2]) -> Vec<(usize, usize)> {
     let mut tokens = FxHashMap::default();
     let mut intern = |fingerprint| {
         let next = Token(tokens.len() as u32);
         *tokens.entry(fingerprint).or_insert(next)
     };
-    let [old, new] = fingerprints.map(|side| side.into_iter().map(&mut intern).collect::<Vec<_>>());
+    let [old, new] = fingerprints.map(|side| side.iter().copied().map(&mut intern).collect::<Vec<_>>());
     let mut diff = Diff::default();
     diff.compute_with(Algorithm::Myers, &old, &new, tokens.len() as u32);
     let surviving = (0..old.len()).filter(|&index| !diff.is_removed(index as u32));

@@ -67,4 +67,14 @@ mod tests {
         assert!(!is_unchanged(&before, &after));
         assert_eq!(Alignment::new(&before, &after).changes(&before, &after), []);
     }
+
+    #[test]
+    fn a_long_function_stays_aligned_past_its_insertions() {
+        let moves = |extra: &str| {
+            let line = |value| format!("$sgpr0 = S_MOV_B32 {value}\n{}", if value % 100 == 0 { extra } else { "" });
+            function(&(0..6000).map(line).collect::<String>())
+        };
+        let alignment = Alignment::new(&moves(""), &moves("S_NOP 0\n"));
+        assert_eq!((alignment.removed.len(), alignment.added.len()), (0, 60));
+    }
 }
