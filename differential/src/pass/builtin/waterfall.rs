@@ -1,0 +1,198 @@
+//! Waterfall loops, which serve an instruction that needs scalar operands when they differ between lanes.
+//!
+//! Each iteration takes the values of the first lane that is left, and runs the instruction in the lanes that share them.
+
+use rustc_hash::FxHashSet;
+use wavecheck_isa::mir::{Block, BlockId, Constraint, Function, Instruction, Operand, RegFlags, RegOperand, VReg};
+use wavecheck_isa::{Bank, PhysReg, RegFile, Target};
+
+use super::builder::{Builder, Value, list};
+use crate::pass::PassFailure;
+
+/// Where a loop is among the lines of a [`Builder`]. It ends with its branch, and the next line restores EXEC.
+#[derive(Clone, Copy)]
+pub(super) struct Loop {
+    start: usize,
+    end: usize,
+    id: BlockId,
+}
+
+/// The registers that surely hold one value for the whole wave.
+pub(super) fn uniform_registers(function: &Function) -> FxHashSet<VReg> {
+    const PURE: [&str; 20] = [
+        "COPY",
+        "G_ADD",
+        "G_AMDGPU_S_BUFFER_LOAD",
+        "G_AND",
+        "G_ANYEXT",
+        "G_BITCAST",
+        "G_BUILD_VECTOR",
+        "G_CONCAT_VECTORS",
+        "G_CONSTANT",
+        "G_LSHR",
+        "G_MERGE_VALUES",
+        "G_MUL",
+        "G_OR",
+        "G_PTRTOINT",
+        "G_SHL",
+        "G_SUB",
+        "G_TRUNC",
+        "G_UNMERGE_VALUES",
+        "G_XOR",
+        "G_ZEXT",
+    ];
+    let mut uniform = FxHashSet::default();
+    for instruction in function.instructions() {
+        let stays_uniform = PURE.contains(&instruction.opcode.as_str())
+            && instruction.uses().all(|operand| match operand.as_virtual() {
+                Some(register) => uniform.contains(&register),
+                None => operand.as_physical().is_some_and(|register| register.file() == RegFile::Sgpr),
+            });
+        uniform.extend(instruction.defs.iter().filter_map(RegOperand::as_virtual).filter(|register| {
+            match function.registers.get(register).map(|info| &info.constraint) {
+                Some(Constraint::Bank(bank)) => *bank == Bank::Sgpr,
+                Some(Constraint::Class(class)) => !class.is_vector(),
+                _ => stays_uniform,
+            }
+        }));
+    }
+    uniform
+}
+
+pub(super) fn vgpr_class(dwords: u32, target: Target) -> String {
+    match dwords {
+        1 => "vgpr_32".to_owned(),
+        _ => format!("vreg_{}{}", dwords * 32, if target.is_gfx90a() { "_align2" } else { "" }),
+    }
+}
+
+pub(super) fn sgpr_class(dwords: u32) -> String {
+    if dwords == 1 { "sreg_32".to_owned() } else { format!("sgpr_{}", dwords * 32) }
+}
+
+pub(super) fn register_sequence(dwords: &[Value]) -> String {
+    let parts: Vec<_> = dwords.iter().enumerate().map(|(index, part)| format!("{part}, %subreg.sub{index}")).collect();
+    format!("REG_SEQUENCE {}", list(&parts))
+}
+
+impl Builder<'_> {
+    /// Runs `body` with each operand, given with its size in dwords, in SGPRs. There is a loop only if one may vary.
+    pub fn with_scalars<const N: usize, T>(
+        &mut self,
+        operands: [(&Value, u32); N],
+        uniform: &FxHashSet<VReg>,
+        target: Target,
+        body: impl FnOnce(&mut Self, [Value; N]) -> T,
+    ) -> T {
+        let copies = operands.map(|(value, dwords)| {
+            let varies = !uniform.contains(&value.register);
+            let class = if varies { vgpr_class(dwords, target) } else { sgpr_class(dwords) };
+            (self.define_in(&class, format_args!("COPY {value}")), dwords, varies)
+        });
+        if copies.iter().all(|(_, _, varies)| !varies) {
+            return body(self, copies.map(|(copy, ..)| copy));
+        }
+
+        let entry_exec = self.define_in("sreg_64_xexec", "S_MOV_B64 $exec");
+        let start = self.lines.len();
+        let mut sharing = None;
+        let scalars = copies
+            .map(|(copy, dwords, varies)| if varies { self.first_lane(&copy, dwords, &mut sharing) } else { copy });
+        let left = self.define_in(
+            "sreg_64_xexec",
+            format_args!(
+                "S_AND_SAVEEXEC_B64 {}, implicit-def $exec, implicit-def $scc, implicit $exec",
+                list(sharing.as_slice())
+            ),
+        );
+        let result = body(self, scalars);
+        let id = BlockId(self.function.blocks.iter().map(|block| block.id.0).max().unwrap_or(0).wrapping_add(1));
+        self.emit(format_args!("$exec = S_XOR_B64_term $exec, {left}, implicit-def $scc"));
+        self.emit(format_args!("SI_WATERFALL_LOOP %bb.{}, implicit $exec", id.0));
+        self.waterfall = Some(Loop { start, end: self.lines.len(), id });
+        self.emit(format_args!("$exec = S_MOV_B64_term {entry_exec}"));
+        result
+    }
+
+    /// Reads the first active lane's value, and narrows the mask `sharing` to the lanes that have the same.
+    fn first_lane(&mut self, vector: &Value, dwords: u32, sharing: &mut Option<Value>) -> Value {
+        let mut parts = Vec::new();
+        for index in 0..dwords {
+            let dword = if dwords == 1 { vector.to_string() } else { format!("{vector}.sub{index}") };
+            let first = self.define_in("sreg_32_xm0", format_args!("V_READFIRSTLANE_B32 {dword}, implicit $exec"));
+            let same =
+                self.define_in("sreg_64_xexec", format_args!("V_CMP_EQ_U32_e64 {first}, {dword}, implicit $exec"));
+            *sharing = Some(match sharing.take() {
+                Some(so_far) => {
+                    self.define_in("sreg_64_xexec", format_args!("S_AND_B64 {so_far}, {same}, implicit-def dead $scc"))
+                }
+                None => same,
+            });
+            parts.push(first);
+        }
+        match &parts[..] {
+            [only] => only.clone(),
+            _ => self.define_in(&sgpr_class(dwords), register_sequence(&parts)),
+        }
+    }
+}
+
+/// Appends code with a loop to a block, and returns the position of the new block in which `following` will go.
+pub(super) fn split_block(
+    function: &mut Function,
+    position: usize,
+    mut code: Vec<Instruction>,
+    Loop { start, end, id }: Loop,
+    following: &[Instruction],
+) -> Result<usize, PassFailure> {
+    let Some(last_id) = id.0.checked_add(2).filter(|_| id.0 > 0).map(BlockId) else {
+        return Err(PassFailure::Refused("no block numbers are left for a waterfall loop".to_owned()));
+    };
+    let live = live_physical_registers(function, position, following);
+    if live.contains(&PhysReg::SCC) {
+        return Err(PassFailure::Refused("a waterfall loop would clobber SCC while it is live".to_owned()));
+    }
+    let new_block = |id, instructions, successors| {
+        let mut block = Block::new(id);
+        block.live_ins = live.iter().map(|&register| (register, None)).collect();
+        (block.instructions, block.successors) = (instructions, successors);
+        block
+    };
+    let edges = |ids: &[BlockId]| Some(ids.iter().map(|&id| (id, None)).collect());
+
+    let (head, restore_id) = (&mut function.blocks[position], BlockId(id.0 + 1));
+    let last = new_block(last_id, code.split_off(end + 1), std::mem::replace(&mut head.successors, edges(&[id])));
+    let restore = new_block(restore_id, code.split_off(end), edges(&[last_id]));
+    let repeated = new_block(id, code.split_off(start), edges(&[restore_id, id]));
+    head.instructions.extend(code);
+
+    let old_predecessor = Operand::Block(head.id);
+    let phis = function.blocks.iter_mut().flat_map(|block| &mut block.instructions).filter(|phi| phi.is_phi());
+    for operand in phis.flat_map(|phi| &mut phi.operands).filter(|operand| **operand == old_predecessor) {
+        *operand = Operand::Block(last_id);
+    }
+    function.blocks.splice(position + 1..position + 1, [repeated, restore, last]);
+    Ok(position + 3)
+}
+
+/// The physical registers that hold a value at the end of a block's instructions, and may be read after it.
+fn live_physical_registers(function: &Function, position: usize, following: &[Instruction]) -> Vec<PhysReg> {
+    let block = &function.blocks[position];
+    let defs = block.instructions.iter().flat_map(Instruction::registers);
+    let defs = defs.filter(|operand| operand.is_def() && !operand.flags.contains(RegFlags::DEAD));
+    let mut live: Vec<_> = block.live_ins.iter().map(|&(register, _)| register).collect();
+    live.extend(defs.filter_map(RegOperand::as_physical));
+    live.sort();
+    live.dedup();
+    let is_live = |unit: PhysReg| {
+        let names_unit = |operand: &RegOperand| operand.as_physical().is_some_and(|named| named.overlaps(unit));
+        let next_mention = following.iter().find(|instruction| instruction.registers().any(names_unit));
+        let mut later_live_ins = function.blocks.iter().skip(1).flat_map(|block| &block.live_ins);
+        match next_mention {
+            Some(instruction) => instruction.uses().any(names_unit),
+            None => later_live_ins.any(|(live_in, _)| live_in.overlaps(unit)),
+        }
+    };
+    live.retain(|register| !register.overlaps(PhysReg::EXEC) && register.units().map(PhysReg::from).any(is_live));
+    live
+}
