@@ -148,13 +148,12 @@ pub(super) fn split_block(
     let Some(last_id) = id.0.checked_add(2).filter(|_| id.0 > 0).map(BlockId) else {
         return Err(PassFailure::Refused("no block numbers are left for a waterfall loop".to_owned()));
     };
-    let live = live_physical_registers(function, position, following);
-    if live.contains(&PhysReg::SCC) {
-        return Err(PassFailure::Refused("a waterfall loop would clobber SCC while it is live".to_owned()));
+    // In SSA form, only the entry block may start with a physical register live.
+    if let Some(register) = live_physical_register(function, position, following) {
+        return Err(PassFailure::Refused(format!("{register} would be live across a waterfall loop")));
     }
     let new_block = |id, instructions, successors| {
         let mut block = Block::new(id);
-        block.live_ins = live.iter().map(|&register| (register, None)).collect();
         (block.instructions, block.successors) = (instructions, successors);
         block
     };
@@ -175,24 +174,18 @@ pub(super) fn split_block(
     Ok(position + 3)
 }
 
-/// The physical registers that hold a value at the end of a block's instructions, and may be read after it.
-fn live_physical_registers(function: &Function, position: usize, following: &[Instruction]) -> Vec<PhysReg> {
+/// A physical register that holds a value at the end of a block's instructions, and may be read after it.
+fn live_physical_register(function: &Function, position: usize, following: &[Instruction]) -> Option<PhysReg> {
     let block = &function.blocks[position];
     let defs = block.instructions.iter().flat_map(Instruction::registers);
     let defs = defs.filter(|operand| operand.is_def() && !operand.flags.contains(RegFlags::DEAD));
-    let mut live: Vec<_> = block.live_ins.iter().map(|&(register, _)| register).collect();
-    live.extend(defs.filter_map(RegOperand::as_physical));
-    live.sort();
-    live.dedup();
-    let is_live = |unit: PhysReg| {
+    let held = block.live_ins.iter().map(|&(register, _)| register).chain(defs.filter_map(RegOperand::as_physical));
+    held.flat_map(PhysReg::units).map(PhysReg::from).filter(|unit| !unit.overlaps(PhysReg::EXEC)).find(|&unit| {
         let names_unit = |operand: &RegOperand| operand.as_physical().is_some_and(|named| named.overlaps(unit));
-        let next_mention = following.iter().find(|instruction| instruction.registers().any(names_unit));
         let mut later_live_ins = function.blocks.iter().skip(1).flat_map(|block| &block.live_ins);
-        match next_mention {
+        match following.iter().find(|instruction| instruction.registers().any(names_unit)) {
             Some(instruction) => instruction.uses().any(names_unit),
             None => later_live_ins.any(|(live_in, _)| live_in.overlaps(unit)),
         }
-    };
-    live.retain(|register| !register.overlaps(PhysReg::EXEC) && register.units().map(PhysReg::from).any(is_live));
-    live
+    })
 }

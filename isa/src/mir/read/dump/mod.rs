@@ -63,7 +63,8 @@ pub fn read_dump(text: &str) -> Vec<DumpEntry> {
             follows_header = false;
         } else if !line.is_empty() {
             let header = header(line);
-            follows_header = header.as_ref().is_some_and(|header| header.body == DumpBody::Other);
+            follows_header =
+                header.is_some() && !line.ends_with("no change ***") && !line.ends_with("filtered out ***");
             entries.extend(header);
         }
     }
