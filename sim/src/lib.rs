@@ -1,1 +1,57 @@
+//! What AMD GCN code does: an interpreter for LLVM Machine IR on one wave of 64 lanes.
+//!
+//! A function is lowered once into a flat [`Program`] over a few dozen primitives, and then run on many inputs. Each
+//! opcode is a row of a table that builds its result from those primitives, so the rules for undefined bits are
+//! written once for each primitive and not for each opcode.
+//!
+//! ```
+//! use wavecheck_isa::{PhysReg, Target, ir::IrModule, mir::Module};
+//! use wavecheck_sim::{Context, Environment, Launch, Program, RegisterValue, RunOptions, Wave};
+//!
+//! let module: Module = "
+//! name: double
+//! body: |
+//!   bb.0:
+//!     $vgpr0 = V_ADD_U32_e32 $vgpr0, $vgpr0, implicit $exec
+//!     SI_RETURN implicit $vgpr0
+//! ".parse()?;
+//! let (function, ir) = (&module.functions[0], IrModule::default());
+//! let environment = Environment::new(Context::new(Target::GFX900, &ir), &[function]);
+//! let program = Program::lower(function, &environment)?;
+//!
+//! let mut launch = Launch::default();
+//! launch.registers.insert(PhysReg::vgpr(0).first(), RegisterValue::Uniform(21));
+//! let outcome = Wave::default().run(&program, &environment.start(&launch), &RunOptions::default());
+//!
+//! let returned = outcome.events().next().and_then(|event| event.operands().next()).ok_or("no result")?;
+//! assert_eq!(returned.dwords()[0].values, [42; 64]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod build;
+mod catalog;
+mod environment;
+mod inputs;
+mod lanes;
+mod launch;
+mod layout;
+mod lower;
+mod memory;
+mod micro;
+mod outcome;
+mod primitive;
+mod program;
+mod rows;
+mod wave;
+
+pub use catalog::{Family, Opcode, Operands, opcodes};
+pub use environment::{Context, Environment, Start, fall_off_results};
+pub use inputs::{Input, Role};
+pub use lanes::{LANES, LaneMask};
+pub use launch::{Filler, Launch, RegisterValue};
+pub use lower::{Assumption, LowerError};
+pub use memory::{PAGE_BYTES, Place};
+pub use outcome::{Dwords, Event, EventKind, Fault, Observed, Outcome};
+pub use program::Program;
+pub use rows::{ScalarSignature, SccEffect};
+pub use wave::{Mode, RunOptions, Wave};

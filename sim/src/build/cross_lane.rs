@@ -1,0 +1,88 @@
+//! Moving data between lanes, and between lanes and masks.
+//!
+//! An operation that reads inactive lanes must be given a register as it is stored: a temporary means nothing there.
+
+use super::{Builder, Value, Word};
+use crate::micro::Code;
+use crate::primitive::Shuffle;
+
+impl Builder {
+    pub fn lane_id(&self) -> Value<'_> {
+        self.exact(32, [Word::Slot(self.lane_ids())])
+    }
+
+    pub(super) fn first_lane(&self, word: Word) -> Word {
+        if word.varies() {
+            Word::Slot(self.compute::<1>(Code::ReadFirstLane, true, &[self.slot(word)])[0])
+        } else {
+            word
+        }
+    }
+}
+
+impl Value<'_> {
+    /// Each lane's own bit of this 64-bit mask.
+    pub fn lane_bit(self) -> Self {
+        let builder = self.builder;
+        match self.as_constant() {
+            Some(0) => return builder.constant(1, 0),
+            Some(u64::MAX) => return builder.constant(1, 1),
+            _ if self.varies() => return (self.zext(64) >> builder.lane_id()).bit(0),
+            _ => {}
+        }
+        let mask = builder.slots([self.word(0), self.word(1)], true);
+        let [bits] = builder.compute(Code::MaskToLanes, false, &mask);
+        builder.state.borrow_mut().mask_bits.push((bits, mask));
+        builder.exact(1, [Word::Slot(bits)])
+    }
+
+    /// Bit 0 of every lane as a mask, inactive lanes too.
+    pub fn to_mask(self) -> Self {
+        if !self.varies() {
+            return self.bit(0).sext(64);
+        }
+        self.builder.compute_value(Code::Ballot, true, 64, &[self.builder.vector(self.raw(0))])
+    }
+
+    /// The active lanes in which bit 0 is set.
+    pub fn ballot(self) -> Self {
+        self.to_mask() & self.builder.active()
+    }
+
+    pub fn first_lane(self) -> Self {
+        self.map_raw(|word| self.builder.first_lane(word))
+    }
+
+    /// The value in one lane, active or not.
+    pub fn read_lane(self, lane: Self) -> Self {
+        let lane = self.builder.slot(lane.first_lane().word(0));
+        self.map_raw(|word| match word {
+            Word::Slot(slot) if word.varies() => {
+                Word::Slot(self.builder.compute::<1>(Code::ReadLane, true, &[slot, lane])[0])
+            }
+            uniform => uniform,
+        })
+    }
+
+    /// The value in each lane's source, and the mask of the lanes whose source exists and is active.
+    pub fn shuffle(self, shuffle: Shuffle) -> (Self, Self) {
+        let builder = self.builder;
+        let id = builder.tables().shuffles.len() as u32;
+        builder.tables().shuffles.push(shuffle);
+        let moved =
+            self.map_raw(|word| Word::Slot(builder.compute::<1>(Code::Shuffle(id), false, &[builder.vector(word)])[0]));
+        (moved, builder.compute_value(Code::ShuffleMask(id), true, 64, &builder.slots(builder.active.get(), true)))
+    }
+
+    /// Each lane's dword from the lane that it names, or zero if that is inactive.
+    pub fn gather(self, lane: Self) -> Self {
+        let sources = self.builder.slots([self.word(0), lane.word(0)], false);
+        let fetched = self.builder.compute_value(Code::Gather, false, 32, &sources);
+        (self.builder.active() >> lane).bit(0).select(fetched, fetched.literal(0))
+    }
+
+    /// Sends each active lane's dword to the lane that it names. The highest sender wins.
+    pub fn scatter(self, lane: Self) -> Self {
+        self.builder.compute_value(Code::Scatter, false, 32, &self.builder.slots([self.word(0), lane.word(0)], false))
+    }
+}

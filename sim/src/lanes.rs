@@ -1,0 +1,144 @@
+//! One dword in every lane, and sets of lanes.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+/// The number of lanes in a wave.
+pub const LANES: usize = 64;
+
+/// A set of lanes, such as EXEC. Bit `n` is lane `n`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LaneMask(pub u64);
+
+impl LaneMask {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The lanes below `count`.
+    pub fn first(count: u32) -> Self {
+        Self(1u64.checked_shl(count).map_or(u64::MAX, |bit| bit - 1))
+    }
+
+    pub fn contains(self, lane: usize) -> bool {
+        self.0 >> lane & 1 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The lanes, lowest first.
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let lane = (rest != 0).then(|| rest.trailing_zeros() as usize & (LANES - 1))?;
+            rest &= rest - 1;
+            Some(lane)
+        })
+    }
+
+    /// The lane that `V_READFIRSTLANE_B32` reads.
+    pub(crate) fn lowest_or_zero(self) -> usize {
+        self.0.trailing_zeros() as usize & (LANES - 1)
+    }
+
+    pub(crate) fn from_halves(low: u32, high: u32) -> Self {
+        Self(u64::from(high) << 32 | u64::from(low))
+    }
+
+    pub(crate) fn halves(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32]
+    }
+
+    /// All ones in the lanes of the set, and zero in the others.
+    #[inline(always)]
+    pub(crate) fn expand(self) -> Lanes {
+        let mut words = Lanes::ZERO;
+        for (half, words) in self.halves().into_iter().zip(words.0.chunks_exact_mut(32)) {
+            for (word, bit) in words.iter_mut().zip(&BITS) {
+                *word = all_if(half & bit != 0);
+            }
+        }
+        words
+    }
+}
+
+impl BitAnd for LaneMask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for LaneMask {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Not for LaneMask {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+const BITS: [u32; 32] = {
+    let mut bits = [0; 32];
+    let mut position = 0;
+    while position < 32 {
+        bits[position] = 1 << position;
+        position += 1;
+    }
+    bits
+};
+
+#[inline(always)]
+pub(crate) fn all_if(condition: bool) -> u32 {
+    u32::from(condition).wrapping_neg()
+}
+
+/// The helpers here are plain loops, which the compiler vectorises wherever they are inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(64))]
+pub(crate) struct Lanes(pub [u32; LANES]);
+
+impl Lanes {
+    pub const ZERO: Self = Self([0; LANES]);
+
+    #[inline(always)]
+    pub fn splat(word: u32) -> Self {
+        Self([word; LANES])
+    }
+
+    #[inline(always)]
+    pub fn from_fn(mut word: impl FnMut(usize) -> u32) -> Self {
+        let mut lanes = Self::ZERO;
+        for lane in 0..LANES {
+            lanes.0[lane] = word(lane);
+        }
+        lanes
+    }
+
+    /// Takes `new` where `mask` is all ones. Bitwise, since a conditional store compiles to the slow `vmaskmov`.
+    #[inline(always)]
+    pub fn merge(&mut self, new: &Self, mask: &Self) {
+        for lane in 0..LANES {
+            self.0[lane] ^= (self.0[lane] ^ new.0[lane]) & mask.0[lane];
+        }
+    }
+}
+
+/// The lanes that pass a test.
+#[inline(always)]
+pub(crate) fn lanes_where(test: impl Fn(usize) -> bool) -> LaneMask {
+    let (mut low, mut high) = (0, 0);
+    for (lane, bit) in BITS.iter().enumerate() {
+        low |= all_if(test(lane)) & bit;
+        high |= all_if(test(lane + 32)) & bit;
+    }
+    LaneMask::from_halves(low, high)
+}

@@ -1,0 +1,370 @@
+//! Turns MIR into micro-operations.
+
+mod call;
+mod control;
+mod cross_lane;
+mod facts;
+mod generic;
+mod indirect;
+mod intrinsic;
+mod memory;
+mod observe;
+mod operand;
+mod pseudo;
+mod salu;
+mod storage;
+mod valu;
+
+use std::collections::BTreeMap;
+
+use facts::Facts;
+use rustc_hash::{FxHashMap, FxHashSet};
+use storage::Storage;
+use wavecheck_isa::mir::{BlockId, FrameIndex, Function, Instruction, VReg};
+use wavecheck_isa::{PhysReg, Unit};
+
+use crate::build::{Builder, FloatMode, Value, Word};
+use crate::catalog::{self, Catalog, Handler};
+use crate::environment::{Frame, is_call};
+use crate::micro::{Code, Label, Slot};
+use crate::program::{Entry, Point};
+use crate::{Environment, Program};
+
+/// Why a function cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LowerError {
+    /// Starts with the opcode or intrinsic.
+    #[error("{0}")]
+    Unsupported(String),
+    /// LLVM's verifier would reject it too.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl LowerError {
+    fn in_instruction(self, instruction: &Instruction) -> Self {
+        let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
+        match self {
+            Self::Unsupported(what) => Self::Unsupported(format!("{name} with {what}")),
+            Self::Invalid(what) => Self::Invalid(format!("{name} with {what}")),
+        }
+    }
+}
+
+type Lowered<T = ()> = Result<T, LowerError>;
+
+/// `what` completes "OPCODE with ...".
+fn unsupported<T>(what: impl Into<String>) -> Lowered<T> {
+    Err(LowerError::Unsupported(what.into()))
+}
+
+fn invalid<T>(what: impl Into<String>) -> Lowered<T> {
+    Err(LowerError::Invalid(what.into()))
+}
+
+/// A point on which the sources about the hardware disagree, or are silent, and the reading taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Assumption {
+    InactiveDppSource,
+    ReversedDpp,
+    RowBroadcast,
+    UnwrittenCarry,
+    CosineRange,
+    BufferRange,
+    ScalarBufferRange,
+    DivisionHelpers,
+}
+
+impl Assumption {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::InactiveDppSource => "a DPP source lane that is inactive counts as no source, as LLVM assumes",
+            Self::ReversedDpp => {
+                "DPP permutes src1 of a reversed integer opcode, as measured on hardware; the manual says src0"
+            }
+            Self::RowBroadcast => "the low lanes of row_bcast are undefined unless the row mask turns them off",
+            Self::UnwrittenCarry => "the carry of an active lane that DPP does not write is undefined",
+            Self::CosineRange => "a cosine beyond 256 turns is undefined before gfx9",
+            Self::BufferRange => {
+                "an input counts only if a buffer access is in or out of range by every reading of the manuals"
+            }
+            Self::ScalarBufferRange => "a scalar buffer load that is out of range is undefined",
+            Self::DivisionHelpers => "the division helpers behave so that the IEEE division sequence rounds correctly",
+        }
+    }
+}
+
+/// More micro-operations than this, 256 MiB of them, are refused.
+const MOST_OPERATIONS: usize = 1 << 22;
+/// Likewise for vector slots, which take 512 bytes each.
+const MOST_VECTORS: usize = 1 << 20;
+
+pub(crate) fn register(catalog: &mut Catalog) {
+    call::register(catalog);
+    control::register(catalog);
+    cross_lane::register(catalog);
+    generic::register(catalog);
+    indirect::register(catalog);
+    intrinsic::register(catalog);
+    memory::register(catalog);
+    observe::register(catalog);
+    pseudo::register(catalog);
+}
+
+pub(crate) struct Lowerer<'a> {
+    b: &'a Builder,
+    env: &'a Environment<'a>,
+    traced: bool,
+    physical: BTreeMap<Unit, Slot>,
+    /// Entries that are not registers.
+    preloaded: Vec<Entry>,
+    /// SCC, while it differs between lanes.
+    divergent_scc: Option<Slot>,
+    /// The scalar registers that were found to differ between lanes, each with its function.
+    divergent: FxHashSet<(&'a str, VReg)>,
+    /// Whether `S_SET_GPR_IDX_ON` is in force.
+    indexing: bool,
+    scope: Scope<'a>,
+    points: Vec<Point>,
+    segments: Vec<u32>,
+    segment_count: u32,
+    assumptions: Vec<(usize, Assumption)>,
+}
+
+/// One function's part of the state. A call lowers its callee in place, in a scope of its own.
+struct Scope<'a> {
+    function: &'a Function,
+    facts: Facts<'a>,
+    /// How many calls deep it is.
+    depth: u32,
+    registers: FxHashMap<VReg, Storage>,
+    /// What each PHI will become on entry to its block.
+    phi_inputs: FxHashMap<VReg, Storage>,
+    /// The dwords of spill slots, by whether they are scalar.
+    spills: FxHashMap<(FrameIndex, i64, bool), Slot>,
+    labels: FxHashMap<BlockId, Label>,
+    block: BlockId,
+    /// A callee's frame. The outermost function's is in the environment.
+    frame: Option<Frame>,
+    frame_base: Word,
+    /// Where a callee's returns go.
+    return_to: Option<Label>,
+    /// What EXEC becomes at the next `G_BRCOND`.
+    next_exec: Option<[Slot; 2]>,
+    /// EXEC on entry to a block that has an else.
+    then_lanes: Option<[Slot; 2]>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(b: &Builder, function: &'a Function, frame_base: Word) -> Self {
+        Self {
+            function,
+            facts: Facts::new(function),
+            depth: 0,
+            registers: FxHashMap::default(),
+            phi_inputs: FxHashMap::default(),
+            spills: FxHashMap::default(),
+            labels: function.blocks.iter().map(|block| (block.id, b.new_label())).collect(),
+            block: BlockId(0),
+            frame: None,
+            frame_base,
+            return_to: None,
+            next_exec: None,
+            then_lanes: None,
+        }
+    }
+}
+
+/// Before `si-fix-sgpr-copies`, a scalar register may differ between lanes. That shows when it is written, which in
+/// a loop is after it has been read, so lowering is repeated until it finds no more of them.
+pub(crate) fn function(function: &Function, env: &Environment<'_>, traced: bool) -> Lowered<Program> {
+    if function.blocks.is_empty() {
+        return invalid("a function without a body");
+    }
+    let mut divergent = Vec::<(String, VReg)>::new();
+    loop {
+        let builder = Builder::new(env.context.target.generation(), float_mode(function));
+        let mut lowerer = Lowerer {
+            b: &builder,
+            env,
+            traced,
+            physical: BTreeMap::new(),
+            preloaded: Vec::new(),
+            divergent_scc: None,
+            divergent: divergent.iter().map(|(function, register)| (function.as_str(), *register)).collect(),
+            indexing: false,
+            scope: Scope::new(&builder, function, Word::Const(env.frame_base())),
+            points: Vec::new(),
+            segments: Vec::new(),
+            segment_count: 0,
+            assumptions: Vec::new(),
+        };
+        lowerer.prologue();
+        lowerer.body()?;
+        if lowerer.divergent.len() == divergent.len() {
+            return Ok(lowerer.finish());
+        }
+        let found = lowerer.divergent.iter().map(|&(function, register)| (function.to_owned(), register)).collect();
+        drop(lowerer);
+        divergent = found;
+    }
+}
+
+fn float_mode(function: &Function) -> FloatMode {
+    let flag = |key| function.machine_info().get("mode").and_then(|mode| mode.flag(key)).unwrap_or(true);
+    let keys = [
+        "fp32-input-denormals",
+        "fp32-output-denormals",
+        "fp64-fp16-input-denormals",
+        "fp64-fp16-output-denormals",
+        "dx10-clamp",
+        "ieee",
+    ];
+    let register = keys.into_iter().zip(4..).map(|(key, bit)| u32::from(flag(key)) << bit).sum();
+    FloatMode { register: Word::Const(register), ieee: flag("ieee"), dx10_clamp: flag("dx10-clamp") }
+}
+
+impl<'a> Lowerer<'a> {
+    fn prologue(&mut self) {
+        let exec = self.exec();
+        self.b.activate(exec);
+        let functions = || {
+            std::iter::once(self.scope.function)
+                .chain(self.env.context.callees.iter().filter(|_| self.scope.function.instructions().any(is_call)))
+        };
+        if functions().flat_map(Function::instructions).any(|instruction| instruction.opcode.starts_with("S_SETREG")) {
+            let (mode, slot) = (self.b.mode.get(), self.b.register(true));
+            self.b.write(slot, mode.register);
+            self.b.mode.set(FloatMode { register: Word::Slot(slot), ..mode });
+        }
+        self.reserve_frame();
+        self.b.end_instruction();
+    }
+
+    fn finish(self) -> Program {
+        let function = self.scope.function;
+        let seeds = self.env.seeds(function);
+        let registers = self.physical.iter().map(|(&unit, &slot)| Entry {
+            slot,
+            unit: Some(unit),
+            seed: seeds.get(&unit).copied(),
+        });
+        let own_frame = self.env.frame.objects(function, self.env.frame_base());
+        Program {
+            tables: self.b.finish(),
+            points: self.points.into(),
+            entries: registers.chain(self.preloaded).collect(),
+            segments: self.segments,
+            segment_count: self.segment_count,
+            frame_objects: own_frame.filter(|_| !function.instructions().any(is_call)),
+            assumptions: self.assumptions,
+            inputs: Vec::new(),
+            reads_unwritten: false,
+        }
+    }
+
+    fn body(&mut self) -> Lowered {
+        let function = self.scope.function;
+        let mut position = 0;
+        for (index, block) in function.blocks.iter().enumerate() {
+            self.scope.block = block.id;
+            self.b.effect(Code::Label(self.label(block.id)?), &[]);
+            self.set_origin(position);
+            self.enter_block(block)?;
+            let first_terminator = block.first_terminator();
+            let runs =
+                block.instructions.split_inclusive(|instruction| instruction.is_terminator() || is_call(instruction));
+            let mut offset = 0;
+            for run in runs {
+                self.count(run.len());
+                for instruction in run {
+                    self.set_origin(position);
+                    if offset == first_terminator {
+                        self.pass_lane_phis()?;
+                    }
+                    self.instruction(instruction, position)?;
+                    (position, offset) = (position + 1, offset + 1);
+                }
+            }
+            if first_terminator == block.instructions.len() {
+                self.pass_lane_phis()?;
+            }
+            self.set_origin(position);
+            self.fall_through(block, function.blocks.get(index + 1))?;
+        }
+        Ok(())
+    }
+
+    /// A callee's instructions are put down to the call.
+    fn set_origin(&self, position: usize) {
+        if self.scope.depth == 0 {
+            self.b.origin.set(position as u32);
+        }
+    }
+
+    fn count(&mut self, instructions: usize) {
+        self.b.effect(Code::Count { segment: self.segment_count, instructions: instructions as u32 }, &[]);
+        if self.scope.depth == 0 {
+            self.segments.extend(std::iter::repeat_n(self.segment_count, instructions));
+        }
+        self.segment_count += 1;
+    }
+
+    fn instruction(&mut self, instruction: &Instruction, position: usize) -> Lowered {
+        let Some(opcode) = catalog::lookup(instruction) else {
+            return unsupported(instruction.intrinsic().unwrap_or(&instruction.opcode));
+        };
+        let widened = self.whole_wave_lanes(position).map(|lanes| self.b.activate(lanes));
+        let lowered = match &opcode.handler {
+            Handler::Vector(row, form) => self.vector(row, *form, instruction),
+            Handler::Scalar(row) => self.scalar(row, instruction),
+            Handler::Generic(row) => self.generic(row, instruction),
+            Handler::Custom(lower) => lower(self, instruction),
+        };
+        let within_limits = lowered.and_then(|()| {
+            let tables = self.b.tables();
+            match self.b.unsupported_width.take() {
+                Some(bits) => unsupported(format!("a {bits}-bit type")),
+                None if tables.code.len() > MOST_OPERATIONS || tables.purposes[0].len() > MOST_VECTORS => {
+                    unsupported("more code or registers before it than the limit")
+                }
+                None => Ok(()),
+            }
+        });
+        within_limits.map_err(|error| error.in_instruction(instruction))?;
+        if let Some(lanes) = widened {
+            self.b.activate(lanes);
+        }
+        self.b.end_instruction();
+        if self.traced && self.scope.depth == 0 && !is_call(instruction) {
+            self.trace(instruction)?;
+        }
+        Ok(())
+    }
+
+    fn assume(&mut self, assumption: Assumption) {
+        self.assumptions.push((self.b.origin.get() as usize, assumption));
+    }
+
+    fn exec(&mut self) -> Value<'a> {
+        self.read_physical(PhysReg::EXEC)
+    }
+
+    fn set_exec(&mut self, lanes: Value<'a>) {
+        self.write_physical(PhysReg::EXEC, lanes);
+    }
+
+    /// Runs `lower` with other lanes active. It must read its operands itself.
+    fn with_lanes(&mut self, lanes: Value<'a>, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let before = self.b.activate(lanes);
+        lower(self)?;
+        self.b.activate(before);
+        Ok(())
+    }
+
+    fn on_all_lanes(&mut self, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        self.with_lanes(self.b.signed(64, -1), lower)
+    }
+}

@@ -1,0 +1,166 @@
+//! Memory: pages of 64 dwords, made when first written, over contents that are a function of the address.
+
+mod audit;
+
+pub(crate) use audit::Audit;
+use rustc_hash::FxHashMap;
+
+use crate::lanes::{LANES, Lanes, all_if};
+use crate::layout::{REGION, SHARED_APERTURE, private_address};
+use crate::{Dwords, Fault, Start};
+
+pub const PAGE_BYTES: u64 = 4 * LANES as u64;
+/// 16 MiB of emulated memory, which takes four times that to hold.
+const MOST_PAGES: usize = 1 << 16;
+
+/// Which memory an address is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    Global(u64),
+    Local(u32),
+    Region(u32),
+    Private { address: u32, lane: usize },
+}
+
+impl Place {
+    pub fn of(address: u64) -> Self {
+        match ((address >> 32) as u32, private_address(address)) {
+            (SHARED_APERTURE, _) => Self::Local(address as u32),
+            (REGION, _) => Self::Region(address as u32),
+            (_, Some(private)) => Self::Private { address: private, lane: (address % PAGE_BYTES / 4) as usize },
+            _ => Self::Global(address),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Page {
+    pub values: Lanes,
+    pub undefined: Lanes,
+    written: Lanes,
+    /// For each byte, the lane that wrote it since the last fence plus one, or [`SEVERAL_LANES`].
+    writers: Lanes,
+    address: u64,
+    fences: u32,
+}
+
+const SEVERAL_LANES: u32 = 0xffff_ffff;
+
+/// One lane's store to part of a dword.
+#[derive(Clone, Copy)]
+pub(crate) struct Stored {
+    pub value: u32,
+    pub undefined: u32,
+    /// Whole bytes.
+    pub mask: u32,
+    pub lane: usize,
+}
+
+impl Page {
+    /// With `racy`, a byte to which two lanes store different values becomes undefined.
+    #[inline(always)]
+    pub fn store(&mut self, index: usize, stored: Stored, racy: bool) {
+        let Stored { value, undefined, mask, lane } = stored;
+        let (old, writers) = (self.values.0[index], self.writers.0[index]);
+        let tag = (lane as u32).wrapping_add(1).wrapping_mul(0x0101_0101) & all_if(racy);
+        let shared = nonzero_bytes(writers) & nonzero_bytes(writers ^ tag) & mask & all_if(racy);
+        let raced = shared & nonzero_bytes(old ^ value);
+        self.values.0[index] = old ^ ((old ^ value) & mask);
+        self.undefined.0[index] = (self.undefined.0[index] & (!mask | shared)) | (undefined & mask) | raced;
+        self.writers.0[index] = (writers & !mask) | (tag & mask) | (SEVERAL_LANES & shared);
+        self.written.0[index] |= mask;
+    }
+}
+
+/// All ones in each byte that is not zero.
+#[inline(always)]
+fn nonzero_bytes(word: u32) -> u32 {
+    let tops = ((word & 0x7f7f_7f7f).wrapping_add(0x7f7f_7f7f) | word) & 0x8080_8080;
+    tops | tops.wrapping_sub(tops >> 7)
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    pages: Vec<Page>,
+    positions: FxHashMap<u64, usize>,
+    /// The position of the page that was last asked for.
+    recent: usize,
+    fences: u32,
+    pub audit: Option<Box<Audit>>,
+}
+
+impl Memory {
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    pub fn fence(&mut self) {
+        self.fences += 1;
+        if let Some(audit) = &mut self.audit {
+            audit.fence();
+        }
+    }
+
+    #[inline(always)]
+    fn find(&mut self, page: u64) -> Option<usize> {
+        if self.pages.get(self.recent).is_none_or(|recent| recent.address != page) {
+            self.recent = *self.positions.get(&page)?;
+        }
+        Some(self.recent)
+    }
+
+    /// The page at this address, made if need be.
+    #[inline(always)]
+    pub fn page(&mut self, start: &Start<'_>, address: u64) -> Result<&mut Page, Fault> {
+        let position = match self.find(address) {
+            Some(position) => position,
+            None if self.pages.len() == MOST_PAGES => return Err(Fault::MemoryLimit),
+            None => {
+                let (values, undefined) = start.page(address);
+                self.positions.insert(address, self.pages.len());
+                self.pages.push(Page {
+                    values,
+                    undefined,
+                    written: Lanes::ZERO,
+                    writers: Lanes::ZERO,
+                    address,
+                    fences: self.fences,
+                });
+                self.pages.len() - 1
+            }
+        };
+        let page = &mut self.pages[position];
+        if page.fences != self.fences {
+            (page.writers, page.fences) = (Lanes::ZERO, self.fences);
+        }
+        Ok(page)
+    }
+
+    /// The aligned dword around an address, and its undefined bits.
+    #[inline(always)]
+    pub fn dword(&mut self, start: &Start<'_>, address: u64) -> (u32, u32) {
+        let (page, index) = locate(address);
+        match self.find(page) {
+            Some(position) => (self.pages[position].values.0[index], self.pages[position].undefined.0[index]),
+            None => start.dword(page, index),
+        }
+    }
+
+    pub fn written(&self) -> impl Iterator<Item = (u64, &[u32; LANES])> {
+        self.pages.iter().filter(|page| page.written != Lanes::ZERO).map(|page| (page.address, &page.written.0))
+    }
+
+    pub fn contents(&self, start: &Start<'_>, address: u64) -> Dwords {
+        let own =
+            self.positions.get(&address).map(|&position| (self.pages[position].values, self.pages[position].undefined));
+        let (values, undefined) = own.unwrap_or_else(|| start.page(address));
+        Dwords { values: values.0, undefined: undefined.0 }
+    }
+}
+
+/// The address of a byte's page, and the position there of its dword.
+#[inline(always)]
+pub(crate) fn locate(address: u64) -> (u64, usize) {
+    (address & !(PAGE_BYTES - 1), (address % PAGE_BYTES / 4) as usize)
+}

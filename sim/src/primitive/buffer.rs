@@ -1,0 +1,76 @@
+//! Buffer addressing and range checks.
+
+use wavecheck_isa::Generation;
+
+use crate::layout::{DISPUTED, NOWHERE};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BufferMode {
+    Offset,
+    /// An index is given, even if it is zero.
+    Indexed,
+    /// The index and offset operands are the low and high dwords of an address.
+    Addr64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BufferAccess {
+    pub generation: Generation,
+    pub mode: BufferMode,
+    /// The access converts by a format.
+    pub formatted: bool,
+    /// How far past its first byte lies the last one of an access that is checked as a whole.
+    pub reach: u8,
+    /// The two low bits of the address are ignored.
+    pub dword: bool,
+}
+
+impl BufferAccess {
+    /// The address, whose high dword is [`NOWHERE`] when out of range.
+    #[inline(always)]
+    pub fn address(self, descriptor: [u32; 4], index: u32, offset: u32, soffset: u32, lane: u32) -> u64 {
+        let [base_low, base_high, records, control] = descriptor;
+        let base = (u64::from(base_high & 0xffff) << 32 | u64::from(base_low)).wrapping_add(soffset.into());
+        let align = if self.dword { !3 } else { !0 };
+        if self.mode == BufferMode::Addr64 {
+            return base.wrapping_add(u64::from(offset) << 32 | u64::from(index)) & align;
+        }
+
+        let (swizzled, add_lane) = (base_high >> 31 != 0, control >> 23 & 1 != 0);
+        let long_stride = add_lane && !self.formatted && self.generation >= Generation::Gfx8;
+        let stride = (base_high >> 16 & 0x3fff) | if long_stride { (control >> 15 & 15) << 14 } else { 0 };
+        let index = index.wrapping_add(if add_lane { lane } else { 0 });
+        let position = if swizzled {
+            let lanes_log = 3 + (control >> 21 & 3);
+            let element_log = if self.generation >= Generation::Gfx9 { 2 } else { 1 + (control >> 19 & 3) };
+            let within = offset & ((1 << element_log) - 1);
+            let row = u64::from(index >> lanes_log) * u64::from(stride) + u64::from(offset - within);
+            (row << lanes_log) + u64::from(((index & ((1 << lanes_log) - 1)) << element_log) + within)
+        } else {
+            index.wrapping_mul(stride).wrapping_add(offset).into()
+        };
+
+        let indexed = self.mode == BufferMode::Indexed;
+        let (reach, past_records) = (u64::from(self.reach), index >= records);
+        // Whether the access is out of range by the most lenient reading of the manuals, and by the strictest.
+        let in_bytes = |at: u64| (at >= records.into(), at + reach + u64::from(soffset) >= records.into());
+        let in_records = |strided: bool| {
+            let past_stride = |at: u64| past_records || strided && at >= stride.into();
+            (past_stride(offset.into()), past_stride(u64::from(offset) + reach))
+        };
+        let (surely_out, maybe_out) = match self.generation {
+            Generation::Gfx6 | Generation::Gfx7 if stride == 0 => in_bytes(position),
+            Generation::Gfx6 | Generation::Gfx7 => in_records(indexed || add_lane),
+            Generation::Gfx8 if stride == 0 || !swizzled => in_bytes(position),
+            Generation::Gfx8 => in_records(true),
+            _ if add_lane && !indexed => (false, false),
+            _ if indexed && stride != 0 => in_records(false),
+            _ => in_bytes(offset.into()),
+        };
+        match (surely_out, maybe_out) {
+            (true, _) => u64::from(NOWHERE) << 32,
+            (false, true) => u64::from(DISPUTED) << 32,
+            (false, false) => base.wrapping_add(position) & align,
+        }
+    }
+}

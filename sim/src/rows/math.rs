@@ -1,0 +1,150 @@
+//! Functions that scalar, vector and generic rows share.
+
+use std::f64::consts::TAU;
+
+use wavecheck_isa::Generation;
+use wavecheck_isa::valu::Kind;
+
+use crate::build::Value;
+use crate::primitive::{Eval, FloatOp, Format, Relation};
+
+/// The number of leading zeros, or -1 for zero.
+pub(super) fn first_bit_high(a: Value<'_>) -> Value<'_> {
+    or_minus_one(a, a.leading_zeros())
+}
+
+/// The number of trailing zeros, or -1 for zero.
+pub(super) fn first_bit_low(a: Value<'_>) -> Value<'_> {
+    or_minus_one(a, a.trailing_zeros())
+}
+
+/// The number of leading bits that equal the sign, or -1 if all do.
+pub(super) fn first_unlike_sign(a: Value<'_>) -> Value<'_> {
+    first_bit_high(a ^ a.sign().sext(a.bits()))
+}
+
+fn or_minus_one<'b>(a: Value<'b>, count: Value<'b>) -> Value<'b> {
+    a.is(0).select(count.literal(-1), count)
+}
+
+/// `V_MIN` or `V_MAX`. Before gfx9 they pass denormals whatever the mode.
+pub(super) fn extreme<'b>(a: Value<'b>, b: Value<'b>, max: bool) -> Value<'b> {
+    let op = FloatOp::Extreme { max, ieee: a.builder().mode.get().ieee };
+    if a.builder().generation >= Generation::Gfx9 {
+        a.operand().primitive(op, &[b.operand()]).result()
+    } else {
+        a.primitive(op, &[b])
+    }
+}
+
+pub(super) fn median<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    let (least, most) = (extreme(a, b, false), extreme(a, b, true));
+    (a.is_nan() | b.is_nan() | c.is_nan())
+        .select(extreme(least, c, false), extreme(least, extreme(most, c, false), true))
+}
+
+/// The minimum or maximum of Direct3D 9, which gives `b` if either is a NaN.
+pub(super) fn legacy_extreme<'b>(a: Value<'b>, b: Value<'b>, max: bool) -> Value<'b> {
+    a.fcmp(if max { Relation::GREATER | Relation::EQUAL } else { Relation::LESS }, b).select(a, b)
+}
+
+/// A product in which zero times anything is +0.
+pub(super) fn legacy_product<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    (a.operand().is_zero() | b.operand().is_zero()).select(a.literal(0), a.fmul(b))
+}
+
+/// `a * b + c`, rounded twice and with denormals flushed whatever the mode.
+pub(super) fn mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    a.flush().fmul(b.flush()).flush().fadd(c.flush()).flush()
+}
+
+pub(super) fn legacy_mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    legacy_product(a.flush(), b.flush()).flush().fadd(c.flush()).flush()
+}
+
+/// `a - floor(a)`, kept below 1.
+pub(super) fn fract(a: Value<'_>) -> Value<'_> {
+    let difference = a.fsub(a.floor());
+    difference.equals(a.real(1.0)).select(a.real(1.0) - 1, difference)
+}
+
+pub(super) fn ldexp<'b>(a: Value<'b>, exponent: Value<'b>) -> Value<'b> {
+    let eval = Eval::Real(|[a, exponent, _]| libm::scalbn(a, exponent as i32));
+    a.builder().opaque(eval, Kind::Float(a.bits()), &[a.operand().as_float(), exponent.as_int()]).result()
+}
+
+/// The significand in [0.5, 1), or the value itself if it is not finite.
+pub(super) fn significand(a: Value<'_>) -> Value<'_> {
+    a.operand().apply(|[a, ..]| libm::frexp(a).0, &[])
+}
+
+/// The exponent that goes with [`significand`], or 0.
+pub(super) fn binary_exponent(a: Value<'_>) -> Value<'_> {
+    let eval = Eval::Real(|[a, ..]| if a.is_finite() { libm::frexp(a).1.into() } else { 0.0 });
+    a.builder().opaque(eval, Kind::Int(32), &[a.operand().as_float()])
+}
+
+/// An approximate instruction. It is modelled as correctly rounded, and may be off by the bound that AMD states.
+/// The f32 ones flush denormals whatever the mode.
+pub(super) fn approximate<'b>(a: Value<'b>, function: fn([f64; 3]) -> f64) -> Value<'b> {
+    match a.format() {
+        Format::Half => a.operand().apply(function, &[]).within_ulps(1).result(),
+        Format::Single => a.flush().apply(function, &[]).within_ulps(1).flush(),
+        Format::Double => a.operand().apply(function, &[]).within_ulps(1 << 29).result(),
+    }
+}
+
+pub(super) fn reciprocal(a: Value<'_>) -> Value<'_> {
+    approximate(a, |[a, ..]| 1.0 / a)
+}
+
+pub(super) fn reciprocal_root(a: Value<'_>) -> Value<'_> {
+    approximate(a, |[a, ..]| 1.0 / a.sqrt())
+}
+
+pub(super) fn log2(a: Value<'_>) -> Value<'_> {
+    approximate(a, |[a, ..]| libm::log2(a))
+}
+
+pub(super) fn exp2(a: Value<'_>) -> Value<'_> {
+    approximate(a, |[a, ..]| libm::exp2(a))
+}
+
+/// An infinity becomes the largest finite value of its sign.
+pub(super) fn finite(a: Value<'_>) -> Value<'_> {
+    a.is_infinite().select(a - 1, a)
+}
+
+/// An infinity becomes a zero of its sign.
+pub(super) fn infinity_to_zero(a: Value<'_>) -> Value<'_> {
+    a.is_infinite().select(a.literal(0).copysign(a), a)
+}
+
+/// `V_SIN` or `V_COS`, whose operand is in turns.
+pub(super) fn sine_of_turns(a: Value<'_>, cosine: bool) -> Value<'_> {
+    let function: fn([f64; 3]) -> f64 = match cosine {
+        false => |[turns, ..]| libm::sin(TAU * (turns % 1.0)),
+        true => |[turns, ..]| libm::cos(TAU * (turns % 1.0)),
+    };
+    let result = a.operand().apply(function, &[]).within(1, a.builder().float(64, 2f64.powi(-22))).result();
+    if a.builder().generation >= Generation::Gfx9 {
+        return result;
+    }
+    let beyond = a.real(256.0).flt(a.fabs()) & a.is_finite();
+    if cosine { result.poison_if(beyond) } else { beyond.select(a.literal(0), result) }
+}
+
+/// The integer nearest `a` scaled to the whole range of 16 bits; 0 for a NaN.
+pub(super) fn normalized(a: Value<'_>, signed: bool) -> Value<'_> {
+    let eval = match signed {
+        true => Eval::Real(|[a, ..]| (a.clamp(-1.0, 1.0) * 32767.0).round_ties_even()),
+        false => Eval::Real(|[a, ..]| (a.clamp(0.0, 1.0) * 65535.0).round_ties_even()),
+    };
+    a.builder().opaque(eval, Kind::Int(16), &[a.as_float()])
+}
+
+/// An f32 as a half, rounded toward zero.
+pub(super) fn half_toward_zero(a: Value<'_>) -> Value<'_> {
+    let nearest = a.operand().reformat(16);
+    a.fabs().flt(nearest.reformat(32).fabs()).select(nearest - 1, nearest).result()
+}

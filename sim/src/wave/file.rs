@@ -1,0 +1,212 @@
+//! The register files, and their undefined bits.
+
+use crate::build::Purpose;
+use crate::environment::Seed;
+use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
+use crate::micro::{Op, Slot};
+use crate::{Program, RegisterValue, Start};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Scalar {
+    pub value: u32,
+    pub undefined: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct File {
+    vectors: Vec<Lanes>,
+    /// The lanes of each vector that have undefined bits. Most have none, and then tracking costs one test.
+    dirty: Vec<LaneMask>,
+    /// The undefined bits of each vector. Only its dirty lanes are kept up to date.
+    shadows: Vec<Lanes>,
+    scalars: Vec<Scalar>,
+    pub active: LaneMask,
+    /// The active lanes, expanded.
+    active_words: Lanes,
+    pub tracked: bool,
+}
+
+impl Default for File {
+    fn default() -> Self {
+        let (vectors, dirty, shadows, scalars) = Default::default();
+        Self { vectors, dirty, shadows, scalars, active: LaneMask::NONE, active_words: Lanes::ZERO, tracked: false }
+    }
+}
+
+impl File {
+    #[inline(always)]
+    pub fn reset(&mut self, program: &Program, start: &Start<'_>, tracked: bool) {
+        let tables = &program.tables;
+        let [vectors, scalars] = &tables.purposes;
+        self.tracked = tracked;
+        if self.vectors.len() < vectors.len() {
+            self.vectors.resize(vectors.len(), Lanes::ZERO);
+            self.shadows.resize(vectors.len(), Lanes::ZERO);
+        }
+        self.dirty.clear();
+        self.dirty.resize(vectors.len(), LaneMask::NONE);
+        for (index, &purpose) in vectors.iter().enumerate() {
+            // A temporary is cleared too, or its inactive lanes would carry over from an earlier run.
+            self.vectors[index] = if purpose == Purpose::Register { junk(start, index) } else { Lanes::ZERO };
+            if tracked && purpose == Purpose::Register {
+                (self.dirty[index], self.shadows[index]) = (LaneMask::ALL, Lanes::splat(u32::MAX));
+            }
+        }
+        let undefined = if tracked { u32::MAX } else { 0 };
+        self.scalars.clear();
+        self.scalars.extend((0..scalars.len()).map(|index| Scalar { value: start.junk[0][index % LANES], undefined }));
+
+        for &(slot, value) in &tables.constants {
+            self.define(slot, |_| value);
+        }
+        for (slot, lanes) in &tables.lane_constants {
+            self.define(*slot, |lane| lanes.0[lane]);
+        }
+        for entry in &program.entries {
+            match (entry.unit.and_then(|unit| start.launch.registers.get(&unit)), entry.seed) {
+                (_, Some(seed @ Seed::Exec { .. })) | (None, Some(seed)) => {
+                    self.define(entry.slot, |lane| start.seed(seed, lane))
+                }
+                (Some(RegisterValue::Uniform(value)), _) => self.define(entry.slot, |_| *value),
+                (Some(RegisterValue::Lanes(values)), _) => self.define(entry.slot, |lane| values[lane]),
+                (None, None) => {}
+            }
+        }
+        self.activate(start.exec());
+    }
+
+    #[inline(always)]
+    fn define(&mut self, slot: Slot, value: impl Fn(usize) -> u32) {
+        if slot.is_scalar() {
+            self.put_scalar(slot, value(0), 0);
+        } else {
+            (self.vectors[slot.index()], self.dirty[slot.index()]) = (Lanes::from_fn(value), LaneMask::NONE);
+        }
+    }
+
+    #[inline(always)]
+    pub fn activate(&mut self, lanes: LaneMask) {
+        (self.active, self.active_words) = (lanes, lanes.expand());
+    }
+
+    #[inline(always)]
+    pub fn scalar(&self, slot: Slot) -> Scalar {
+        self.scalars[slot.index()]
+    }
+
+    #[inline(always)]
+    pub fn put_scalar(&mut self, slot: Slot, value: u32, undefined: u32) {
+        self.scalars[slot.index()] = Scalar { value, undefined };
+    }
+
+    /// The mask in two scalar operands, and its undefined bits.
+    #[inline(always)]
+    pub fn mask(&self, op: &Op, first: usize) -> (LaneMask, LaneMask) {
+        let (low, high) = (self.scalar(op.src[first]), self.scalar(op.src[first + 1]));
+        (LaneMask::from_halves(low.value, high.value), LaneMask::from_halves(low.undefined, high.undefined))
+    }
+
+    #[inline(always)]
+    pub fn put_mask(&mut self, op: &Op, mask: LaneMask, undefined: LaneMask) {
+        for half in 0..2 {
+            self.put_scalar(op.dst[half], mask.halves()[half], undefined.halves()[half]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self, slot: Slot) -> &[u32; LANES] {
+        &self.vectors[slot.index()].0
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, slot: Slot) -> &Lanes {
+        &self.vectors[slot.index()]
+    }
+
+    /// The lanes that have undefined bits, active or not.
+    #[inline(always)]
+    pub fn dirty(&self, slot: Slot) -> LaneMask {
+        self.dirty[slot.index()]
+    }
+
+    /// The active lanes that have undefined bits.
+    #[inline(always)]
+    pub fn tainted(&self, slot: Slot) -> LaneMask {
+        self.dirty(slot) & self.active
+    }
+
+    #[inline(always)]
+    pub fn undefined(&self, slot: Slot) -> Lanes {
+        let dirty = self.dirty(slot);
+        if dirty.is_empty() {
+            return Lanes::ZERO;
+        }
+        let (shadow, dirty) = (&self.shadows[slot.index()], dirty.expand());
+        Lanes::from_fn(|lane| shadow.0[lane] & dirty.0[lane])
+    }
+
+    /// One lane of a slot of either file.
+    #[inline(always)]
+    pub fn lane(&self, slot: Slot, lane: usize) -> Scalar {
+        if slot.is_scalar() {
+            return self.scalar(slot);
+        }
+        let undefined = if self.dirty(slot).contains(lane) { self.shadows[slot.index()].0[lane] } else { 0 };
+        Scalar { value: self.lanes(slot)[lane], undefined }
+    }
+
+    /// Writes the values of one of an operation's results.
+    #[inline(always)]
+    pub fn put(&mut self, op: &Op, result: usize, values: &Lanes) {
+        let target = &mut self.vectors[op.dst[result].index()];
+        if op.merge && self.active != LaneMask::ALL {
+            target.merge(values, &self.active_words);
+        } else {
+            *target = *values;
+        }
+    }
+
+    #[inline(always)]
+    pub fn put_defined(&mut self, op: &Op, result: usize) {
+        let dirty = &mut self.dirty[op.dst[result].index()];
+        *dirty = if op.merge { *dirty & !self.active } else { LaneMask::NONE };
+    }
+
+    #[inline(always)]
+    pub fn put_undefined(&mut self, op: &Op, result: usize, undefined: &Lanes) {
+        let (index, dirty) = (op.dst[result].index(), lanes_where(|lane| undefined.0[lane] != 0));
+        if op.merge {
+            self.shadows[index].merge(undefined, &self.active_words);
+            self.dirty[index] = (self.dirty[index] & !self.active) | (dirty & self.active);
+        } else {
+            (self.shadows[index], self.dirty[index]) = (*undefined, dirty);
+        }
+    }
+
+    /// Writes a result whose undefined bits are only worked out if `tainted`.
+    #[inline(always)]
+    pub fn put_tracked(&mut self, op: &Op, values: &Lanes, tainted: bool, undefined: impl FnOnce(&Self) -> Lanes) {
+        if tainted {
+            let undefined = undefined(self);
+            self.put_undefined(op, 0, &undefined);
+        } else if self.tracked {
+            self.put_defined(op, 0);
+        }
+        self.put(op, 0, values);
+    }
+
+    #[inline(always)]
+    pub fn put_junk(&mut self, op: &Op, start: &Start<'_>, position: usize) {
+        if op.dst[0].is_scalar() {
+            self.put_scalar(op.dst[0], start.junk[0][position % LANES], if self.tracked { u32::MAX } else { 0 });
+        } else {
+            self.put_tracked(op, &junk(start, position), self.tracked, |_| Lanes::splat(u32::MAX));
+        }
+    }
+}
+
+#[inline(always)]
+fn junk(start: &Start<'_>, rotation: usize) -> Lanes {
+    let window = &start.junk.as_flattened()[rotation % LANES..][..LANES];
+    Lanes::from_fn(|lane| window[lane])
+}
