@@ -4,6 +4,7 @@ mod changes;
 mod compare;
 pub mod llc;
 pub mod pass;
+pub mod run;
 mod state;
 #[cfg(test)]
 mod testing;
@@ -14,3 +15,4 @@ pub use pass::{Pass, PassCheck, PassFailure};
 pub use state::{State, StateError};
 pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Reason, Verdict};
 pub use wavecheck_isa as isa;
+pub use wavecheck_sim as sim;

@@ -2,8 +2,10 @@
 
 mod check;
 mod diff;
+mod ops;
 mod options;
 mod report;
+mod run;
 mod source;
 mod terminal;
 
@@ -30,6 +32,8 @@ Exit status:
 enum Command {
     Check(check::Check),
     Diff(diff::Diff),
+    Run(run::Run),
+    Ops(ops::Ops),
     /// Print a shell's completion script
     Completions {
         shell: clap_complete::Shell,
@@ -78,6 +82,8 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Check(check) => check.run(),
         Command::Diff(diff) => diff.run(),
+        Command::Run(run) => run.run(),
+        Command::Ops(ops) => ops.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "wavecheck", &mut script);

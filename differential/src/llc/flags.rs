@@ -116,11 +116,16 @@ impl LlcFlags {
     }
 
     pub fn is_wave32(&self) -> bool {
+        self.has_feature("wavefrontsize32")
+    }
+
+    pub fn has_flat_scratch(&self) -> bool {
+        self.has_feature("enable-flat-scratch")
+    }
+
+    fn has_feature(&self, name: &str) -> bool {
         let features = self.values("mattr").flat_map(|list| list.split(','));
-        features
-            .filter(|feature| feature.ends_with("wavefrontsize32"))
-            .last()
-            .is_some_and(|last| !last.starts_with('-'))
+        features.filter(|feature| feature.ends_with(name)).last().is_some_and(|last| !last.starts_with('-'))
     }
 
     /// The fast-math flags that they grant to every instruction.

@@ -17,7 +17,7 @@ pub struct Reproducer {
     /// The function comes first in each, and then whatever either version calls.
     versions: [Module; 2],
     /// The llc flags that loosened floating point.
-    math_flags: Vec<String>,
+    semantic_flags: Vec<String>,
     pass: Option<LlcPass>,
 }
 
@@ -44,11 +44,12 @@ impl Reproducer {
                 [function].iter().chain(&callees).map(|&function| function.clone()).collect(),
             )
         };
-        let math_flags = flags.words().iter().filter(|word| !LlcFlags::new([word]).assumed_flags().is_empty());
+        let affects_meaning = |flag: LlcFlags| !flag.assumed_flags().is_empty() || flag.has_flat_scratch();
+        let semantic_flags = flags.words().iter().filter(|word| affects_meaning(LlcFlags::new([word])));
         Self {
             checker: checker.clone(),
             versions: versions.map(module),
-            math_flags: math_flags.cloned().collect(),
+            semantic_flags: semantic_flags.cloned().collect(),
             pass: None,
         }
     }
@@ -115,9 +116,9 @@ impl Reproducer {
         if self.seed() != Checker::new(self.checker.target).seed {
             option("--seed", self.seed().to_string());
         }
-        if !self.math_flags.is_empty() {
+        if !self.semantic_flags.is_empty() {
             words.push("--".into());
-            words.extend_from_slice(&self.math_flags);
+            words.extend_from_slice(&self.semantic_flags);
         }
         shell_command(&words)
     }

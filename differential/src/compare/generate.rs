@@ -1,0 +1,332 @@
+//! Makes the input of each trial from the seed and the trial's number.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use wavecheck_isa::ir::{IrFunction, Leaf, Parameter};
+use wavecheck_isa::{AddressSpace, PhysReg, Unit};
+use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, RegisterValue, Role};
+
+use super::judge::Version;
+use super::values::{Flavour, Values, chance, pick};
+
+const ADDRESSES: Role = Role::ADDRESS_LOW.union(Role::ADDRESS_HIGH).union(Role::SHORT_ADDRESS);
+const DESCRIPTORS: Role = Role::BUFFER_STRIDE.union(Role::BUFFER_RECORDS).union(Role::BUFFER_FORMAT);
+const PLACES: Role = ADDRESSES.union(DESCRIPTORS).union(Role::BUFFER_INDEX).union(Role::BUFFER_OFFSET);
+
+pub(super) struct Generator<'a> {
+    environment: &'a Environment<'a>,
+    seed: u64,
+    inputs: Vec<(Unit, Role)>,
+    values: Values,
+    /// The greatest alignment that a memory operand promises, and the size of the largest access.
+    align: u32,
+    span: u32,
+    accesses_memory: bool,
+    float_widths: Vec<u32>,
+}
+
+/// The choices that the inputs of one trial share, so that pointers alias and offsets fit their buffers.
+struct Trial {
+    rng: Rng,
+    /// Every register is the same in all lanes, as uniform branches and scalar operands need.
+    uniform: bool,
+    /// Roles are followed.
+    guided: bool,
+    align: u32,
+    stride: u32,
+    bases: [u64; 2],
+    records: u32,
+    record_stride: u32,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(environment: &'a Environment<'a>, versions: &[&Version<'_>], seed: u64) -> Self {
+        let mut inputs = BTreeMap::<Unit, Role>::new();
+        for input in versions.iter().flat_map(|version| version.program.inputs()) {
+            *inputs.entry(input.unit).or_default() |= input.role;
+        }
+        let functions = || versions.iter().map(|version| version.function);
+        let accesses =
+            || functions().flat_map(|function| function.instructions()).flat_map(|instruction| &instruction.memory);
+        let mut float_widths: Vec<_> =
+            versions.iter().take(2).flat_map(|version| version.program.float_widths()).collect();
+        float_widths.sort_unstable();
+        float_widths.dedup();
+        Self {
+            environment,
+            seed,
+            inputs: inputs.into_iter().collect(),
+            values: Values::new(functions()),
+            align: accesses().map(|access| access.align).max().unwrap_or(4).clamp(1, 4096).next_power_of_two() as u32,
+            span: accesses()
+                .filter_map(|access| access.ty)
+                .map(|ty| ty.bits().div_ceil(8))
+                .max()
+                .unwrap_or(16)
+                .clamp(1, 4096)
+                .next_power_of_two(),
+            accesses_memory: versions.iter().any(|version| version.program.accesses_memory()),
+            float_widths,
+        }
+    }
+
+    pub fn launch(&self, number: u32) -> Launch {
+        let mut trial = self.trial(number);
+        let mut launch = Launch::default();
+        if self.environment.sees_workgroup() {
+            launch.workgroup_size = workgroup_size(&mut trial.rng, self.environment.signature());
+            launch.workgroup_id = [(); 3].map(|()| if trial.rng.bool() { 0 } else { trial.rng.u32(..4) });
+        }
+        if let Some(kernel) = self.environment.signature().filter(|_| self.environment.is_kernel()) {
+            launch.arguments = self.arguments(&mut trial, kernel);
+        }
+        if !self.environment.is_kernel() {
+            launch.exec = Some(if number == 1 { LaneMask::ALL } else { exec(&mut trial.rng) });
+        }
+        self.registers(&mut trial, &mut launch.registers);
+        launch.filler = self.filler(&mut trial.rng);
+        launch
+    }
+
+    fn trial(&self, number: u32) -> Trial {
+        let mut rng =
+            Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ u64::from(number).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let align = self.align.max(pick(&mut rng, &[1, 1, 4, 4, 16, 64]));
+        let span = self.span.max(align);
+        let bases = [(); 2].map(|()| {
+            let low = match rng.u32(..8) {
+                0 => (align * rng.u32(1..64)).wrapping_neg(),
+                1..4 => rng.u32(..0x1000),
+                _ => rng.u32(..),
+            };
+            u64::from(if rng.bool() { rng.u32(..0x7fff) } else { rng.u32(..2) }) << 32 | u64::from(low & !(align - 1))
+        });
+        Trial {
+            uniform: number % 4 == 2,
+            guided: number % 8 != 7,
+            align,
+            stride: pick(&mut rng, &[span, span, span, 4 * span, span.max(64), align]),
+            bases,
+            records: pick(&mut rng, &[256, 4096, 0x4000, 0x1_0000, 0x10_0000, 0x10_0000, 0xffff_fff0]),
+            record_stride: pick(&mut rng, &[0, 0, 0, 0, 4, 16, 32, 64]),
+            rng,
+        }
+    }
+
+    fn registers(&self, trial: &mut Trial, registers: &mut BTreeMap<Unit, RegisterValue>) {
+        let mut inputs = self.inputs.iter().copied().peekable();
+        let mut earlier: Vec<[u32; LANES]> = Vec::new();
+        while let Some((unit, role)) = inputs.next() {
+            let count = if unit.file().is_vector() && !trial.uniform { LANES } else { 1 };
+            let mut insert = |unit, lanes: [u32; LANES]| {
+                let varies = lanes[1..count].iter().any(|&lane| lane != lanes[0]);
+                registers.insert(
+                    unit,
+                    if varies { RegisterValue::Lanes(Box::new(lanes)) } else { RegisterValue::Uniform(lanes[0]) },
+                );
+            };
+            let is_place = |role: Role| trial.guided && role.intersects(PLACES);
+            let pairs = match role {
+                _ if is_place(role) => false,
+                _ if role.contains(Role::DOUBLE_LOW) => chance(&mut trial.rng, 85),
+                _ => !role.intersects(Role::HALF | Role::SINGLE | Role::DOUBLE_HIGH) && chance(&mut trial.rng, 30),
+            };
+            if let Some((high, _)) = inputs.next_if(|&(next, role)| pairs && next == unit.next() && !is_place(role)) {
+                let values = self.data(trial, 64, role.contains(Role::DOUBLE_LOW).then_some(64), count);
+                insert(unit, values.map(|value| value as u32));
+                insert(high, values.map(|value| (value >> 32) as u32));
+                continue;
+            }
+            let lanes = if is_place(role) {
+                place(trial, role, count)
+            } else if unit == PhysReg::M0.first() && self.accesses_memory && trial.rng.bool() {
+                [u32::MAX; LANES]
+            } else {
+                let float = [(Role::HALF, 16), (Role::SINGLE, 32)]
+                    .into_iter()
+                    .find_map(|(kind, bits)| role.contains(kind).then_some(bits));
+                let mut lanes = self.data(trial, 32, float, count).map(|value| value as u32);
+                // Operands that are equal, or nearly, are edge cases too.
+                if !earlier.is_empty() && chance(&mut trial.rng, 15) {
+                    let (other, same) = (pick(&mut trial.rng, &earlier), trial.rng.u64(..) | trial.rng.u64(..));
+                    LaneMask(same).iter().for_each(|lane| lanes[lane] = other[lane]);
+                }
+                earlier.push(lanes);
+                lanes
+            };
+            insert(unit, lanes);
+        }
+    }
+
+    /// A number in each of the first `count` lanes, repeated through the rest.
+    fn data(&self, trial: &mut Trial, bits: u32, float: Option<u32>, count: usize) -> [u64; LANES] {
+        let flavour = Values::flavour(&mut trial.rng, bits, float);
+        spread(&mut trial.rng, count, &[1, 2, 4, LANES, LANES, LANES, LANES, LANES], |rng| {
+            self.values.draw(rng, flavour, bits)
+        })
+    }
+
+    fn arguments(&self, trial: &mut Trial, kernel: &IrFunction) -> Vec<(u64, Vec<u8>)> {
+        let mut may_alias = Vec::new();
+        let mut arguments = Vec::new();
+        for (parameter, position) in kernel.parameters.iter().zip(1..) {
+            for leaf in parameter.leaves.iter().take(256) {
+                let value = self.argument(trial, parameter, leaf, position, &mut may_alias);
+                let bytes = value.to_le_bytes().into_iter().take(leaf.ty.bits().div_ceil(8) as usize).collect();
+                arguments.push((self.environment.first_argument_offset() + parameter.offset + leaf.offset, bytes));
+            }
+        }
+        arguments
+    }
+
+    fn argument(
+        &self,
+        trial: &mut Trial,
+        parameter: &Parameter,
+        leaf: &Leaf,
+        position: u64,
+        may_alias: &mut Vec<u64>,
+    ) -> u64 {
+        let (rng, bits) = (&mut trial.rng, leaf.ty.bits());
+        let align = parameter.pointee_align.unwrap_or(1).clamp(256, 1 << 16);
+        match leaf.ty.address_space() {
+            Some(_) if bits == 32 => 0x4000 + position * 0x1000,
+            Some(space) => {
+                let shares = !parameter.noalias && space != AddressSpace::CONSTANT;
+                let own = (position + leaf.offset % 64 * 16) << 37
+                    | if chance(rng, 20) { (1 << 32) - align } else { rng.u64(..1 << 32) & !(align - 1) };
+                let address =
+                    if shares && !may_alias.is_empty() && chance(rng, 12) { pick(rng, may_alias) } else { own };
+                may_alias.extend(shares.then_some(address));
+                address
+            }
+            None if bits == 1 => rng.u64(..2),
+            // Most integers are sizes and counts, and a large one makes a loop run out of steps.
+            None if !leaf.is_float && chance(rng, 65) => pick(rng, &[1, 2, 3, 5, 8, 16, 17, 33, 40, 64, 64, 100, 200]),
+            None => {
+                let flavour = Values::flavour(rng, bits.clamp(32, 64), leaf.is_float.then_some(bits));
+                self.values.draw(rng, flavour, if bits > 32 { 64 } else { 32 })
+            }
+        }
+    }
+
+    fn filler(&self, rng: &mut Rng) -> Filler {
+        const ALIGNED_POINTERS: u32 = 0x7f00;
+        let mut filler = Filler::default();
+        filler.seed = rng.u64(..);
+        let flavour = match rng.choice(&self.float_widths) {
+            Some(&bits) if chance(rng, 70) => {
+                pick(rng, &[Flavour::FloatEdge(bits), Flavour::ModestFloat(bits), Flavour::ModestFloat(bits)])
+            }
+            _ => Flavour::Mixed,
+        };
+        let dword_pair = |rng: &mut Rng| match flavour {
+            Flavour::Mixed if chance(rng, 80) => {
+                self.values.draw(rng, flavour, 32) & u64::from(u32::MAX) | self.values.draw(rng, flavour, 32) << 32
+            }
+            _ => self.values.draw(rng, flavour, 64),
+        };
+        filler.palette = (0..if self.accesses_memory { 48 } else { 8 }).map(|_| dword_pair(rng)).collect();
+        let chases_pointers = self.inputs.iter().any(|(_, role)| role.contains(Role::INDIRECT));
+        (filler.mask, filler.palette_share) = match rng.u32(..if chases_pointers { 16 } else { 10 }) {
+            0..3 => (u32::MAX, 0),
+            3..5 => (u32::MAX, 128),
+            5..7 => (u32::MAX, 255),
+            7..9 => (pick(rng, &[0x7, 0x3f, 0xff]), 0),
+            _ => (ALIGNED_POINTERS, 0),
+        };
+        filler
+    }
+}
+
+/// Draws as many values as one of `varieties` says, and deals them out to the lanes.
+fn spread<T: Copy>(
+    rng: &mut Rng,
+    count: usize,
+    varieties: &[usize],
+    mut draw: impl FnMut(&mut Rng) -> T,
+) -> [T; LANES] {
+    let variety = pick(rng, varieties).min(count);
+    let mut values = [draw(rng); LANES];
+    values[1..variety].fill_with(|| draw(rng));
+    if variety == 1 || variety == LANES { values } else { std::array::from_fn(|_| values[rng.usize(..variety)]) }
+}
+
+/// Part of an address or of a buffer descriptor.
+fn place(trial: &mut Trial, role: Role, count: usize) -> [u32; LANES] {
+    let Trial { align, stride, records, record_stride, bases, .. } = *trial;
+    let rng = &mut trial.rng;
+    let few = &[1, 2, 2, 4];
+    let base = if chance(rng, 70) { bases[0] } else { bases[1] };
+    let stepped = |rng: &mut Rng, first: u32, step: u32| match rng.u32(..10) {
+        0 => [first; LANES],
+        1 | 2 => spread(rng, count, few, |rng| first.wrapping_add(step * rng.u32(..64))),
+        _ => std::array::from_fn(|lane| first.wrapping_add(step * lane as u32)),
+    };
+    let nearby = if rng.bool() { 0 } else { align * rng.u32(..4) };
+    if role.contains(Role::BUFFER_STRIDE) {
+        let swizzle = u32::from(record_stride != 0 && chance(rng, 15)) << 31;
+        spread(rng, count, few, |rng| ((base >> 32) as u32 + rng.u32(..2)) | record_stride << 16 | swizzle)
+    } else if role.contains(Role::BUFFER_RECORDS) {
+        spread(rng, count, few, |rng| records - 16 * rng.u32(..3))
+    } else if role.contains(Role::BUFFER_FORMAT) {
+        spread(rng, count, few, descriptor_format)
+    } else if role.contains(Role::BUFFER_INDEX) {
+        let first = pick(rng, &[0, 0, 1, 7, records.wrapping_sub(32)]);
+        stepped(rng, first, 1)
+    } else if role.contains(Role::BUFFER_OFFSET) {
+        let first = match rng.u32(..12) {
+            0 => records.wrapping_sub(128),
+            1 => pick(rng, &[16u32, 256, 1024]).wrapping_neg(),
+            _ => 16 * rng.u32(..8),
+        };
+        stepped(rng, first + nearby % 16, stride.clamp(4, 64))
+    } else if role.contains(Role::SHORT_ADDRESS) {
+        stepped(rng, (base as u32 & 0x3fff) + nearby, stride.min(256))
+    } else if role.contains(Role::ADDRESS_LOW) {
+        stepped(rng, (base as u32).wrapping_add(nearby), stride)
+    } else {
+        spread(rng, count, &[1, 1, 1, 1, 2], |rng| (base >> 32) as u32 + u32::from(chance(rng, 15)))
+    }
+}
+
+/// The last dword of a descriptor, with a valid format and mostly the identity for `dst_sel`.
+fn descriptor_format(rng: &mut Rng) -> u32 {
+    let selector =
+        |rng: &mut Rng, component: u32| if chance(rng, 80) { 4 + component } else { pick(rng, &[0, 1, 4, 5, 6, 7]) };
+    let selectors: u32 = (0..4).map(|component| selector(rng, component) << (3 * component)).sum();
+    let data = rng.u32(1..15);
+    let number = if matches!(data, 2 | 4 | 5 | 11..) && rng.bool() { 7 } else { rng.u32(..6) };
+    selectors | number << 12 | data << 15 | 1 << 19 | rng.u32(..4) << 21
+}
+
+/// Never empty.
+fn exec(rng: &mut Rng) -> LaneMask {
+    let one = 1 << rng.u32(..64);
+    let rows = rng.u32(1..16);
+    LaneMask(match rng.u32(..12) {
+        0..4 => u64::MAX,
+        4 => one,
+        5 => !one,
+        6 => (0..4).map(|row| u64::from(rows >> row & 1) * (0xffff << (16 * row))).sum(),
+        7 => one | (one - 1),
+        8 => rng.u64(..) & rng.u64(..) & rng.u64(..) | one,
+        _ => rng.u64(..) | one,
+    })
+}
+
+/// A shape of at most one wave that the kernel's attributes allow, or else the least that they do.
+fn workgroup_size(rng: &mut Rng, kernel: Option<&IrFunction>) -> [u32; 3] {
+    if let Some(required) = kernel.and_then(|kernel| kernel.required_workgroup_size) {
+        return required;
+    }
+    let stated = kernel.and_then(|kernel| kernel.attributes.get("amdgpu-flat-work-group-size")?.split_once(','));
+    let (least, most) =
+        stated.and_then(|(least, most)| least.trim().parse().ok().zip(most.trim().parse().ok())).unwrap_or((1, 1024));
+    let shapes =
+        [[64, 1, 1], [64, 1, 1], [64, 1, 1], [8, 8, 1], [4, 4, 4], [rng.u32(1..64), 1, 1], [rng.u32(1..8), 3, 2]];
+    let allowed: Vec<_> =
+        shapes.into_iter().filter(|shape| (least..=most).contains(&shape.iter().product::<u32>())).collect();
+    rng.choice(allowed).unwrap_or([least.clamp(1, 1024), 1, 1])
+}

@@ -1,0 +1,181 @@
+//! Differences between floats that do not count: between NaNs, and within the error of approximate operations.
+//!
+//! Registers and memory have no types, so each rule is tried on every field of 16, 32 or 64 bits around a difference.
+
+use wavecheck_sim::{Dwords, LANES, Place};
+
+use super::pairing::{Paired, Site};
+
+/// Consecutive bytes, each with its undefined bits.
+type Bytes = Vec<(u8, u8)>;
+
+/// One lane of an operand, or one page, in which the versions differ.
+pub(super) struct Dispute {
+    pub site: Site,
+    /// `None` for a page, whose dwords follow one another.
+    pub lane: Option<usize>,
+    /// Each version's plain run, then its nudged ones.
+    samples: [Vec<Bytes>; 2],
+    /// The positions of the bytes that differ with no excuse yet.
+    pub open: Vec<usize>,
+}
+
+fn bytes(dwords: &[Dwords], lane: Option<usize>, width_mask: impl Fn(usize) -> u32) -> Bytes {
+    let cells: Vec<_> = match lane {
+        Some(lane) => dwords
+            .iter()
+            .enumerate()
+            .map(|(index, dword)| (dword.values[lane], dword.undefined[lane] | !width_mask(index)))
+            .collect(),
+        None => (0..LANES).map(|index| (dwords[0].values[index], dwords[0].undefined[index])).collect(),
+    };
+    cells
+        .into_iter()
+        .flat_map(|(value, undefined)| value.to_le_bytes().into_iter().zip(undefined.to_le_bytes()))
+        .collect()
+}
+
+/// A float of `size` bytes.
+#[derive(Clone, Copy)]
+struct Field {
+    value: u64,
+    undefined: u64,
+    size: usize,
+}
+
+impl Field {
+    fn at(bytes: &Bytes, offset: usize, size: usize) -> Option<Self> {
+        let join = |(value, undefined): (u64, u64), byte: &(u8, u8)| {
+            (value << 8 | u64::from(byte.0), undefined << 8 | u64::from(byte.1))
+        };
+        let (value, undefined) = bytes.get(offset..offset + size)?.iter().rev().fold((0, 0), join);
+        Some(Self { value, undefined, size })
+    }
+
+    fn sign(self) -> u64 {
+        1 << (8 * self.size - 1)
+    }
+
+    fn quiet_bit(self) -> u64 {
+        match self.size {
+            2 => 1 << 9,
+            4 => 1 << 22,
+            _ => 1 << 51,
+        }
+    }
+
+    fn is_nan(self) -> bool {
+        self.value & (self.sign() - 1) > self.sign() - 2 * self.quiet_bit()
+    }
+
+    /// Whether its undefined bits are those that arithmetic leaves in a NaN.
+    fn is_any_nan(self) -> bool {
+        let (payload, magnitude) = (self.quiet_bit() - 1, self.sign() - 1);
+        self.undefined & magnitude == payload && (self.value | payload) & magnitude == magnitude
+    }
+
+    fn matches_as_nan(self, other: Self) -> bool {
+        self.is_any_nan() && other.is_nan() || other.is_any_nan() && self.is_nan()
+    }
+
+    /// Its place in the order of the floats.
+    fn rank(self) -> i128 {
+        let magnitude = i128::from(self.value & (self.sign() - 1));
+        if self.value & self.sign() == 0 { magnitude } else { -magnitude }
+    }
+}
+
+/// Whether a dword is defined, apart from the payload of a NaN that arithmetic made.
+pub(crate) fn is_known(value: u32, undefined: u32) -> bool {
+    let field =
+        |shift: u32, size| Field { value: u64::from(value >> shift), undefined: u64::from(undefined >> shift), size };
+    let half_is_known = |shift| (undefined >> shift) as u16 == 0 || field(shift, 2).is_any_nan();
+    let high_of_double =
+        Field { value: u64::from(value) << 32, undefined: u64::from(undefined) << 32 | u64::from(u32::MAX), size: 8 };
+    field(0, 4).is_any_nan() || high_of_double.is_any_nan() || half_is_known(0) && half_is_known(16)
+}
+
+impl Dispute {
+    pub fn all_in(paired: &Paired<'_>) -> Vec<Self> {
+        let differing = paired.differing_lanes();
+        let lanes: Vec<_> = match paired.site {
+            _ if differing.is_empty() => return Vec::new(),
+            Site::Page(address) if !matches!(Place::of(address), Place::Private { .. }) => vec![None],
+            _ => differing.iter().map(Some).collect(),
+        };
+        lanes.into_iter().map(|lane| Self::new(paired, lane)).filter(|dispute| !dispute.open.is_empty()).collect()
+    }
+
+    fn new(paired: &Paired<'_>, lane: Option<usize>) -> Self {
+        let mut dispute = Self { site: paired.site, lane, samples: Default::default(), open: Vec::new() };
+        dispute.sample(paired);
+        let [first, second] = [&dispute.samples[0][0], &dispute.samples[1][0]];
+        let differs = |position: &usize| (first[*position].0 ^ second[*position].0) & !first[*position].1 != 0;
+        let step = if lane.is_some() { 2 } else { 1 };
+        let is_nan = |position: &usize| {
+            [2, 4, 8].into_iter().flat_map(|size| fields_over(*position, size, step)).any(|(offset, size)| {
+                Field::at(first, offset, size)
+                    .zip(Field::at(second, offset, size))
+                    .is_some_and(|(a, b)| a.matches_as_nan(b))
+            })
+        };
+        dispute.open = (0..first.len()).filter(differs).filter(|position| !is_nan(position)).collect();
+        dispute
+    }
+
+    pub fn sample(&mut self, paired: &Paired<'_>) {
+        for (samples, dwords) in self.samples.iter_mut().zip([paired.first, paired.second]) {
+            samples.push(bytes(dwords, self.lane, |index| paired.width_mask(index)));
+        }
+    }
+
+    /// A dword of each version's plain run.
+    pub fn dwords(&self, index: usize) -> [(u32, u32); 2] {
+        self.samples.each_ref().map(|samples| {
+            Field::at(&samples[0], 4 * index, 4).map_or((0, 0), |field| (field.value as u32, field.undefined as u32))
+        })
+    }
+
+    /// Closes the bytes that the samples so far explain, as part of a float of one of these widths.
+    pub fn is_excused(&mut self, widths: &[u32]) -> bool {
+        let samples = &self.samples;
+        self.open.retain(|&position| {
+            let differing = samples[0][0][position].0 ^ samples[1][0][position].0;
+            let unbounded = samples[0].iter().any(|first| differing & !first[position].1 == 0);
+            let sizes = widths.iter().map(|&bits| bits as usize / 8);
+            let mut fields = sizes.flat_map(|size| fields_over(position, size, size.min(4)));
+            !unbounded
+                && !fields.any(|(offset, size)| {
+                    ranges_meet(
+                        samples
+                            .each_ref()
+                            .map(|side| side.iter().filter_map(|bytes| Field::at(bytes, offset, size)).collect()),
+                    )
+                })
+        });
+        self.open.is_empty()
+    }
+}
+
+/// The offset and size of each field that covers a byte and starts at a multiple of `step`.
+fn fields_over(position: usize, size: usize, step: usize) -> impl Iterator<Item = (usize, usize)> {
+    ((position + 1).saturating_sub(size)..=position)
+        .filter(move |offset| offset % step == 0)
+        .map(move |offset| (offset, size))
+}
+
+fn ranges_meet([first, second]: [Vec<Field>; 2]) -> bool {
+    let range = |fields: &[Field]| {
+        let ranks = || {
+            fields
+                .iter()
+                .filter(|field| !field.is_nan() && field.undefined & !field.sign() == 0)
+                .map(|field| field.rank())
+        };
+        // A range of one value is exact, and -0 does not meet +0 in it.
+        ranks().min().zip(ranks().max())
+    };
+    let same =
+        first.iter().any(|a| second.iter().any(|b| (a.value ^ b.value) & !a.undefined == 0 || a.matches_as_nan(*b)));
+    same || range(&first).zip(range(&second)).is_some_and(|(a, b)| (a.0 < a.1 || b.0 < b.1) && a.0 <= b.1 && b.0 <= a.1)
+}

@@ -1,0 +1,125 @@
+//! Running one function on one input.
+
+use wavecheck_isa::ir::IrModule;
+use wavecheck_isa::mir::Function;
+use wavecheck_sim::{
+    Environment, Event, EventKind, Fault, LaneMask, Launch, Mode, Observed, PAGE_BYTES, Program, RunOptions, Wave,
+};
+
+use crate::Checker;
+use crate::compare::is_known;
+
+/// What a run leaves.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// The lanes that were active on entry.
+    pub exec: LaneMask,
+    /// The last value observed in each register.
+    pub registers: Vec<Dword>,
+    /// The final bytes of each of the input's buffers.
+    pub buffers: Vec<(String, Vec<u8>)>,
+    pub instructions: u64,
+    /// Why it stopped early, with the instruction.
+    pub fault: Option<(Fault, String)>,
+    /// Empty unless it was asked for.
+    pub trace: Vec<Step>,
+}
+
+/// One dword of a register.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dword {
+    pub name: String,
+    /// One value, or one for each lane. `None` has undefined bits.
+    pub values: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Step {
+    pub instruction: String,
+    pub exec: LaneMask,
+    pub results: Vec<Dword>,
+}
+
+impl Checker {
+    /// Runs a function on [`Self::input`]. Registers that it leaves out are zero.
+    pub fn run(
+        &self,
+        function: &Function,
+        ir: &IrModule,
+        callees: &[Function],
+        max_steps: u64,
+        traced: bool,
+    ) -> Result<Run, wavecheck_sim::LowerError> {
+        let environment = Environment::new(self.context(ir, callees), &[function]);
+        let program = if traced {
+            Program::lower_traced(function, &environment)
+        } else {
+            Program::lower(function, &environment)
+        }?;
+        let (mut launch, input) = (Launch::default(), self.input.clone().unwrap_or_default());
+        launch.filler.seed = self.seed;
+        input.apply(&mut launch);
+        let start = environment.start(&launch);
+        let mut options = RunOptions::default();
+        (options.max_steps, options.mode) =
+            (max_steps, if program.may_be_undefined() { Mode::Tracked } else { Mode::Fast });
+        let outcome = Wave::default().run(&program, &start, &options);
+
+        let instructions: Vec<_> = function.instructions().collect();
+        let text = |position: usize| {
+            instructions.get(position).map(|instruction| function.display(instruction).to_string()).unwrap_or_default()
+        };
+        let (steps, observed): (Vec<_>, Vec<_>) = outcome.events().partition(|event| event.kind() == EventKind::Step);
+        let mut registers: Vec<Dword> = Vec::new();
+        for dword in observed.into_iter().flat_map(dwords) {
+            registers.retain(|earlier| earlier.name != dword.name);
+            registers.push(dword);
+        }
+        let final_bytes = |address: u64, length: usize| {
+            let pages = (address..).step_by(PAGE_BYTES as usize).map(|page| outcome.page(&start, page));
+            pages.flat_map(|page| page.values).flat_map(u32::to_le_bytes).take(length).collect()
+        };
+        Ok(Run {
+            exec: start.exec(),
+            registers,
+            buffers: input
+                .buffers()
+                .map(|(name, address, bytes)| (name.to_owned(), final_bytes(address, bytes.len())))
+                .collect(),
+            instructions: outcome.steps(),
+            fault: outcome.fault().map(|(fault, position)| (fault, text(position))),
+            trace: steps
+                .into_iter()
+                .map(|step| Step {
+                    instruction: text(step.position()),
+                    exec: step.active(),
+                    results: dwords(step).collect(),
+                })
+                .collect(),
+        })
+    }
+}
+
+fn dwords(event: Event<'_>) -> impl Iterator<Item = Dword> {
+    event.operands().flat_map(|operand| (0..operand.dwords().len()).map(move |index| dword(operand, index)))
+}
+
+fn dword(operand: Observed<'_>, index: usize) -> Dword {
+    let name = match operand.physical().and_then(|register| register.units().nth(index)) {
+        _ if operand.dwords().len() == 1 => operand.name().to_owned(),
+        Some(unit) => unit.to_string(),
+        None => format!("{}.sub{index}", operand.name()),
+    };
+    let (own, above) = (&operand.dwords()[index], operand.dwords().get(index + 1));
+    let value = |lane: usize| {
+        // The low dword of a double is all payload.
+        let below_nan = above.is_some_and(|above| {
+            above.undefined[lane] == 0x8007_ffff && is_known(above.values[lane], above.undefined[lane])
+        });
+        (is_known(own.values[lane], own.undefined[lane]) || below_nan).then_some(own.values[lane])
+    };
+    Dword { name, values: (0..if operand.varies() { own.values.len() } else { 1 }).map(value).collect() }
+}

@@ -1,0 +1,123 @@
+//! An input, or part of one, as users write and store it.
+
+mod read;
+
+use std::collections::BTreeMap;
+
+pub use read::StateError;
+use serde_json::{Map, Value, json};
+use wavecheck_isa::Unit;
+use wavecheck_sim::{Filler, LaneMask, Launch, RegisterValue};
+
+/// The version of the JSON format that is written. Every earlier one can be read.
+const FORMAT_VERSION: u64 = 1;
+
+/// What a state leaves out is generated when checking, and is zero or the default when running.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    exec: Option<LaneMask>,
+    registers: BTreeMap<Unit, RegisterValue>,
+    workgroup_size: Option<[u32; 3]>,
+    workgroup_id: Option<[u32; 3]>,
+    /// Each with its offset in the kernarg segment.
+    arguments: Vec<(u64, Argument)>,
+    buffers: BTreeMap<String, Vec<u8>>,
+    filler: Option<Filler>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Argument {
+    Bytes(Vec<u8>),
+    /// The address of a buffer.
+    Buffer(String),
+}
+
+impl State {
+    /// All of a launch. `given` is the state that was applied to it, which names its buffers.
+    pub(crate) fn of(launch: &Launch, given: Option<&Self>) -> Self {
+        let named = |offset| {
+            given?
+                .arguments
+                .iter()
+                .find(|(at, argument)| *at == offset && matches!(argument, Argument::Buffer(_)))
+                .cloned()
+        };
+        Self {
+            exec: launch.exec,
+            registers: launch.registers.clone(),
+            workgroup_size: Some(launch.workgroup_size),
+            workgroup_id: Some(launch.workgroup_id),
+            arguments: launch
+                .arguments
+                .iter()
+                .map(|(offset, bytes)| named(*offset).unwrap_or((*offset, Argument::Bytes(bytes.clone()))))
+                .collect(),
+            buffers: given.map(|given| given.buffers.clone()).unwrap_or_default(),
+            filler: Some(launch.filler.clone()),
+        }
+    }
+
+    /// Each buffer's name, address and bytes. They are far apart, so that no 32-bit index reaches from one to another.
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = (&str, u64, &[u8])> {
+        self.buffers
+            .iter()
+            .zip(0u64..)
+            .map(|((name, bytes), position)| (name.as_str(), 0x6000_0000_0000 + (position << 37), &bytes[..]))
+    }
+
+    /// Overrides the parts of a launch that this state has.
+    pub(crate) fn apply(&self, launch: &mut Launch) {
+        launch.exec = self.exec.or(launch.exec);
+        launch.registers.extend(self.registers.clone());
+        launch.workgroup_size = self.workgroup_size.unwrap_or(launch.workgroup_size);
+        launch.workgroup_id = self.workgroup_id.unwrap_or(launch.workgroup_id);
+        for (offset, argument) in &self.arguments {
+            let bytes = match argument {
+                Argument::Bytes(bytes) => bytes.clone(),
+                Argument::Buffer(wanted) => self
+                    .buffers()
+                    .filter(|(name, ..)| name == wanted)
+                    .flat_map(|(_, address, _)| address.to_le_bytes())
+                    .collect(),
+            };
+            launch.arguments.retain(|(at, old)| (at, old.len()) != (offset, bytes.len()));
+            launch.arguments.push((*offset, bytes));
+        }
+        launch.memory = self.buffers().map(|(_, address, bytes)| (address, bytes.to_vec())).collect();
+        if let Some(filler) = &self.filler {
+            launch.filler = filler.clone();
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut object = Map::new();
+        let mut put = |key: &str, value: Option<Value>| object.extend(value.map(|value| (key.to_owned(), value)));
+        put("version", Some(FORMAT_VERSION.into()));
+        put("exec", self.exec.map(|exec| format!("{:#018x}", exec.0).into()));
+        let registers = self.registers.iter().map(|(unit, value)| match value {
+            RegisterValue::Uniform(value) => (unit.to_string(), json!(value)),
+            RegisterValue::Lanes(values) => (unit.to_string(), json!(values[..])),
+        });
+        put("registers", Some(Value::Object(registers.collect())));
+        put("workgroup_size", self.workgroup_size.map(|size| json!(size)));
+        put("workgroup_id", self.workgroup_id.map(|id| json!(id)));
+        let arguments = self.arguments.iter().map(|(offset, argument)| match argument {
+            Argument::Bytes(bytes) => json!({ "offset": offset, "bytes": hex::encode(bytes) }),
+            Argument::Buffer(name) => json!({ "offset": offset, "buffer": name }),
+        });
+        put("args", (!self.arguments.is_empty()).then(|| arguments.collect()));
+        let buffers = self.buffers.iter().map(|(name, bytes)| (name.clone(), hex::encode(bytes).into()));
+        put("buffers", (!self.buffers.is_empty()).then(|| Value::Object(buffers.collect())));
+        let filler = self.filler.as_ref().map(|filler| {
+            let palette: Vec<_> = filler.palette.iter().map(|value| format!("{value:#x}")).collect();
+            json!({
+                "seed": format!("{:#x}", filler.seed),
+                "mask": format!("{:#x}", filler.mask),
+                "palette": palette,
+                "palette_share": filler.palette_share,
+            })
+        });
+        put("filler", filler);
+        Value::Object(object)
+    }
+}
