@@ -36,14 +36,20 @@ impl Alignment {
     /// The text of the changed instructions in program order, with each run of removals before its additions.
     pub fn changes(&self, before: &Function, after: &Function) -> Vec<Change> {
         let [old, new] = [before, after].map(|function| function.instructions().collect::<Vec<_>>());
-        let mut changes = Vec::new();
-        let mut start = (0, 0);
-        for end in self.kept.iter().copied().chain([(old.len(), new.len())]) {
-            changes.extend(old[start.0..end.0].iter().map(|gone| Change::Removed(before.display(gone).to_string())));
-            changes.extend(new[start.1..end.1].iter().map(|come| Change::Added(after.display(come).to_string())));
-            start = (end.0 + 1, end.1 + 1);
-        }
-        changes
+        // A position less its rank is the number of unchanged instructions above it.
+        let removed = self
+            .removed
+            .iter()
+            .enumerate()
+            .map(|(rank, &position)| (position - rank, Change::Removed(before.display(old[position]).to_string())));
+        let added = self
+            .added
+            .iter()
+            .enumerate()
+            .map(|(rank, &position)| (position - rank, Change::Added(after.display(new[position]).to_string())));
+        let mut changes: Vec<_> = removed.chain(added).collect();
+        changes.sort_by_key(|(unchanged_above, _)| *unchanged_above);
+        changes.into_iter().map(|(_, change)| change).collect()
     }
 }
 
