@@ -1,0 +1,109 @@
+//! `cargo bench -p wavecheck-benches [-- FILTER]`. It ends with a table of each case's ratio to the floor.
+
+mod summary;
+
+use std::error::Error;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode, Throughput};
+use summary::Summary;
+use wavecheck::isa::Target;
+use wavecheck::isa::ir::IrModule;
+use wavecheck::isa::mir::Module;
+use wavecheck::sim::{Context, Environment, LaneMask, Mode, Program};
+use wavecheck::{Checker, Verdict};
+use wavecheck_benches::loops::{ITERATIONS, LOOPS, PARTIAL_EXEC, VCC};
+use wavecheck_benches::{floor, straight};
+
+const MODES: [(&str, Mode); 2] = [("fast", Mode::Fast), ("tracked", Mode::Tracked)];
+const MASKS: [(&str, LaneMask); 2] = [("full", LaneMask::ALL), ("partial", PARTIAL_EXEC)];
+const LONG_FUNCTIONS: [usize; 2] = [10_000, 100_000];
+const LONG_FUNCTION_TRIALS: u32 = 20;
+
+struct Bench {
+    criterion: Criterion,
+    summary: Summary,
+}
+
+impl Bench {
+    /// Times `work`, which handles this many things, for criterion and for the summary.
+    fn measure<T>(&mut self, group: &str, case: &str, throughput: Throughput, mut work: impl FnMut() -> T) {
+        let (Throughput::Elements(count) | Throughput::Bytes(count)) = throughput else { return };
+        let mut benchmarks = self.criterion.benchmark_group(group);
+        benchmarks.throughput(throughput).sampling_mode(SamplingMode::Flat).bench_function(case, |bencher| {
+            bencher.iter_custom(|calls| {
+                let timed = |_| {
+                    let began = Instant::now();
+                    black_box(work());
+                    let took = began.elapsed();
+                    self.summary.record(group, case, took.as_nanos() as f64 / count as f64);
+                    took
+                };
+                (0..calls).map(timed).sum()
+            });
+        });
+    }
+
+    fn interpreter(&mut self) -> Result<(), Box<dyn Error>> {
+        let run_floor = || floor::run(ITERATIONS, PARTIAL_EXEC, VCC);
+        self.measure("floor", "partial", Throughput::Elements(run_floor().0), run_floor);
+        for case in &LOOPS {
+            for (mode_name, mode) in MODES {
+                for (mask_name, exec) in MASKS {
+                    case.with_runner(exec, mode, |run| {
+                        let instructions = Throughput::Elements(run().steps());
+                        self.measure(case.name, &format!("{mode_name}/{mask_name}"), instructions, run);
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn reader(&mut self) {
+        let text = straight::function(LONG_FUNCTIONS[0], false);
+        self.measure("parse", "mir", Throughput::Bytes(text.len() as u64), || text.parse::<Module>());
+    }
+
+    fn checker(&mut self) -> Result<(), Box<dyn Error>> {
+        const TRIALS: u32 = 256;
+        self.comparison("trials", 20, TRIALS, TRIALS.into())?;
+        for length in LONG_FUNCTIONS {
+            self.comparison("check", length, LONG_FUNCTION_TRIALS, length as u64)?;
+            let (module, ir) = (straight::function(length, false).parse::<Module>()?, IrModule::default());
+            let function = &module.functions[0];
+            self.measure("lower", &length.to_string(), Throughput::Elements(length as u64), || {
+                Program::lower(function, &Environment::new(Context::new(Target::GFX900, &ir), &[function]))
+            });
+        }
+        Ok(())
+    }
+
+    fn comparison(&mut self, group: &str, length: usize, trials: u32, elements: u64) -> Result<(), Box<dyn Error>> {
+        let [before, after] = [false, true].map(|combined| straight::function(length, combined).parse::<Module>());
+        let (before, after, ir) = (before?, after?, IrModule::default());
+        let mut checker = Checker::new(Target::GFX900);
+        checker.trials = Some(trials);
+        self.measure(group, &length.to_string(), Throughput::Elements(elements), || {
+            let comparison = checker.compare(&before.functions[0], &after.functions[0], &ir, &[]);
+            assert!(matches!(comparison.verdict, Verdict::Preserved), "a check that stops early is not worth timing");
+        });
+        Ok(())
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(100))
+        .measurement_time(Duration::from_millis(500))
+        .sample_size(10)
+        .nresamples(2_000)
+        .configure_from_args();
+    let mut bench = Bench { criterion, summary: Summary::default() };
+    bench.interpreter()?;
+    bench.reader();
+    bench.checker()?;
+    bench.summary.print();
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! The code that the benchmarks time: `cargo bench -p wavecheck-benches`.
+
+pub mod floor;
+pub mod loops;
+pub mod straight;
