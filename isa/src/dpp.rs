@@ -53,6 +53,31 @@ impl DppControl {
     }
 }
 
+/// As the assembler spells it.
+impl std::fmt::Display for DppControl {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (control, count) = (self.0, self.0 & 15);
+        match control {
+            0..=0xff => {
+                let [a, b, c, d] = [0, 2, 4, 6].map(|shift| control >> shift & 3);
+                write!(f, "quad_perm:[{a},{b},{c},{d}]")
+            }
+            0x101..=0x10f => write!(f, "row_shl:{count}"),
+            0x111..=0x11f => write!(f, "row_shr:{count}"),
+            0x121..=0x12f => write!(f, "row_ror:{count}"),
+            0x130 => f.write_str("wave_shl:1"),
+            0x134 => f.write_str("wave_rol:1"),
+            0x138 => f.write_str("wave_shr:1"),
+            0x13c => f.write_str("wave_ror:1"),
+            0x140 => f.write_str("row_mirror"),
+            0x141 => f.write_str("row_half_mirror"),
+            0x142 => f.write_str("row_bcast:15"),
+            0x143 => f.write_str("row_bcast:31"),
+            _ => write!(f, "row_newbcast:{count}"),
+        }
+    }
+}
+
 /// One bit for each lane that the row mask and the bank mask both let through.
 pub fn enabled_lanes(row_mask: i64, bank_mask: i64) -> u64 {
     (0..64).filter(|lane| row_mask >> (lane >> 4) & bank_mask >> (lane >> 2 & 3) & 1 != 0).map(|lane| 1 << lane).sum()
@@ -61,6 +86,12 @@ pub fn enabled_lanes(row_mask: i64, bank_mask: i64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn controls_are_spelled_as_in_assembly() {
+        let spelled = [177, 273, 322].map(|control| DppControl::new(control).unwrap().to_string());
+        assert_eq!(spelled, ["quad_perm:[1,0,3,2]", "row_shr:1", "row_bcast:15"]);
+    }
 
     #[test]
     fn each_kind_of_control_reads_the_documented_lane() {

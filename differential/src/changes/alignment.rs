@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::{FxHashMap, FxHasher};
+use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, RegOperand};
 
 use super::Renaming;
@@ -41,16 +42,27 @@ impl Alignment {
             .removed
             .iter()
             .enumerate()
-            .map(|(rank, &position)| (position - rank, Change::Removed(before.display(old[position]).to_string())));
+            .map(|(rank, &position)| (position - rank, Change::Removed(annotated(before, old[position]))));
         let added = self
             .added
             .iter()
             .enumerate()
-            .map(|(rank, &position)| (position - rank, Change::Added(after.display(new[position]).to_string())));
+            .map(|(rank, &position)| (position - rank, Change::Added(annotated(after, new[position]))));
         let mut changes: Vec<_> = removed.chain(added).collect();
         changes.sort_by_key(|(unchanged_above, _)| *unchanged_above);
         changes.into_iter().map(|(_, change)| change).collect()
     }
+}
+
+/// The instruction's text, with its DPP control spelled out in a comment.
+fn annotated(function: &Function, instruction: &Instruction) -> String {
+    let text = function.display(instruction);
+    let is_dpp = instruction.opcode.ends_with("_dpp") || instruction.opcode.ends_with("_DPP_PSEUDO");
+    let control = match instruction.operands.as_slice() {
+        [.., Operand::Immediate(control), _row_mask, _bank_mask, _bound_ctrl] if is_dpp => DppControl::new(*control),
+        _ => None,
+    };
+    control.map_or_else(|| text.to_string(), |control| format!("{text} ; {control}"))
 }
 
 fn complement(ascending: impl Iterator<Item = usize>, length: usize) -> Vec<usize> {

@@ -112,7 +112,7 @@ pub struct LlcOptions {
     #[arg(long, value_name = "SECONDS", default_value_t = Llc::DEFAULT_TIMEOUT.as_secs(), value_parser = clap::value_parser!(u64).range(1..))]
     pub timeout: u64,
     /// More flags for llc, which runs in a temporary folder
-    #[arg(last = true, value_name = "LLC_FLAGS", help_heading = "Arguments")]
+    #[arg(last = true, value_name = "LLC_FLAGS")]
     pub llc_flags: Vec<String>,
 }
 

@@ -32,7 +32,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     let text = String::from_utf8_lossy(&bytes);
     match text.trim_start_matches('\u{feff}') {
         text if text.trim().is_empty() => refuse("the file is empty"),
-        text => Ok(text.to_owned()),
+        text => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
     }
 }
 
@@ -58,7 +58,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn is_ir(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension == "ll")
+        has_extension(self.path, "ll")
     }
 
     pub fn mir(&self) -> Result<Mir, Error> {
@@ -91,6 +91,10 @@ impl<'a> Source<'a> {
         let named = self.run_lines.iter().filter_map(|line| line.flags.as_ref().ok()?.value("mcpu"));
         named.min_by_key(|cpu| cpu.parse::<Target>().is_err())
     }
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub fn is_amdgpu(architecture: &str) -> bool {

@@ -15,6 +15,7 @@ use wavecheck::llc::Llc;
 
 use super::options::{ChosenPass, CodeOptions, InputOption, LlcOptions, ReportOptions, TrialOptions};
 use super::report::{Event, Listing, Reporter};
+use super::source::has_extension;
 use super::{Error, Status};
 
 /// Run passes on MIR or LLVM IR, and compare each function before and after
@@ -95,9 +96,7 @@ fn find_files(path: &Path) -> Vec<Result<PathBuf, Error>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
-    let is_code = |path: &Path| {
-        path.extension().is_some_and(|extension| extension == "mir" || extension == "ll") && path.is_file()
-    };
+    let is_code = |path: &Path| (has_extension(path, "mir") || has_extension(path, "ll")) && path.is_file();
     let found = WalkDir::new(path).sort_by_file_name().into_iter().map(|entry| Ok(entry?.into_path()));
     found.filter(|path| path.as_deref().map_or(true, is_code)).collect()
 }

@@ -38,9 +38,6 @@ pub fn row(Row { subject, comparison, reproducer }: &Row, saved: Option<&Saved>)
         lines.push(format!("  {}", paint(YELLOW, "changed, but never ran:")));
         lines.extend(changes(&comparison.never_ran, MAX_NEVER_RAN));
     }
-    if matches!(verdict, Verdict::Mismatch(_)) {
-        lines.push(String::new());
-    }
     lines.join("\n") + "\n"
 }
 

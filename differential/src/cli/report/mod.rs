@@ -78,12 +78,21 @@ pub struct Reporter<'a> {
     progress: ProgressBar,
     tally: Tally,
     status: Status,
+    /// `None` until a row is printed.
+    last_was_long: Option<bool>,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(options: &'a ReportOptions, listing: Listing) -> Self {
         let listing = if options.verbose { Listing::Everything } else { listing };
-        Self { options, listing, progress: ProgressBar::hidden(), tally: Tally::default(), status: Status::Success }
+        Self {
+            options,
+            listing,
+            progress: ProgressBar::hidden(),
+            tally: Tally::default(),
+            status: Status::Success,
+            last_was_long: None,
+        }
     }
 
     /// Draws a bar on standard error, if that is a terminal and there are several steps.
@@ -136,7 +145,11 @@ impl<'a> Reporter<'a> {
         if self.options.json {
             self.progress.suspend(|| terminal::print(&format!("{}\n", json::row(row, saved.as_ref()))));
         } else if is_listed {
-            self.progress.suspend(|| terminal::print(&human::row(row, saved.as_ref())));
+            // A mismatch takes many lines, and stands apart from its neighbours.
+            let is_long = status == Status::Mismatch;
+            let gap =
+                if self.last_was_long.replace(is_long).is_some_and(|was_long| was_long || is_long) { "\n" } else { "" };
+            self.progress.suspend(|| terminal::print(&format!("{gap}{}", human::row(row, saved.as_ref()))));
         }
     }
 
@@ -149,7 +162,8 @@ impl<'a> Reporter<'a> {
             return self.status.max(Status::Inconclusive);
         }
         if !self.options.json && (self.tally.rows() > 1 || self.listing != Listing::Everything) {
-            terminal::print(&self.tally.table());
+            let table = self.tally.table();
+            terminal::print(if self.last_was_long.is_some() { &table } else { table.trim_start_matches('\n') });
         }
         self.status
     }

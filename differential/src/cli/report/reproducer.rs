@@ -4,10 +4,13 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Function, Module, Operand};
 use wavecheck::llc::{LlcFlags, LlcPass};
 use wavecheck::{Checker, Pass, State, Verdict};
+
+use crate::cli::terminal::printable;
 
 const MAX_FOLDER_NAME_CHARS: usize = 80;
 
@@ -72,7 +75,7 @@ impl Reproducer {
         let before = self.versions[0].to_string();
         fs::write(folder.join("before.mir"), &before)?;
         fs::write(folder.join("after.mir"), self.versions[1].to_string())?;
-        fs::write(folder.join("input.json"), format!("{:#}\n", input.to_json()))?;
+        fs::write(folder.join("input.json"), format!("{}\n", by_lines(&input.to_json(), 0)))?;
 
         let pass = self.pass.as_ref().filter(|pass| self.is_reproduced_by(pass, input));
         let mut llc_input = "before.mir";
@@ -85,9 +88,12 @@ impl Reproducer {
         };
 
         let here = Path::new("");
-        let commands: Vec<_> = llc_command(here).into_iter().chain([self.diff_command(here)]).collect();
-        write_script(&folder.join("replay.sh"), &commands)?;
-        Ok(Saved { replay: self.diff_command(&folder), replay_pass: llc_command(&folder), folder })
+        write_script(&folder.join("replay.sh"), &[self.diff_command(here, "after.mir")])?;
+        if let Some(llc) = llc_command(here) {
+            let commands = [format!("{llc} || exit 3"), self.diff_command(here, "llc-output.mir")];
+            write_script(&folder.join("replay-pass.sh"), &commands)?;
+        }
+        Ok(Saved { replay: self.diff_command(&folder, "after.mir"), replay_pass: llc_command(&folder), folder })
     }
 
     /// A pass run alone often acts otherwise than it did in the pipeline.
@@ -100,16 +106,19 @@ impl Reproducer {
         matches!(checker.check_output(self.function(), &after, &ir, &module.functions).verdict, Verdict::Mismatch(_))
     }
 
-    fn diff_command(&self, folder: &Path) -> String {
-        let [before, after, input] =
-            ["before.mir", "after.mir", "input.json"].map(|name| folder.join(name).display().to_string());
+    fn diff_command(&self, folder: &Path, after: &str) -> String {
+        let [before, after, input] = ["before.mir", after, "input.json"].map(|name| path_word(&folder.join(name)));
         let mut words = vec!["wavecheck".into(), "diff".into(), before, after, "--input".into(), input];
         let mut option = |name: &str, value: String| match value.starts_with('-') {
             true => words.push(format!("{name}={value}")),
             false => words.extend([name.to_owned(), value]),
         };
         option("--mcpu", self.checker.target.to_string());
-        option("--function", self.function().name.clone());
+        // The two saved files differ in this function alone. So a name that could not be shown as it is can be left out.
+        let name = &self.function().name;
+        if self.versions[0].functions.len() > 1 && printable(name) == *name {
+            option("--function", name.clone());
+        }
         if let Some(dialect) = self.checker.dialect {
             option("--llvm", dialect.0.to_string());
         }
@@ -126,7 +135,7 @@ impl Reproducer {
     fn llc_command(&self, pass: &LlcPass, input: &Path, output: &Path) -> String {
         let mut words = vec![pass.llc().path().display().to_string()];
         words.extend_from_slice(pass.flags(&self.versions[0], self.checker.target).words());
-        words.extend([input.display().to_string(), "-o".into(), output.display().to_string()]);
+        words.extend([path_word(input), "-o".into(), path_word(output)]);
         shell_command(&words)
     }
 }
@@ -162,6 +171,21 @@ fn create_folder(out: &Path, function: &str) -> io::Result<PathBuf> {
         }
     }
     Err(ErrorKind::AlreadyExists.into())
+}
+
+/// JSON with a line for each key, so that a register's lanes stay together.
+fn by_lines(value: &Value, depth: usize) -> String {
+    let Some(object) = value.as_object().filter(|object| !object.is_empty()) else { return value.to_string() };
+    let indent = "  ".repeat(depth);
+    let line =
+        |(key, value): (&String, _)| format!("{indent}  {}: {}", Value::from(key.as_str()), by_lines(value, depth + 1));
+    format!("{{\n{}\n{indent}}}", object.iter().map(line).collect::<Vec<_>>().join(",\n"))
+}
+
+/// A path that no program takes for an option.
+fn path_word(path: &Path) -> String {
+    let word = path.display().to_string();
+    if word.starts_with('-') { format!("./{word}") } else { word }
 }
 
 fn shell_command(words: &[String]) -> String {

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use wavecheck::{Reason, Verdict};
 
 use super::Row;
-use crate::cli::terminal::{BOLD, paint, printable};
+use crate::cli::terminal::{BOLD, RED, paint, printable};
 
 const VERDICTS: [&str; 5] = ["preserved", "inexact", "mismatch", "inconclusive", "unchanged"];
 const MAX_OBSTACLES: usize = 15;
@@ -19,6 +20,8 @@ pub struct Tally {
     by_pass: BTreeMap<String, Counts>,
     total: Counts,
     obstacles: BTreeMap<(Reason, String), usize>,
+    first_function: Option<(PathBuf, String)>,
+    has_several_functions: bool,
 }
 
 impl Tally {
@@ -26,6 +29,8 @@ impl Tally {
         let verdict = &row.comparison.verdict;
         let Some(column) = VERDICTS.iter().position(|&name| name == verdict.name()) else { return };
         self.total[column] += 1;
+        let function = (row.subject.file.clone(), row.subject.function.clone());
+        self.has_several_functions |= *self.first_function.get_or_insert_with(|| function.clone()) != function;
         if let Some(pass) = &row.subject.pass {
             let without_instance = pass.rsplit_once(',').filter(|(_, instance)| instance.parse::<u32>().is_ok());
             self.by_pass.entry(printable(without_instance.map_or(pass, |split| split.0))).or_default()[column] += 1;
@@ -52,7 +57,8 @@ impl Tally {
         let acted = |[acted @ .., _unchanged]: &Counts| acted.iter().sum::<usize>();
         let mut passes: Vec<_> = self.by_pass.iter().filter(|(_, counts)| acted(counts) > 0).collect();
         passes.sort_by_key(|(_, counts)| Reverse(acted(counts)));
-        if passes.len() > 1 {
+        // For the pipeline of one function, it would only repeat the rows above it.
+        if passes.len() > 1 && self.has_several_functions {
             let cells = |cells: [String; VERDICTS.len()]| cells.map(|cell| format!("{cell:>13}")).concat();
             lines.extend([String::new(), paint(BOLD, &format!("{}  pass", cells(VERDICTS.map(String::from))))]);
             lines.extend(
@@ -69,6 +75,14 @@ impl Tally {
             );
         }
         lines.extend([String::new(), paint(BOLD, &self.headline())]);
+        let guilty: Vec<_> = passes
+            .iter()
+            .filter(|(_, [_, _, mismatches, ..])| *mismatches > 0)
+            .map(|(pass, _)| pass.as_str())
+            .collect();
+        if self.by_pass.len() > 1 && !guilty.is_empty() {
+            lines.push(paint(RED.bold(), &format!("mismatches in: {}", guilty.join(" "))));
+        }
         lines.join("\n") + "\n"
     }
 }
