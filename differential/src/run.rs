@@ -65,7 +65,7 @@ impl Checker {
         let start = environment.start(&launch);
         let mut options = RunOptions::default();
         (options.max_steps, options.mode) =
-            (max_steps, if program.may_be_undefined() { Mode::Tracked } else { Mode::Fast });
+            (max_steps, if program.may_be_undefined(&launch) { Mode::Tracked } else { Mode::Fast });
         let outcome = Wave::default().run(&program, &start, &options);
 
         let instructions: Vec<_> = function.instructions().collect();

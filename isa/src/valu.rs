@@ -16,6 +16,7 @@ impl Kind {
     /// One bit of a lane mask.
     pub const BIT: Self = Self::Int(1);
 
+    #[inline]
     pub fn bits(self) -> u32 {
         let (Self::Int(bits) | Self::Float(bits)) = self;
         bits

@@ -3,11 +3,11 @@
 use bitvec::prelude::*;
 use wavecheck_isa::Unit;
 
-use crate::Program;
 use crate::build::Purpose;
 use crate::environment::Seed;
 use crate::micro::{Code, Op, Slot};
 use crate::primitive::{BufferMode, FloatOp, Format, IntOp};
+use crate::{Launch, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,16 +50,18 @@ pub(crate) fn infer(mut program: Program) -> Program {
             entry.seed = Some(Seed::Constant(0));
         }
     }
-    program.reads_unwritten = reads_unwritten(&program);
     program
 }
 
 /// Only inputs are sure to be defined in every lane, whatever EXEC is when they are written.
-fn reads_unwritten(program: &Program) -> bool {
+pub(crate) fn reads_unwritten(program: &Program, launch: &Launch) -> bool {
     let mut defined = bitvec![0; program.tables.slot_keys()];
     let mut physical = defined.clone();
     for entry in &program.entries {
-        defined.set(entry.slot.key(), entry.seed.is_some());
+        defined.set(
+            entry.slot.key(),
+            entry.seed.is_some() || entry.unit.is_some_and(|unit| launch.registers.contains_key(&unit)),
+        );
         physical.set(entry.slot.key(), true);
     }
     for op in &program.tables.code {

@@ -53,10 +53,8 @@ impl LaneMask {
     #[inline(always)]
     pub(crate) fn expand(self) -> Lanes {
         let mut words = Lanes::ZERO;
-        for (half, words) in self.halves().into_iter().zip(words.0.chunks_exact_mut(32)) {
-            for (word, bit) in words.iter_mut().zip(&BITS) {
-                *word = all_if(half & bit != 0);
-            }
+        for (byte, words) in self.0.to_le_bytes().into_iter().zip(words.0.chunks_exact_mut(8)) {
+            words.copy_from_slice(&EXPANDED.0[usize::from(byte)]);
         }
         words
     }
@@ -86,6 +84,20 @@ impl Not for LaneMask {
     }
 }
 
+#[repr(align(32))]
+struct Expanded([[u32; 8]; 256]);
+
+/// Each mask of eight lanes, expanded.
+static EXPANDED: Expanded = {
+    let mut table = [[0; 8]; 256];
+    let mut cell = 0;
+    while cell < 256 * 8 {
+        table[cell / 8][cell % 8] = ((cell as u32 / 8) >> (cell % 8) & 1).wrapping_neg();
+        cell += 1;
+    }
+    Expanded(table)
+};
+
 const BITS: [u32; 32] = {
     let mut bits = [0; 32];
     let mut position = 0;
@@ -95,6 +107,12 @@ const BITS: [u32; 32] = {
     }
     bits
 };
+
+/// Hidden from the optimiser, which would otherwise make 32 different shifts of one vector test.
+#[inline(always)]
+fn bits() -> &'static [u32; 32] {
+    std::hint::black_box(&BITS)
+}
 
 #[inline(always)]
 pub(crate) fn all_if(condition: bool) -> u32 {
@@ -136,7 +154,7 @@ impl Lanes {
 #[inline(always)]
 pub(crate) fn lanes_where(test: impl Fn(usize) -> bool) -> LaneMask {
     let (mut low, mut high) = (0, 0);
-    for (lane, bit) in BITS.iter().enumerate() {
+    for (lane, bit) in bits().iter().enumerate() {
         low |= all_if(test(lane)) & bit;
         high |= all_if(test(lane + 32)) & bit;
     }

@@ -66,6 +66,7 @@ impl Op {
 
 /// Masks, addresses and the operands of float and opaque operations take two slots each, low dword first.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Code {
     Scalar(IntOp),
     Vector(IntOp),

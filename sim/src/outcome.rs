@@ -48,6 +48,8 @@ pub enum Fault {
     BrokenAliasing,
     #[error("accesses its frame outside any frame object")]
     OutsideFrame,
+    #[error("accesses an address beyond 48 bits")]
+    WildAddress,
 }
 
 impl Fault {
@@ -85,6 +87,7 @@ pub(crate) struct Record {
     pub point: u32,
     pub origin: u32,
     pub active: LaneMask,
+    pub visible: LaneMask,
     pub first_dword: usize,
 }
 
@@ -167,6 +170,11 @@ impl<'a> Event<'a> {
     /// EXEC at the time.
     pub fn active(self) -> LaneMask {
         self.record.active
+    }
+
+    /// The lanes whose values count: of those active on entry, all at an exit, and elsewhere those active now.
+    pub fn visible(self) -> LaneMask {
+        self.record.visible
     }
 
     pub fn operands(self) -> impl Iterator<Item = Observed<'a>> {

@@ -12,7 +12,7 @@ use crate::environment::Seed;
 use crate::lanes::Lanes;
 use crate::micro::{Code, Op, Slot};
 use crate::primitive::{IntOp, Opaque, Shuffle};
-use crate::{Assumption, Environment, EventKind, Input, LowerError, inputs, lower};
+use crate::{Assumption, Environment, EventKind, Input, Launch, LowerError, inputs, lower};
 
 /// Code, and what its operations refer to.
 #[derive(Debug, Default)]
@@ -78,8 +78,6 @@ pub struct Program {
     pub(crate) frame_objects: Option<Vec<Range<u32>>>,
     pub(crate) assumptions: Vec<(usize, Assumption)>,
     pub(crate) inputs: Vec<Input>,
-    /// A register that is not an input may be read before it is written.
-    pub(crate) reads_unwritten: bool,
 }
 
 impl Program {
@@ -116,10 +114,10 @@ impl Program {
     }
 
     /// Whether an undefined bit might arise, other than in the payload of a NaN.
-    pub fn may_be_undefined(&self) -> bool {
+    pub fn may_be_undefined(&self, launch: &Launch) -> bool {
         let undefines =
             |op: &Op| matches!(op.code, Code::Junk | Code::Scalar(IntOp::Undefine) | Code::Vector(IntOp::Undefine));
-        self.reads_unwritten || self.accesses_memory() || self.tables.code.iter().any(undefines)
+        inputs::reads_unwritten(self, launch) || self.accesses_memory() || self.tables.code.iter().any(undefines)
     }
 
     /// The disputed facts that instructions rely on, each with the instruction's position.

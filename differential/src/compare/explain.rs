@@ -1,11 +1,11 @@
 //! Turns a failing input into a counterexample that a person can read.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
-    Environment, Event, EventKind, LANES, LaneMask, Launch, Observed, Outcome, Place, Program, RegisterValue, Start,
-    Wave,
+    Environment, EventKind, LANES, LaneMask, Launch, Observed, Outcome, Place, Program, RegisterValue, Start, Wave,
 };
 
 use super::judge::{Difference, Judge, Judgement, after};
@@ -104,10 +104,7 @@ impl Case<'_> {
                         format!("{}: {}; {count} bytes differ", name_place(Place::of(address & !3)), values(dispute));
                     self.judge.audit_first(wave, start, first).last_store(address)
                 }
-                Site::Operand { event, operand } => first.events().nth(event).and_then(|event| {
-                    describe_operand(start, event, event.operands().nth(operand)?, &disputes, found);
-                    Some(event.position())
-                }),
+                Site::Operands(from) => describe_operand(first, from, &disputes, found),
             },
         };
         found.exposed_by = exposed_at.and_then(|position| text(self.judge.first.function, position));
@@ -143,18 +140,18 @@ impl Case<'_> {
                     .get_mut(&position.map_or_else(|| key(None, operand), |_| (position, index.to_string())))?
                     .pop_front()?;
                 let lanes = earlier.active() & event.active();
-                let paired = Paired {
-                    site: Site::Operand { event: 0, operand: 0 },
-                    lanes,
-                    bits: expected.bits(),
-                    first: expected.dwords(),
-                    second: operand.dwords(),
-                    written: None,
-                };
+                let (first, second) =
+                    (expected.dwords().iter().collect(), operand.dwords().iter().map(Cow::Borrowed).collect());
+                let paired =
+                    Paired { site: Site::Operands(0), lanes, bits: expected.bits(), first, second, written: None };
                 let dispute =
                     Dispute::all_in(&paired).into_iter().next().filter(|_| expected.bits() == operand.bits())?;
                 Some(FirstDifference {
-                    summary: format!("{}: {}", name_operand(expected, &dispute), values(&dispute)),
+                    summary: format!(
+                        "{}: {}",
+                        name_operand(expected, dispute.open[0] / 4, dispute.lane),
+                        values(&dispute)
+                    ),
                     before: text(before, earlier.position())?,
                     after: text(after_pass, event.position())?,
                 })
@@ -163,18 +160,24 @@ impl Case<'_> {
     }
 }
 
-fn describe_operand(
-    start: &Start<'_>,
-    event: Event<'_>,
-    operand: Observed<'_>,
-    disputes: &[Dispute],
-    found: &mut Counterexample,
-) {
-    let same_site = disputes.iter().filter(|dispute| dispute.site == disputes[0].site);
-    let differing = LaneMask(same_site.filter_map(|dispute| dispute.lane).map(|lane| 1 << lane).sum());
-    found.summary = format!("{}: {}", name_operand(operand, &disputes[0]), values(&disputes[0]));
+/// Gives the position of the instruction that observes the operand. `from` is the first operand of the dispute's group.
+fn describe_operand(first: &Outcome, from: usize, disputes: &[Dispute], found: &mut Counterexample) -> Option<usize> {
+    let (dispute, mut end) = (&disputes[0], 0);
+    let mut operands =
+        first.events().flat_map(|event| event.operands().map(move |operand| (event, operand))).skip(from);
+    let (event, operand) = operands.find(|(_, operand)| {
+        end += 4 * operand.dwords().len();
+        dispute.open[0] < end
+    })?;
+    let bytes = end - 4 * operand.dwords().len()..end;
+    let same_operand = disputes
+        .iter()
+        .filter(|other| other.site == dispute.site && other.open.iter().any(|byte| bytes.contains(byte)));
+    let differing = LaneMask(same_operand.filter_map(|dispute| dispute.lane).map(|lane| 1 << lane).sum());
+    found.summary =
+        format!("{}: {}", name_operand(operand, (dispute.open[0] - bytes.start) / 4, dispute.lane), values(dispute));
     if operand.varies() {
-        let active = if event.kind() == EventKind::Exit { start.exec() } else { start.exec() & event.active() };
+        let active = event.visible();
         let result = |lane| match () {
             _ if differing.contains(lane) => LaneResult::Differs,
             _ if !active.contains(lane) => LaneResult::Inactive,
@@ -190,16 +193,16 @@ fn describe_operand(
         found.lanes = Some((0..LANES).map(result).collect());
         found.summary += &format!("; {} of {} lanes differ", differing.0.count_ones(), active.0.count_ones());
     }
+    Some(event.position())
 }
 
-fn name_operand(operand: Observed<'_>, dispute: &Dispute) -> String {
-    let dword = dispute.open[0] / 4;
+fn name_operand(operand: Observed<'_>, dword: usize, lane: Option<usize>) -> String {
     let name = match operand.physical().and_then(|register| register.units().nth(dword)) {
         _ if operand.dwords().len() == 1 => operand.name().to_owned(),
         Some(unit) => unit.to_string(),
         None => format!("{}, dword {dword}", operand.name()),
     };
-    dispute.lane.filter(|_| operand.varies()).map_or_else(|| name.clone(), |lane| format!("{name}, lane {lane}"))
+    lane.filter(|_| operand.varies()).map_or_else(|| name.clone(), |lane| format!("{name}, lane {lane}"))
 }
 
 fn name_place(place: Place) -> String {

@@ -70,29 +70,39 @@ impl Judge<'_> {
 
     /// `first` ran to its end.
     pub fn judge(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
+        match self.refines(wave, start, first, second) {
+            // A difference counts only if the first version keeps even the promises that are slow to check.
+            Judgement::Differ(_) => {
+                let audited = self.audit_first(wave, start, first);
+                audited.fault().map_or_else(|| self.refines(wave, start, &audited, second), Judgement::Invalid)
+            }
+            judgement => judgement,
+        }
+    }
+
+    fn refines(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
+        match second.fault() {
+            Some(fault) if fault.0.is_beyond_model() => return Judgement::Invalid(fault),
+            Some((fault, position)) => return Judgement::Differ(Difference::Fault(fault, position)),
+            None => {}
+        }
         let (mut compared, mut disputes) = (false, Vec::new());
         let paired = |paired: &Paired<'_>| {
             compared = compared || paired.compares_anything();
             disputes.extend(Dispute::all_in(paired));
         };
-        let difference = match second.fault() {
-            Some(fault) if fault.0.is_beyond_model() => return Judgement::Invalid(fault),
-            Some((fault, position)) => Difference::Fault(fault, position),
-            None => match pairing::visit(first, second, start, paired) {
-                Err(difference) => difference,
-                Ok(()) if disputes.is_empty() => return Judgement::Agree { compared, exactly: true },
-                Ok(()) => {
-                    self.excuse_approximations(wave, start, first, &mut disputes);
-                    if disputes.is_empty() {
-                        return Judgement::Agree { compared, exactly: false };
-                    }
-                    Difference::Values(disputes)
-                }
-            },
-        };
-        let broken =
-            self.first.program.accesses_memory().then(|| self.audit_first(wave, start, first).fault()).flatten();
-        broken.map_or(Judgement::Differ(difference), Judgement::Invalid)
+        if let Err(difference) = pairing::visit(first, second, start, paired) {
+            return Judgement::Differ(difference);
+        }
+        let exactly = disputes.is_empty();
+        if !exactly {
+            self.excuse_approximations(wave, start, first, &mut disputes);
+        }
+        if disputes.is_empty() {
+            Judgement::Agree { compared, exactly }
+        } else {
+            Judgement::Differ(Difference::Values(disputes))
+        }
     }
 
     /// Reruns both versions with their approximate results at the ends of their error bounds, and drops each dispute

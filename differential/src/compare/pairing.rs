@@ -1,31 +1,31 @@
 //! Lines up what two runs observed.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use wavecheck_sim::{Dwords, Event, EventKind, LANES, LaneMask, Observed, Outcome, Start};
 
 use super::judge::Difference;
 
+/// In dwords. No operand is added to a group of this size.
+const LONGEST_GROUP: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Site {
-    /// An operand of one of the first version's events, each by its position.
-    Operand {
-        event: usize,
-        operand: usize,
-    },
+    /// Operands of the first version's events, from the one that has this position among all of them.
+    Operands(usize),
     Page(u64),
 }
 
-/// One operand, or one page of memory, in both runs.
+/// A page of memory, or neighbouring operands, in both runs. A double may be returned as two operands.
 pub(super) struct Paired<'a> {
     pub site: Site,
     /// The lanes that count. In a page, these are its dwords.
     pub lanes: LaneMask,
     pub bits: u32,
-    pub first: &'a [Dwords],
+    pub first: Vec<&'a Dwords>,
     /// As many as `first`.
-    pub second: &'a [Dwords],
+    pub second: Vec<Cow<'a, Dwords>>,
     /// In a page, the bits that the first version wrote.
     pub written: Option<&'a [u32; LANES]>,
 }
@@ -47,7 +47,7 @@ impl Paired<'_> {
     pub fn differing_lanes(&self) -> LaneMask {
         let mut lanes = 0;
         for (index, (first, second)) in
-            self.first.iter().zip(self.second).enumerate().filter(|(_, (first, second))| first.values != second.values)
+            self.first.iter().zip(&self.second).enumerate().filter(|(_, (first, second))| first.values != second.values)
         {
             for lane in 0..LANES {
                 lanes |= u64::from(
@@ -82,18 +82,29 @@ pub(super) fn visit(
     start: &Start<'_>,
     mut each: impl FnMut(&Paired<'_>),
 ) -> Result<(), Difference> {
-    let mut unmatched = BTreeMap::<u64, std::collections::VecDeque<Event<'_>>>::new();
-    for event in second.events() {
+    // Whether code runs with no lane active depends on which skip branches the compiler keeps, and an `S_NOP` may be
+    // moved across a change of EXEC. So such events are left out, unless they are needed to make the numbers equal.
+    let is_idle = |event: &Event<'_>| event.kind() != EventKind::Exit && event.active().is_empty();
+    let busy_events = |outcome: &Outcome| outcome.events().filter(|event| !is_idle(event)).count();
+    let keeps_idle = busy_events(first) != busy_events(second) && first.events().count() == second.events().count();
+    let mut unmatched = BTreeMap::<u64, VecDeque<Event<'_>>>::new();
+    for event in second.events().filter(|event| keeps_idle || !is_idle(event)) {
         unmatched.entry(rank(event.kind())).or_default().push_back(event);
     }
-    for (index, event) in first.events().enumerate() {
-        let Some(other) = unmatched.get_mut(&rank(event.kind())).and_then(|events| events.pop_front()) else {
-            return Err(Difference::Events(
-                format!("the second version misses {} that the first executes", describe(event.kind())),
-                Some(event.position()),
-            ));
+    let (mut group, mut index): (Option<Paired<'_>>, _) = (None, 0);
+    for event in first.events() {
+        let other =
+            (keeps_idle || !is_idle(&event)).then(|| unmatched.get_mut(&rank(event.kind()))?.pop_front()).flatten();
+        let Some(other) = other.filter(|_| !is_idle(&event)) else {
+            if is_idle(&event) || event.operands().next().is_none() {
+                index += event.operands().count();
+                group.take().iter().for_each(&mut each);
+                continue;
+            }
+            let summary = format!("the second version misses {} that the first executes", describe(event.kind()));
+            return Err(Difference::Events(summary, Some(event.position())));
         };
-        let lanes = if event.kind() == EventKind::Exit { start.exec() } else { start.exec() & event.active() };
+        let lanes = event.visible();
         for (position, operand) in event.operands().enumerate() {
             let Some((second, varies)) = counterpart(event, operand, other, position) else {
                 return Err(Difference::Events(
@@ -101,21 +112,30 @@ pub(super) fn visit(
                     Some(event.position()),
                 ));
             };
-            let (site, lanes) = (
-                Site::Operand { event: index, operand: position },
-                if operand.varies() || varies { lanes } else { LaneMask(1) },
-            );
-            each(&Paired {
-                site,
-                lanes,
-                bits: operand.bits(),
-                first: operand.dwords(),
-                second: &second,
-                written: None,
-            });
+            let lanes = if operand.varies() || varies { lanes } else { LaneMask(1) };
+            let joins = |group: &&mut Paired<'_>| {
+                group.lanes == lanes && group.bits.is_multiple_of(32) && group.first.len() < LONGEST_GROUP
+            };
+            if let Some(group) = group.as_mut().filter(joins) {
+                group.bits += operand.bits();
+                group.first.extend(operand.dwords());
+                group.second.extend(second);
+            } else {
+                let next = Paired {
+                    site: Site::Operands(index),
+                    lanes,
+                    bits: operand.bits(),
+                    first: operand.dwords().iter().collect(),
+                    second,
+                    written: None,
+                };
+                group.replace(next).iter().for_each(&mut each);
+            }
+            index += 1;
         }
     }
-    if let Some(extra) = unmatched.values().flatten().next() {
+    group.iter().for_each(&mut each);
+    if let Some(extra) = unmatched.values().flatten().find(|event| event.kind() != EventKind::Exit && !is_idle(event)) {
         return Err(Difference::Events(
             format!("the second version executes {} that the first does not", describe(extra.kind())),
             None,
@@ -129,13 +149,13 @@ pub(super) fn visit(
         .filter(|address| !written.contains_key(address))
         .collect();
     for (address, written) in written.into_iter().chain(only_second.into_iter().map(|address| (address, &[0; LANES]))) {
-        let [first, second] = [first, second].map(|outcome| [outcome.page(start, address)]);
+        let [first, second] = [first, second].map(|outcome| outcome.page(start, address));
         each(&Paired {
             site: Site::Page(address),
             lanes: LaneMask::ALL,
             bits: 32,
-            first: &first,
-            second: &second,
+            first: vec![&first],
+            second: vec![Cow::Borrowed(&second)],
             written: Some(written),
         });
     }
@@ -148,19 +168,19 @@ fn counterpart<'a>(
     operand: Observed<'_>,
     other: Event<'a>,
     position: usize,
-) -> Option<(Cow<'a, [Dwords]>, bool)> {
+) -> Option<(Vec<Cow<'a, Dwords>>, bool)> {
     if let Some(register) =
         operand.physical().filter(|register| event.kind() == EventKind::Exit && register.extent().bits() >= 32)
     {
-        return Some((register.units().map(|unit| other.unit(unit).cloned()).collect::<Option<_>>()?, false));
+        return Some((register.units().map(|unit| other.unit(unit).map(Cow::Borrowed)).collect::<Option<_>>()?, false));
     }
     let found = other.operands().nth(position)?;
     match found.dwords() {
         [low, high] if operand.bits() == 1 => {
             let mut bits = low.clone();
             bits.values = std::array::from_fn(|lane| [low, high][lane / 32].values[lane] >> (lane % 32) & 1);
-            Some((vec![bits].into(), true))
+            Some((vec![Cow::Owned(bits)], true))
         }
-        dwords => Some((dwords.get(..operand.dwords().len())?.into(), found.varies())),
+        dwords => Some((dwords.get(..operand.dwords().len())?.iter().map(Cow::Borrowed).collect(), found.varies())),
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct Dispute {
     pub open: Vec<usize>,
 }
 
-fn bytes(dwords: &[Dwords], lane: Option<usize>, width_mask: impl Fn(usize) -> u32) -> Bytes {
+fn bytes(dwords: &[&Dwords], lane: Option<usize>, width_mask: impl Fn(usize) -> u32) -> Bytes {
     let cells: Vec<_> = match lane {
         Some(lane) => dwords
             .iter()
@@ -124,7 +124,8 @@ impl Dispute {
     }
 
     pub fn sample(&mut self, paired: &Paired<'_>) {
-        for (samples, dwords) in self.samples.iter_mut().zip([paired.first, paired.second]) {
+        let second: Vec<_> = paired.second.iter().map(AsRef::as_ref).collect();
+        for (samples, dwords) in self.samples.iter_mut().zip([&paired.first, &second]) {
             samples.push(bytes(dwords, self.lane, |index| paired.width_mask(index)));
         }
     }
@@ -172,10 +173,10 @@ fn ranges_meet([first, second]: [Vec<Field>; 2]) -> bool {
                 .filter(|field| !field.is_nan() && field.undefined & !field.sign() == 0)
                 .map(|field| field.rank())
         };
-        // A range of one value is exact, and -0 does not meet +0 in it.
         ranks().min().zip(ranks().max())
     };
     let same =
         first.iter().any(|a| second.iter().any(|b| (a.value ^ b.value) & !a.undefined == 0 || a.matches_as_nan(*b)));
+    // Two exact values must be the same, so -0 does not meet +0 unless one of them has a range.
     same || range(&first).zip(range(&second)).is_some_and(|(a, b)| (a.0 < a.1 || b.0 < b.1) && a.0 <= b.1 && b.0 <= a.1)
 }

@@ -80,10 +80,12 @@ fn unused_results(
                 .all(|place| !touched.contains(&place) && read_elsewhere.is_none_or(|read| !read.contains(&place)))
         };
         let has_spares = instruction.opcode == "G_UNMERGE_VALUES" && !instruction.defs.iter().all(is_unused);
+        // The legalizer moves these down into the branch that follows.
+        let is_branch = matches!(instruction.intrinsic(), Some("amdgcn.if" | "amdgcn.else" | "amdgcn.loop"));
         call_follows |= is_call(instruction);
         let candidates = instruction.defs.iter().rev().filter(|result| {
             let clobbered = call_follows && result.as_physical().is_some();
-            !has_spares && !clobbered && !result.flags.contains(RegFlags::DEAD) && is_unused(result)
+            !has_spares && !is_branch && !clobbered && !result.flags.contains(RegFlags::DEAD) && is_unused(result)
         });
         results.extend(candidates.map(|result| result.register).filter(|&register| wanted(instruction, register)));
         touched.extend(reads(instruction).chain(writes(instruction)));

@@ -99,6 +99,11 @@ impl<'b> Value<'b> {
         self.insert(self.bits() - 1, from.sign())
     }
 
+    /// Leaves the sign undefined where `condition` holds.
+    pub fn any_sign_if(self, condition: Self) -> Self {
+        self.undefine(self.literal(0).copysign(condition), 0)
+    }
+
     /// The biased exponent, in 32 bits.
     pub fn exponent(self) -> Self {
         let fraction = self.format().fraction_bits();

@@ -57,6 +57,8 @@ pub(crate) struct Builder {
     words: RefCell<Vec<Word>>,
     /// The lanes that vector results are written in.
     active: Cell<[Word; 2]>,
+    /// Whether the current instruction has made poison.
+    pub poison: Cell<Word>,
     pub generation: Generation,
     pub mode: Cell<FloatMode>,
     /// The position of the current instruction in the function.
@@ -85,6 +87,7 @@ impl Builder {
             state: RefCell::default(),
             words: RefCell::default(),
             active: Cell::new([Word::ONES; 2]),
+            poison: Cell::new(Word::ZERO),
             generation,
             mode: Cell::new(mode),
             origin: Cell::new(0),
@@ -265,6 +268,7 @@ impl Builder {
     pub fn end_instruction(&self) {
         self.commit();
         self.words.borrow_mut().clear();
+        self.poison.set(Word::ZERO);
         for (_, used) in &mut self.state.borrow_mut().temporaries {
             *used = 0;
         }

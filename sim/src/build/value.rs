@@ -220,6 +220,8 @@ impl<'b> Value<'b> {
 
     /// Poison where `condition` holds. Its bits change too, so that a second version that makes it is caught.
     pub fn poison_if(self, condition: Self) -> Self {
+        let builder = self.builder;
+        builder.poison.set(builder.binary(IntOp::Or, builder.poison.get(), condition.word(0)));
         self.undefine(condition.sext(self.bits), 0x5bd1_e995)
     }
 

@@ -16,6 +16,8 @@ pub(crate) enum Seed {
     Exec {
         high: bool,
     },
+    /// All ones in an audited run, and otherwise zero.
+    Auditing,
     WorkgroupId(usize),
     /// The ids along each axis that is present, shifted left by so much.
     WorkitemIds([Option<u8>; 3]),
@@ -61,7 +63,9 @@ impl Environment<'_> {
     pub(crate) fn lacks_preloaded(&self, intrinsic: &str) -> bool {
         let key = PRELOADED.iter().find(|(name, _)| *name == intrinsic).map(|(_, key)| *key);
         let in_kernarg = self.is_kernel() && key == Some("implicitArgPtr");
-        !in_kernarg && key.zip(self.argument_info.as_ref()).is_some_and(|(key, info)| info.get(key).is_none())
+        !in_kernarg
+            && self.lists_arguments
+            && key.is_some_and(|key| self.argument_info.iter().all(|info| info.get(key).is_none()))
     }
 
     /// The registers of `version` whose values are fixed on entry.
@@ -71,7 +75,7 @@ impl Environment<'_> {
         seeds.set(PhysReg::SHARED_BASE, &[0, SHARED_APERTURE]);
         seeds.set(PhysReg::PRIVATE_BASE, &[0, PRIVATE_APERTURE]);
         let is_entry = self.convention != CallingConvention::Callable;
-        let argument = |key: &str| self.argument_info.as_ref()?.get(key);
+        let argument = |key: &str| self.argument_info.iter().find_map(|info| info.get(key));
         let register = |key: &str| argument(key)?.register("reg");
 
         if self.uses_scratch && is_entry {

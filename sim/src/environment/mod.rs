@@ -48,9 +48,11 @@ pub struct Environment<'a> {
     pub(crate) context: Context<'a>,
     signature: Option<&'a IrFunction>,
     pub(crate) convention: CallingConvention,
-    /// Where the preloaded values are, if any version says.
-    argument_info: Option<Yaml>,
-    /// The intrinsics that any version calls.
+    /// Where the preloaded values are, by the first version that says.
+    argument_info: Vec<Yaml>,
+    /// llc printed a version, so a preloaded value that none lists is not there.
+    lists_arguments: bool,
+    /// The intrinsics that any version calls, or that a pass may expand its code into.
     intrinsics: BTreeSet<String>,
     uses_scratch: bool,
     scratch_descriptors: BTreeSet<PhysReg>,
@@ -103,8 +105,9 @@ impl<'a> Environment<'a> {
             context,
             signature,
             convention,
-            argument_info: infos().find_map(|info| info.get("argumentInfo")).cloned(),
-            intrinsics: instructions().filter_map(Instruction::intrinsic).map(str::to_owned).collect(),
+            argument_info: infos().filter_map(|info| info.get("argumentInfo")).cloned().collect(),
+            lists_arguments: infos().any(|info| info.get("occupancy").is_some()),
+            intrinsics: instructions().flat_map(intrinsics_needed).map(str::to_owned).collect(),
             uses_scratch: has_calls || has_frame || instructions().any(is_private),
             scratch_descriptors: infos()
                 .filter_map(|info| info.register("scratchRSrcReg"))
@@ -156,5 +159,19 @@ impl<'a> Environment<'a> {
     /// The private address of the frame.
     pub(crate) fn frame_base(&self) -> u32 {
         if self.convention == CallingConvention::Callable { CALLER_STACK } else { 0 }
+    }
+}
+
+fn intrinsics_needed(instruction: &Instruction) -> Vec<&str> {
+    let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
+    match name {
+        "amdgcn.implicitarg.ptr" => vec![name, "amdgcn.kernarg.segment.ptr"],
+        _ if name == "G_ADDRSPACE_CAST"
+            || name.starts_with("amdgcn.is.")
+            || name.starts_with("amdgcn.addrspacecast") =>
+        {
+            vec!["amdgcn.queue.ptr", "amdgcn.implicitarg.ptr", "amdgcn.kernarg.segment.ptr"]
+        }
+        _ => instruction.intrinsic().into_iter().collect(),
     }
 }

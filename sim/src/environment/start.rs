@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use wavecheck_isa::ir::CallingConvention;
 
 use super::{Environment, Seed};
 use crate::lanes::{LaneMask, Lanes, all_if};
@@ -20,6 +21,8 @@ pub struct Start<'a> {
     pub(crate) junk: [[u32; crate::LANES]; 2],
     pub(crate) own_stack: Range<u32>,
     is_kernel: bool,
+    /// A shader may kill lanes, and returns nothing for them.
+    pub(crate) drops_lanes: bool,
 }
 
 impl Environment<'_> {
@@ -32,6 +35,7 @@ impl Environment<'_> {
             junk: [launch.filler.junk().0; 2],
             own_stack: self.own_stack.clone(),
             is_kernel: self.is_kernel(),
+            drops_lanes: self.convention == CallingConvention::Shader,
         };
         self.symbols.initialize(|address, bytes| start.write(address, bytes));
         start.write_dwords(QUEUE + 0x40, [SHARED_APERTURE, PRIVATE_APERTURE]);
@@ -127,6 +131,7 @@ impl Start<'_> {
     pub(crate) fn seed(&self, seed: Seed, lane: usize) -> u32 {
         match seed {
             Seed::Constant(value) => value,
+            Seed::Auditing => 0,
             Seed::Exec { high } => self.exec.halves()[usize::from(high)],
             Seed::WorkgroupId(axis) => self.launch.workgroup_id[axis],
             Seed::WorkitemIds(shifts) => {

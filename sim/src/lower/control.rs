@@ -147,7 +147,7 @@ impl<'a> Lowerer<'a> {
         self.write(result, condition)
     }
 
-    fn keep_mask(&self, mask: Value<'a>) -> [Slot; 2] {
+    pub(super) fn keep_mask(&self, mask: Value<'a>) -> [Slot; 2] {
         [0, 1].map(|half| {
             let slot = self.b.register(true);
             self.b.write(slot, mask.word(half));

@@ -1,6 +1,7 @@
 //! Instructions and intrinsics that see other lanes, or inactive ones.
 
-use wavecheck_isa::mir::{Instruction, Operand, RegOperand};
+use wavecheck_isa::PhysReg;
+use wavecheck_isa::mir::{Instruction, Operand, RegFlags, RegOperand};
 
 use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
 use super::{Lowered, Lowerer, invalid, unsupported};
@@ -57,7 +58,10 @@ fn whole_wave(catalog: &mut Catalog) {
                 if !l.scope.facts.sets_whole_wave {
                     return l.set_inactive(result, active, inactive);
                 }
-                let value = l.source(lanes, 1)?.select(l.source(active, 32)?, l.source(inactive, 32)?);
+                // The mask is really read, though it is marked `undef`.
+                let mut lanes = *register_operand(lanes)?;
+                lanes.flags.remove(RegFlags::UNDEF);
+                let value = l.source(&lanes.into(), 1)?.select(l.source(active, 32)?, l.source(inactive, 32)?);
                 l.write(result, value)
             }
             _ => wrong_count(instruction),
@@ -190,9 +194,14 @@ impl Lowerer<'_> {
 
     /// `COPY`, and the pseudos that are copies with a meaning to one pass.
     pub(super) fn copy(&mut self, instruction: &Instruction) -> Lowered {
-        use wavecheck_isa::PhysReg;
         let ([result], [source]) = shape(instruction)?;
-        let source = register_operand(source)?;
+        let Some(source) = source.as_register() else {
+            let value = self.typed(source)?;
+            return self.write(result, value);
+        };
+        if self.is_wave32_mask(result) && !self.is_scalar(source)? {
+            return unsupported("a 32-bit lane mask");
+        }
         let value = self.read(source)?;
         let is_virtual = |operand: &RegOperand| operand.as_virtual().is_some();
         let value = match value.bits() {
@@ -205,6 +214,9 @@ impl Lowerer<'_> {
             1 if self.holds_mask(result)? => value.sext(64),
             _ => value,
         };
-        self.write(result, value)
+        self.write(result, value)?;
+        let poison = self.poison_of(&instruction.operands[0]);
+        self.note_poison(result, poison);
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Generic opcodes: the elements and flags around the generic rows, and the opcodes that only rearrange bits.
 
-use wavecheck_isa::mir::{Flags, Instruction, Operand, RegOperand};
+use wavecheck_isa::mir::{Flags, Instruction, Operand};
 use wavecheck_isa::{AddressSpace, Type};
 
 use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
@@ -151,10 +151,11 @@ impl<'a> Lowerer<'a> {
     /// Computes each element of the results from the same element of the operands. A scalar operand goes with all.
     fn elementwise(
         &mut self,
-        results: &[RegOperand],
+        instruction: &Instruction,
         operands: &[Operand],
         mut compute: impl FnMut(&mut Self, &[Value<'a>], Type) -> Lowered<Value<'a>>,
     ) -> Lowered {
+        let results = &instruction.defs;
         let types = results.iter().map(|result| self.type_of(result)).collect::<Lowered<Vec<_>>>()?;
         let Some(&first) = types.first() else { return invalid("no result") };
         let operands = operands.iter().map(|operand| self.elements(operand)).collect::<Lowered<Vec<_>>>()?;
@@ -172,7 +173,25 @@ impl<'a> Lowerer<'a> {
                 );
             }
         }
-        results.iter().zip(parts).try_for_each(|(result, elements)| self.write_typed(result, self.b.join(elements)))
+        let inherited = if first.is_vector() { self.b.constant(1, 0) } else { self.inherited_poison(instruction)? };
+        let poison = inherited | self.b.exact(1, [self.b.poison.get()]);
+        results.iter().zip(parts).try_for_each(|(result, elements)| {
+            self.write_typed(result, self.b.join(elements).unspecified_if(inherited))?;
+            if !first.is_vector() {
+                self.note_poison(result, poison);
+            }
+            Ok(())
+        })
+    }
+
+    fn inherited_poison(&mut self, instruction: &Instruction) -> Lowered<Value<'a>> {
+        match (instruction.opcode.as_str(), &instruction.operands[..]) {
+            ("G_SELECT", [condition, a, b]) => Ok(self.poison_of(condition)
+                | self.typed(condition)?.is_nonzero().select(self.poison_of(a), self.poison_of(b))),
+            (_, operands) => {
+                Ok(operands.iter().fold(self.b.constant(1, 0), |any, operand| any | self.poison_of(operand)))
+            }
+        }
     }
 
     pub(super) fn generic(&mut self, row: &GenericRow, instruction: &Instruction) -> Lowered {
@@ -180,7 +199,7 @@ impl<'a> Lowerer<'a> {
             return wrong_count(instruction);
         }
         let flags = self.float_flags(instruction);
-        self.elementwise(&instruction.defs, arguments(instruction), |l, operands, ty| {
+        self.elementwise(instruction, arguments(instruction), |l, operands, ty| {
             let mut all = [l.b.constant(32, 0); 4];
             all[..row.arity].copy_from_slice(operands);
             if row.is_cast {
@@ -214,13 +233,13 @@ impl<'a> Lowerer<'a> {
 
     fn compare(&mut self, instruction: &Instruction, predicate: Option<impl Compute>) -> Lowered {
         let Some(predicate) = predicate else { return invalid("an unknown predicate") };
-        let (results, [_, operands @ ..]) = shape::<1, 3>(instruction)?;
+        let (_, [_, operands @ ..]) = shape::<1, 3>(instruction)?;
         let flags = if instruction.opcode == "G_FCMP" {
             self.float_flags(instruction)
         } else {
             instruction.flags & Flags::SAMESIGN
         };
-        self.elementwise(results, operands, |_, operands, _| {
+        self.elementwise(instruction, operands, |_, operands, _| {
             let (a, b) = (operands[0], operands[1]);
             let mut holds = predicate([a, b, a, b]);
             if flags.contains(Flags::SAMESIGN) {
@@ -267,7 +286,7 @@ impl<'a> Lowerer<'a> {
         let flags = self.float_flags(instruction);
         let mut value = result;
         if flags.contains(Flags::NSZ) {
-            value = value.undefine(value.literal(0).copysign(result.is_zero()), 0);
+            value = value.any_sign_if(result.is_zero());
         }
         match excluded(flags, operands.chain([result])) {
             Some(excluded) if instruction.is_generic() && instruction.flags.intersects(Flags::NNAN | Flags::NINF) => {
@@ -279,9 +298,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn cast_pointers(&mut self, instruction: &Instruction, may_be_null: bool) -> Lowered {
-        let (results, operands @ [source]) = shape::<1, 1>(instruction)?;
+        let (_, operands @ [source]) = shape::<1, 1>(instruction)?;
         let from = self.type_of(register_operand(source)?)?.address_space();
-        self.elementwise(results, operands, |l, operands, to| {
+        self.elementwise(instruction, operands, |l, operands, to| {
             let (Some(from), Some(to)) = (from, to.address_space()) else {
                 return invalid("an operand that is not a pointer");
             };

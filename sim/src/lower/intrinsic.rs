@@ -8,18 +8,17 @@ use wavecheck_isa::valu::Kind;
 use super::operand::{arguments, immediate, shape, wrong_count};
 use super::{Assumption, Lowered, Lowerer, unsupported};
 use crate::Family;
-use crate::build::{Value, Word};
+use crate::build::Value;
 use crate::catalog::{Catalog, Handler, Opcode};
 use crate::environment::Seed;
 use crate::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
-use crate::program::Entry;
 use crate::rows::VectorRow;
 
 /// Each generic name, then the instruction that it is. A `#` stands for the width of the first operand.
 const INSTRUCTIONS: &str = "
     amdgcn.alignbyte V_ALIGNBYTE_B32_e64      amdgcn.perm V_PERM_B32_e64               amdgcn.lerp V_LERP_U8_e64
     amdgcn.class V_CMP_CLASS_F#_e64           amdgcn.fract V_FRACT_F#_e64              amdgcn.ldexp V_LDEXP_F#_e64
-    amdgcn.sin V_SIN_F#_e64                   amdgcn.cos V_COS_F#_e64                  amdgcn.sqrt V_SQRT_F#_e64
+    amdgcn.sqrt V_SQRT_F#_e64
     amdgcn.rcp V_RCP_F#_e64                   amdgcn.rsq V_RSQ_F#_e64                  amdgcn.rsq.clamp V_RSQ_CLAMP_F#_e64
     amdgcn.rcp.legacy V_RCP_LEGACY_F32_e64    amdgcn.rsq.legacy V_RSQ_LEGACY_F32_e64   amdgcn.log.clamp V_LOG_CLAMP_F32_e64
     amdgcn.exp2 V_EXP_F#_e64                  amdgcn.log V_LOG_F#_e64                  amdgcn.frexp.mant V_FREXP_MANT_F#_e64
@@ -107,9 +106,8 @@ fn preloaded(catalog: &mut Catalog) {
         for (kind, seed) in [("workitem", Seed::WorkitemIds(shifts)), ("workgroup", Seed::WorkgroupId(axis))] {
             let name = format!("amdgcn.{kind}.id.{letter}");
             catalog.add(name.clone(), Family::Intrinsic, move |l, instruction| {
-                let slot = l.b.register(kind == "workgroup");
-                l.preloaded.push(Entry { slot, unit: None, seed: Some(seed) });
-                l.write_preloaded(&name, instruction, l.b.exact(32, [Word::Slot(slot)]))
+                let id = l.preload(seed, kind == "workgroup");
+                l.write_preloaded(&name, instruction, id)
             });
         }
     }

@@ -7,6 +7,7 @@ mod facts;
 mod generic;
 mod indirect;
 mod intrinsic;
+mod kill;
 mod memory;
 mod observe;
 mod operand;
@@ -15,12 +16,13 @@ mod salu;
 mod storage;
 mod valu;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 use storage::Storage;
-use wavecheck_isa::mir::{BlockId, FrameIndex, Function, Instruction, VReg};
+use wavecheck_isa::mir::{BlockId, FrameIndex, Function, Instruction, RegFlags, RegOperand, VReg};
 use wavecheck_isa::{PhysReg, Unit};
 
 use crate::build::{Builder, FloatMode, Value, Word};
@@ -108,6 +110,7 @@ pub(crate) fn register(catalog: &mut Catalog) {
     generic::register(catalog);
     indirect::register(catalog);
     intrinsic::register(catalog);
+    kill::register(catalog);
     memory::register(catalog);
     observe::register(catalog);
     pseudo::register(catalog);
@@ -124,6 +127,8 @@ pub(crate) struct Lowerer<'a> {
     divergent_scc: Option<Slot>,
     /// The scalar registers that were found to differ between lanes, each with its function.
     divergent: FxHashSet<(&'a str, VReg)>,
+    /// The lanes of a pixel shader that have been killed, if it kills any.
+    killed: Option<[Slot; 2]>,
     /// Whether `S_SET_GPR_IDX_ON` is in force.
     indexing: bool,
     scope: Scope<'a>,
@@ -140,6 +145,8 @@ struct Scope<'a> {
     /// How many calls deep it is.
     depth: u32,
     registers: FxHashMap<VReg, Storage>,
+    /// The generic registers that may be poison, each with whether it is.
+    poison: FxHashMap<VReg, Slot>,
     /// What each PHI will become on entry to its block.
     phi_inputs: FxHashMap<VReg, Storage>,
     /// The dwords of spill slots, by whether they are scalar.
@@ -164,6 +171,7 @@ impl<'a> Scope<'a> {
             facts: Facts::new(function),
             depth: 0,
             registers: FxHashMap::default(),
+            poison: FxHashMap::default(),
             phi_inputs: FxHashMap::default(),
             spills: FxHashMap::default(),
             labels: function.blocks.iter().map(|block| (block.id, b.new_label())).collect(),
@@ -194,6 +202,7 @@ pub(crate) fn function(function: &Function, env: &Environment<'_>, traced: bool)
             preloaded: Vec::new(),
             divergent_scc: None,
             divergent: divergent.iter().map(|(function, register)| (function.as_str(), *register)).collect(),
+            killed: None,
             indexing: false,
             scope: Scope::new(&builder, function, Word::Const(env.frame_base())),
             points: Vec::new(),
@@ -210,6 +219,19 @@ pub(crate) fn function(function: &Function, env: &Environment<'_>, traced: bool)
         drop(lowerer);
         divergent = found;
     }
+}
+
+/// People write implicit operands among the explicit ones, and llc moves them.
+fn with_implicit_operands_last(instruction: &Instruction) -> Cow<'_, Instruction> {
+    let is_implicit = |operand: &RegOperand| operand.flags.contains(RegFlags::IMPLICIT);
+    if instruction.registers().filter(|operand| is_implicit(operand)).count() == instruction.implicit.len() {
+        return Cow::Borrowed(instruction);
+    }
+    let mut sorted = instruction.clone();
+    sorted.implicit = instruction.registers().copied().filter(is_implicit).collect();
+    sorted.defs.retain(|result| !is_implicit(result));
+    sorted.operands.retain(|operand| !operand.as_register().is_some_and(is_implicit));
+    Cow::Owned(sorted)
 }
 
 fn float_mode(function: &Function) -> FloatMode {
@@ -240,6 +262,7 @@ impl<'a> Lowerer<'a> {
             self.b.mode.set(FloatMode { register: Word::Slot(slot), ..mode });
         }
         self.reserve_frame();
+        self.track_kills();
         self.b.end_instruction();
     }
 
@@ -261,7 +284,6 @@ impl<'a> Lowerer<'a> {
             frame_objects: own_frame.filter(|_| !function.instructions().any(is_call)),
             assumptions: self.assumptions,
             inputs: Vec::new(),
-            reads_unwritten: false,
         }
     }
 
@@ -316,6 +338,15 @@ impl<'a> Lowerer<'a> {
         let Some(opcode) = catalog::lookup(instruction) else {
             return unsupported(instruction.intrinsic().unwrap_or(&instruction.opcode));
         };
+        let instruction = &*with_implicit_operands_last(instruction);
+        if instruction.is_generic()
+            && !instruction.is_phi()
+            && instruction.uses().any(|used| {
+                used.as_virtual().is_some() && instruction.defs.iter().any(|result| result.register == used.register)
+            })
+        {
+            return invalid(format!("{} that reads its own result", instruction.opcode));
+        }
         let widened = self.whole_wave_lanes(position).map(|lanes| self.b.activate(lanes));
         let lowered = match &opcode.handler {
             Handler::Vector(row, form) => self.vector(row, *form, instruction),

@@ -71,6 +71,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// An operand that instruction selection knew to be uniform, though it may be in a vector register for now.
+    pub(super) fn uniform_source(&mut self, operand: &Operand, bits: u32) -> Lowered<Value<'a>> {
+        self.source(operand, bits).map(|value| self.uniform(value))
+    }
+
     /// A register whose inactive lanes matter, or an immediate.
     pub(super) fn stored_source(&mut self, operand: &Operand, bits: u32) -> Lowered<Value<'a>> {
         match operand {

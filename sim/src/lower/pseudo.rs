@@ -114,15 +114,8 @@ fn moves(catalog: &mut Catalog) {
             else {
                 return wrong_count(instruction);
             };
-            let (a, b) = (l.source(a, 32)?, l.source(b, 32)?);
-            let carry = match carry_in.first().map(|mask| l.source(mask, 64)).transpose()? {
-                // The sum is scalar if its operands are, and then so is the carry, though it is held as a mask.
-                Some(mask) if !(a.varies() || b.varies() || mask.varies()) && l.is_scalar(result)? => {
-                    (mask & l.exec()).is_nonzero()
-                }
-                Some(mask) => mask.lane_bit(),
-                None => l.b.constant(1, 0),
-            };
+            let (a, b) = (l.uniform_source(a, 32)?, l.uniform_source(b, 32)?);
+            let carry = carry_in.first().map_or(Ok(l.b.constant(1, 0)), |mask| l.uniform_source(mask, 1))?;
             let both = if subtracts { a.sub_borrow(b, carry) } else { a.add_carry(b, carry) };
             l.write(result, both.zext(32))?;
             l.write(carry_out, both.sign().sext(64))

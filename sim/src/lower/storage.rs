@@ -1,13 +1,15 @@
 //! Where each register lives, and reading and writing it.
 
 use smallvec::SmallVec;
-use wavecheck_isa::mir::{Constraint, RegOperand, Register, VReg};
+use wavecheck_isa::mir::{Constraint, Operand, RegFlags, RegOperand, Register, VReg};
 use wavecheck_isa::{Bank, PhysReg, RegFile, SubReg, Type, Unit};
 
 use super::{Lowered, Lowerer, invalid, unsupported};
 use crate::Fault;
 use crate::build::{Value, Word};
+use crate::environment::Seed;
 use crate::micro::Slot;
+use crate::program::Entry;
 
 /// The widest register that is lowered.
 const MOST_BITS: u32 = 1 << 14;
@@ -131,7 +133,33 @@ impl<'a> Lowerer<'a> {
             return Ok(self.read_physical(PhysReg::SCC));
         }
         let (storage, part) = self.locate(operand)?;
-        Ok(part_of(self.contents(&storage), part))
+        let value = part_of(self.contents(&storage), part);
+        let is_undef = operand.flags.contains(RegFlags::UNDEF) && !operand.is_def() && operand.tied_def.is_none();
+        Ok(if is_undef && operand.as_physical().is_some() {
+            value.unspecified_if(self.preload(Seed::Auditing, true).bit(0))
+        } else {
+            value
+        })
+    }
+
+    /// A dword that is filled on entry.
+    pub(super) fn preload(&mut self, seed: Seed, scalar: bool) -> Value<'a> {
+        let known = self.preloaded.iter().find(|entry| entry.seed == Some(seed)).map(|entry| entry.slot);
+        let slot = known.unwrap_or_else(|| {
+            let slot = self.b.register(scalar);
+            self.preloaded.push(Entry { slot, unit: None, seed: Some(seed) });
+            slot
+        });
+        self.b.exact(32, [Word::Slot(slot)])
+    }
+
+    /// Holds the program to a value being the same in all active lanes, as a scalar operand must be.
+    pub(super) fn uniform(&self, value: Value<'a>) -> Value<'a> {
+        let first = value.first_lane();
+        if value.varies() {
+            self.b.require(value.equals(first), Fault::NotUniform);
+        }
+        first
     }
 
     /// A register as a generic opcode sees it, where an `s1` is one bit of each lane however it is held.
@@ -149,6 +177,30 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn is_scalar(&mut self, operand: &RegOperand) -> Lowered<bool> {
         Ok(self.locate(operand)?.0.is_scalar())
+    }
+
+    pub(super) fn is_wave32_mask(&self, operand: &RegOperand) -> bool {
+        let info = operand.as_virtual().and_then(|register| self.scope.function.registers.get(&register));
+        info.is_some_and(|info| {
+            info.ty == Some(Type::scalar(1))
+                && matches!(&info.constraint, Constraint::Class(class) if class.bits() == 32 && !class.is_vector())
+        })
+    }
+
+    /// Whether a generic scalar is poison, and not merely undefined: poison spoils every bit computed from it.
+    pub(super) fn poison_of(&self, operand: &Operand) -> Value<'a> {
+        let register = operand.as_register().and_then(RegOperand::as_virtual);
+        self.b.exact(1, register.and_then(|register| self.scope.poison.get(&register)).map(|&slot| Word::Slot(slot)))
+    }
+
+    pub(super) fn note_poison(&mut self, result: &RegOperand, poison: Value<'a>) {
+        let is_typed =
+            |register: &VReg| self.scope.function.registers.get(register).is_some_and(|info| info.ty.is_some());
+        if let Some(register) = result.as_virtual().filter(is_typed).filter(|_| poison.as_constant() != Some(0)) {
+            let slot = self.b.register(self.scope.registers.get(&register).is_some_and(Storage::is_scalar));
+            self.b.write(slot, poison.word(0));
+            self.scope.poison.insert(register, slot);
+        }
     }
 
     /// Whether a 64-bit operand would be taken as a lane mask.
@@ -224,9 +276,7 @@ impl<'a> Lowerer<'a> {
         if !value.varies() || !storage.is_scalar() || value.bits() == 1 && storage.is_lane_mask() {
             return self.write(result, value);
         }
-        let first = value.first_lane();
-        self.b.require(value.equals(first), Fault::NotUniform);
-        self.write(result, first)
+        self.write(result, self.uniform(value))
     }
 }
 

@@ -74,6 +74,9 @@ impl Audit {
         {
             fault = Some(Fault::OutsideFrame);
         }
+        if matches!(Place::of(address), Place::Global(address) if address >> 48 != 0) {
+            fault = Some(Fault::WildAddress);
+        }
         self.broken = self.broken.or(fault.map(|fault| (fault, origin)));
     }
 

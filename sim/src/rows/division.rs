@@ -53,14 +53,22 @@ impl<const BITS: u32> Limits<BITS> {
     fn scaled_back([a, b, c]: [f64; 3]) -> f64 {
         let sum = a.mul_add(b, c);
         let power = if c.abs() >= 2.0 { Self::SCALE } else { -Self::SCALE };
-        let rounded = libm::scalbn(sum, power);
-        // A double that has become denormal is rounded a second time. What the first rounding lost breaks a tie.
-        let (dropped, lost) = (sum - libm::scalbn(rounded, -power), a.mul_add(b, c - sum));
+        // The sum is rounded a second time if it is an f32, or a double that becomes denormal. What the first
+        // rounding lost must then break a tie.
+        let (rounded, lost) = (libm::scalbn(sum, power), a.mul_add(b, c - sum));
+        let dropped = sum - libm::scalbn(rounded, -power);
         let tied = power < 0 && dropped.abs() == libm::scalbn(1.0, Self::SCALE - 1075);
-        if tied && lost != 0.0 && (lost > 0.0) == (dropped > 0.0) {
-            libm::scalbn(sum + dropped, power)
-        } else {
-            rounded
+        match () {
+            _ if lost == 0.0 || !lost.is_finite() => rounded,
+            _ if BITS == 32 && sum.to_bits().is_multiple_of(2) => {
+                if lost > 0.0 {
+                    rounded.next_up()
+                } else {
+                    rounded.next_down()
+                }
+            }
+            _ if tied && (lost > 0.0) == (dropped > 0.0) => libm::scalbn(sum + dropped, power),
+            _ => rounded,
         }
     }
 

@@ -3,7 +3,10 @@
 use wavecheck_isa::mir::Flags;
 
 use super::GenericTable;
-use super::math::{binary_exponent, extreme, ldexp, legacy_extreme, legacy_product, mad, median, significand};
+use super::math::{
+    are_opposite_zeros, binary_exponent, extreme, ldexp, legacy_extreme, legacy_product, mad, median, significand,
+    sine_of_turns,
+};
 use crate::build::Value;
 use crate::primitive::{FloatOp, Format, Relation};
 
@@ -88,9 +91,8 @@ fn rounding(t: &mut GenericTable) {
 
 /// LLVM leaves open which zero is picked, and whether a denormal is flushed in a mode that flushes.
 fn loosely<'b>(a: Value<'b>, b: Value<'b>, picked: Value<'b>) -> Value<'b> {
-    let zeros = a.is_zero() & b.is_zero() & a.differs(b);
     let flushed = a.result().operand().differs(a) | b.result().operand().differs(b);
-    picked.undefine(picked.literal(0).copysign(zeros), 0).unspecified_if(flushed)
+    picked.any_sign_if(are_opposite_zeros(a, b)).unspecified_if(flushed)
 }
 
 fn extremes(t: &mut GenericTable) {
@@ -160,6 +162,9 @@ fn power<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
 }
 
 fn functions(t: &mut GenericTable) {
+    // The legalizer makes these for f64 too, which no instruction has.
+    t.float("amdgcn.sin", 1, |[a, ..]| sine_of_turns(a, false)).mixed();
+    t.float("amdgcn.cos", 1, |[a, ..]| sine_of_turns(a, true)).mixed();
     t.float("G_FSIN", 1, |[a, ..]| sine(a, |[a, ..]| libm::sin(a)));
     t.float("G_FCOS", 1, |[a, ..]| sine(a, |[a, ..]| libm::cos(a)));
     t.float("G_FEXP2", 1, |[a, ..]| exponential(a.apply(|[a, ..]| libm::exp2(a), &[]), a.real(0.0)));

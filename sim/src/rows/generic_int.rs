@@ -95,7 +95,7 @@ fn signed_and_unsigned(t: &mut GenericTable) {
         });
         t.int(name("G_UBFX", "G_SBFX"), 3, move |[a, offset, width, _]| {
             let end = offset.zext(offset.bits().max(width.bits()) + 1) + width;
-            a.field(offset, width, signed).poison_if(!end.is_below(a.bits() + 1) | !offset.is_below(a.bits()))
+            a.field(offset, width, signed).poison_if(!end.is_below(a.bits() + 1) | width.is(0))
         })
         .mixed();
         t.int(name("G_AMDGPU_UMED3", "G_AMDGPU_SMED3"), 3, move |[a, b, c, _]| a.median(b, c, signed)).mixed();

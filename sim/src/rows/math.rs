@@ -43,9 +43,9 @@ pub(super) fn median<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> 
         .select(extreme(least, c, false), extreme(least, extreme(most, c, false), true))
 }
 
-/// The minimum or maximum of Direct3D 9, which gives `b` if either is a NaN.
+/// The minimum or maximum of Direct3D 9, which gives `b` if either is a NaN. The manuals differ on zeros.
 pub(super) fn legacy_extreme<'b>(a: Value<'b>, b: Value<'b>, max: bool) -> Value<'b> {
-    a.fcmp(if max { Relation::GREATER | Relation::EQUAL } else { Relation::LESS }, b).select(a, b)
+    a.fcmp(if max { Relation::GREATER } else { Relation::LESS }, b).select(a, b).any_sign_if(are_opposite_zeros(a, b))
 }
 
 /// A product in which zero times anything is +0.
@@ -126,12 +126,16 @@ pub(super) fn sine_of_turns(a: Value<'_>, cosine: bool) -> Value<'_> {
         false => |[turns, ..]| libm::sin(TAU * (turns % 1.0)),
         true => |[turns, ..]| libm::cos(TAU * (turns % 1.0)),
     };
-    let result = a.operand().apply(function, &[]).within(1, a.builder().float(64, 2f64.powi(-22))).result();
+    let result = a
+        .operand()
+        .apply(function, &[])
+        .within(1, a.builder().float(64, 2f64.powi(if a.bits() == 64 { -51 } else { -22 })))
+        .result();
     if a.builder().generation >= Generation::Gfx9 {
         return result;
     }
     let beyond = a.real(256.0).flt(a.fabs()) & a.is_finite();
-    if cosine { result.poison_if(beyond) } else { beyond.select(a.literal(0), result) }
+    if cosine { result.poison_if(beyond) } else { beyond.select(a.literal(0), result).any_sign_if(beyond) }
 }
 
 /// The integer nearest `a` scaled to the whole range of 16 bits; 0 for a NaN.
@@ -147,4 +151,8 @@ pub(super) fn normalized(a: Value<'_>, signed: bool) -> Value<'_> {
 pub(super) fn half_toward_zero(a: Value<'_>) -> Value<'_> {
     let nearest = a.operand().reformat(16);
     a.fabs().flt(nearest.reformat(32).fabs()).select(nearest - 1, nearest).result()
+}
+
+pub(super) fn are_opposite_zeros<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    a.operand().is_zero() & b.operand().is_zero() & (a.sign() ^ b.sign())
 }

@@ -29,26 +29,21 @@ impl Run<'_> {
     pub(super) fn select_by_mask(&mut self, op: &Op) {
         let file = &mut self.file;
         let ((mask, undefined), [_, _, b, c, ..]) = (file.mask(op, 0), op.src);
-        let mask = mask.expand();
-        let mut values = *file.vector(c);
-        values.merge(file.vector(b), &mask);
         let tainted = file.tracked && !((undefined & file.active) | file.tainted(b) | file.tainted(c)).is_empty();
-        file.put_tracked(
-            op,
-            &values,
-            tainted,
-            #[inline(always)]
-            |file| {
-                let (ua, ub, uc, b, c) =
-                    (undefined.expand(), file.undefined(b), file.undefined(c), file.lanes(b), file.lanes(c));
-                Lanes::from_fn(
-                    #[inline(always)]
-                    |lane| {
-                        IntOp::Select.undefined([mask.0[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]])
-                    },
-                )
-            },
-        );
+        if tainted {
+            let (a, ua, ub, uc) = (mask.expand(), undefined.expand(), file.undefined(b), file.undefined(c));
+            let (b, c) = (file.lanes(b), file.lanes(c));
+            let undefined = Lanes::from_fn(
+                #[inline(always)]
+                |lane| IntOp::Select.undefined([a.0[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]]),
+            );
+            file.put_undefined(op, 0, &undefined);
+        } else if file.tracked {
+            file.put_defined(op, 0);
+        }
+        let mut values = *file.vector(c);
+        values.merge(file.vector(b), &mask.expand());
+        file.put(op, 0, &values);
     }
 
     #[inline(always)]

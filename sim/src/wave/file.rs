@@ -4,7 +4,7 @@ use crate::build::Purpose;
 use crate::environment::Seed;
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
-use crate::{Program, RegisterValue, Start};
+use crate::{Mode, Program, RegisterValue, Start};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Scalar {
@@ -35,7 +35,8 @@ impl Default for File {
 
 impl File {
     #[inline(always)]
-    pub fn reset(&mut self, program: &Program, start: &Start<'_>, tracked: bool) {
+    pub fn reset(&mut self, program: &Program, start: &Start<'_>, mode: Mode) {
+        let tracked = mode != Mode::Fast;
         let tables = &program.tables;
         let [vectors, scalars] = &tables.purposes;
         self.tracked = tracked;
@@ -64,6 +65,7 @@ impl File {
         }
         for entry in &program.entries {
             match (entry.unit.and_then(|unit| start.launch.registers.get(&unit)), entry.seed) {
+                (_, Some(Seed::Auditing)) if mode == Mode::Audited => self.define(entry.slot, |_| u32::MAX),
                 (_, Some(seed @ Seed::Exec { .. })) | (None, Some(seed)) => {
                     self.define(entry.slot, |lane| start.seed(seed, lane))
                 }

@@ -29,7 +29,8 @@ pub enum Mode {
     /// Each value has a mask of its undefined bits.
     #[default]
     Tracked,
-    /// Tracked, and checks for races, broken aliasing claims and stray accesses to the frame. Much slower.
+    /// Tracked, and checks for races, broken aliasing claims and stray accesses. An `undef` operand reads as
+    /// undefined, and not as what its register holds. Much slower.
     Audited,
 }
 
@@ -108,7 +109,7 @@ struct Run<'a> {
 impl Run<'_> {
     #[inline(always)]
     fn run_to_end(&mut self) {
-        self.file.reset(self.program, self.start, self.options.mode != Mode::Fast);
+        self.file.reset(self.program, self.start, self.options.mode);
         let code = self.program.tables.code.as_slice();
         let (mut position, mut operations) = (0, 0u64);
         while let Some(op) = code.get(position) {
@@ -242,10 +243,10 @@ impl Run<'_> {
         if first_dword.max(self.outcome.records.len()) > MOST_RECORDED_DWORDS {
             return Err(Fault::ObservationLimit);
         }
-        // Whether code runs with no lane active depends on which skip branches the compiler keeps.
-        if !active.is_empty() || matches!(self.program.points[point as usize].kind, EventKind::Step | EventKind::Exit) {
-            self.outcome.records.push(Record { point, origin: op.origin, active, first_dword });
-        }
+        let exit_lanes = if self.start.drops_lanes { self.start.exec() & active } else { self.start.exec() };
+        let is_exit = self.program.points[point as usize].kind == EventKind::Exit;
+        let visible = if is_exit { exit_lanes } else { self.start.exec() & active };
+        self.outcome.records.push(Record { point, origin: op.origin, active, visible, first_dword });
         Ok(())
     }
 

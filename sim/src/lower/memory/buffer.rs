@@ -208,7 +208,7 @@ impl<'a> Lowerer<'a> {
             _ => return wrong_count(instruction),
         }
         if mode == BufferMode::Addr64
-            && instruction.memory.iter().all(|operand| operand.address_space == Some(AddressSpace::GLOBAL))
+            && instruction.memory.iter().all(|operand| operand.address_space != Some(AddressSpace::PRIVATE))
         {
             self.require_aligned(instruction, descriptor.zext(32) + offset + soffset);
         }

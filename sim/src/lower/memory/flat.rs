@@ -95,10 +95,10 @@ impl<'a> Lowerer<'a> {
             (Addressing::Vector64, false, [address, rest @ ..]) => (self.source(address, 64)?, None, rest),
             (Addressing::Vector64, true, [address, data, rest @ ..]) => (self.source(address, 64)?, Some(data), rest),
             (Addressing::ScalarBase, false, [base, offset, rest @ ..]) => {
-                (self.source(base, 64)? + self.source(offset, 32)?, None, rest)
+                (self.uniform_source(base, 64)? + self.source(offset, 32)?, None, rest)
             }
             (Addressing::ScalarBase, true, [offset, data, base, rest @ ..]) => {
-                (self.source(base, 64)? + self.source(offset, 32)?, Some(data), rest)
+                (self.uniform_source(base, 64)? + self.source(offset, 32)?, Some(data), rest)
             }
             (Addressing::Private(count), _, _) if operands.len() > count => {
                 let (data, operands) = operands.split_at(has_data.into());

@@ -156,16 +156,12 @@ impl<'a> Lowerer<'a> {
             self.type_of(register_operand(pointer)?)?.address_space().is_some_and(|space| [0, 5].contains(&space.0));
         let scalar = self.is_scalar(result)? && !is_private;
         let bytes = self.load(instruction, address, in_memory.bits().div_ceil(8), scalar);
-        let mut value = bytes.zext(in_memory.bits());
-        if bytes.bits() > value.bits() {
-            value = value.poison_if(!bytes.fits(value.bits(), false));
-        }
-        if let Some(&(low, high)) = instruction.memory[0]
-            .range
-            .and_then(|node| self.env.context.ir.ranges.get(&node))
-            .filter(|_| value.bits() <= 64)
-        {
-            value = value.poison_if(!(value - low as i64).ult(value.literal(high.wrapping_sub(low) as i64)));
+        let value = bytes.zext(in_memory.bits());
+        let mut poison =
+            if bytes.bits() > value.bits() { !bytes.fits(value.bits(), false) } else { self.b.constant(1, 0) };
+        let range = instruction.memory[0].range.and_then(|node| self.env.context.ir.ranges.get(&node));
+        if let Some(&(low, high)) = range.filter(|_| value.bits() <= 64 && !in_memory.is_vector()) {
+            poison = poison | !(value - low as i64).ult(value.literal(high.wrapping_sub(low) as i64));
         }
         let value = match ty.is_vector() && in_memory.length() == ty.length() {
             true => {
@@ -173,6 +169,8 @@ impl<'a> Lowerer<'a> {
             }
             false => extend(value, ty.bits()),
         };
-        self.write_typed(result, value)
+        self.write_typed(result, value.poison_if(poison))?;
+        self.note_poison(result, poison);
+        Ok(())
     }
 }

@@ -1,14 +1,14 @@
 //! DS instructions, which access LDS and GDS.
 
-use wavecheck_isa::mir::{Instruction, Operand};
-use wavecheck_isa::{Generation, PhysReg};
+use wavecheck_isa::mir::{Instruction, Operand, RegOperand};
+use wavecheck_isa::{AddressSpace, Generation, PhysReg};
 
 use super::Transfer;
 use crate::Family;
 use crate::build::Value;
 use crate::catalog::Catalog;
 use crate::layout::{NOWHERE, REGION, SHARED_APERTURE};
-use crate::lower::operand::{immediate, shape, wrong_count};
+use crate::lower::operand::{immediate, register as register_operand, shape, wrong_count};
 use crate::lower::{Lowered, Lowerer};
 use crate::rows::{ANY, AtomicOp, GFX9_UP};
 
@@ -16,6 +16,20 @@ pub(super) fn register(catalog: &mut Catalog) {
     single(catalog);
     paired(catalog);
     atomics(catalog);
+    for (name, op) in [("APPEND", AtomicOp::Add), ("CONSUME", AtomicOp::Sub)] {
+        catalog.add(format!("DS_{name}"), Family::Memory, move |l, instruction| {
+            let ([result], [offset, gds]) = shape(instruction)?;
+            let address = l.read_physical(PhysReg::M0) + immediate(offset)?;
+            let space = if immediate(gds)? != 0 { AddressSpace::REGION } else { AddressSpace::LOCAL };
+            l.count_lanes(op, result, address, space)
+        });
+        catalog.add(format!("amdgcn.ds.{}", name.to_lowercase()), Family::Memory, move |l, instruction| {
+            let ([result], [pointer, _]) = shape(instruction)?;
+            let space = l.type_of(register_operand(pointer)?)?.address_space().unwrap_or(AddressSpace::LOCAL);
+            let address = l.source(pointer, 32)?.first_lane();
+            l.count_lanes(op, result, address, space)
+        });
+    }
 }
 
 /// Adds an instruction, and its twin for gfx9 that does not read M0.
@@ -162,6 +176,12 @@ fn atomics(catalog: &mut Catalog) {
 }
 
 impl<'a> Lowerer<'a> {
+    /// Adds or subtracts the number of active lanes, and gives them all the old value.
+    fn count_lanes(&mut self, op: AtomicOp, result: &RegOperand, address: Value<'a>, space: AddressSpace) -> Lowered {
+        let old = self.atomic(op, self.flat_address(address, space)?, &[self.b.constant(32, 1)])?;
+        self.write(result, old.first_lane())
+    }
+
     fn local_address(&mut self, base: &Operand, offset: i64, gds: &Operand) -> Lowered<Value<'a>> {
         let address = self.source(base, 32)? + offset;
         let high = |dword: u32| address.literal(dword.into());

@@ -28,7 +28,8 @@ pub(super) fn register(catalog: &mut Catalog) {
                 else {
                     return wrong_count(instruction);
                 };
-                let offset = l.scalar_offset(offsets, form)?.zext(32);
+                let (descriptor, offset) =
+                    (l.uniform_source(descriptor, 128)?, l.scalar_offset(offsets, form)?.zext(32));
                 let value = l.scalar_buffer_load(instruction, descriptor, offset, dwords)?;
                 l.write(result, value)
             });
@@ -50,7 +51,7 @@ pub(super) fn register(catalog: &mut Catalog) {
     }
     catalog.add_all("G_AMDGPU_S_BUFFER_LOAD amdgcn.s.buffer.load", Family::Generic, |l, instruction| {
         let ([result], [descriptor, offset, _]) = shape(instruction)?;
-        let (bits, offset) = (l.type_of(result)?.bits(), l.source(offset, 32)?);
+        let (bits, descriptor, offset) = (l.type_of(result)?.bits(), l.source(descriptor, 128)?, l.source(offset, 32)?);
         if bits < 32 {
             return unsupported(format!("a {bits}-bit type"));
         }
@@ -65,9 +66,9 @@ impl<'a> Lowerer<'a> {
         let scale = if self.b.generation < Generation::Gfx8 { 4 } else { 1 };
         match (form, offsets) {
             ("IMM" | "IMM_ci", [offset]) => Ok(self.b.signed(64, immediate(offset)?.wrapping_mul(scale))),
-            ("SGPR", [offset]) => Ok(self.source(offset, 32)?.zext(64)),
+            ("SGPR", [offset]) => Ok(self.uniform_source(offset, 32)?.zext(64)),
             ("SGPR_IMM", [register, offset]) => {
-                Ok(self.source(register, 32)?.zext(64) + immediate(offset)?.wrapping_mul(scale))
+                Ok(self.uniform_source(register, 32)?.zext(64) + immediate(offset)?.wrapping_mul(scale))
             }
             _ => unsupported("an unexpected number of operands"),
         }
@@ -80,7 +81,7 @@ impl<'a> Lowerer<'a> {
         offsets: &[Operand],
         form: &str,
     ) -> Lowered<Value<'a>> {
-        let address = self.source(base, 64)? + self.scalar_offset(offsets, form)?;
+        let address = self.uniform_source(base, 64)? + self.scalar_offset(offsets, form)?;
         self.require_aligned(instruction, address);
         Ok(address & !3)
     }
@@ -88,12 +89,11 @@ impl<'a> Lowerer<'a> {
     fn scalar_buffer_load(
         &mut self,
         instruction: &Instruction,
-        descriptor: &Operand,
+        descriptor: Value<'a>,
         offset: Value<'a>,
         dwords: u32,
     ) -> Lowered<Value<'a>> {
         self.assume(Assumption::ScalarBufferRange);
-        let descriptor = self.source(descriptor, 128)?;
         let (stride, swizzled, adds_lane) = (descriptor.slice(48, 14), descriptor.bit(63), descriptor.bit(119));
         self.b.require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
         let (offset, records) = (offset.zext(64), descriptor.slice(64, 32).zext(64));
