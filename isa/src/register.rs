@@ -248,14 +248,19 @@ impl SubReg {
         consecutive.then(|| Self::dwords(first, name.split('_').count() as u32))
     }
 
-    /// The one-dword subregister that LLVM's enumeration gives this number.
+    /// The subregister that LLVM's enumeration gives this number, if it is one dword or among the first few.
     pub fn from_number(number: i64) -> Option<Self> {
         // The gaps hold the wider indices that start at the same dword, and fewer of those fit near the end.
         const NUMBERS: [i64; 32] = [
             3, 11, 21, 31, 41, 51, 61, 71, 81, 91, 101, 111, 121, 131, 141, 151, 161, 171, 180, 189, 198, 207, 216,
             225, 234, 243, 251, 259, 266, 272, 277, 281,
         ];
-        NUMBERS.binary_search(&number).ok().map(|index| Self::dwords(index as u32, 1))
+        match number {
+            1 => Self::from_name("hi16"),
+            2 => Self::from_name("lo16"),
+            4 => Some(Self::dwords(0, 2)),
+            _ => NUMBERS.binary_search(&number).ok().map(|index| Self::dwords(index as u32, 1)),
+        }
     }
 
     /// The position of the lowest bit.
