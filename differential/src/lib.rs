@@ -81,6 +81,7 @@
 
 mod changes;
 mod compare;
+pub mod fuzz;
 pub mod llc;
 pub mod pass;
 pub mod run;

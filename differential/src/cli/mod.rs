@@ -2,8 +2,10 @@
 
 mod check;
 mod diff;
+mod fuzz;
 mod ops;
 mod options;
+mod reduce;
 mod report;
 mod run;
 mod source;
@@ -33,6 +35,8 @@ enum Command {
     Check(check::Check),
     Diff(diff::Diff),
     Run(run::Run),
+    Fuzz(fuzz::Fuzz),
+    Reduce(reduce::Reduce),
     Ops(ops::Ops),
     /// Print a shell's completion script
     Completions {
@@ -83,6 +87,8 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.run(),
         Command::Diff(diff) => diff.run(),
         Command::Run(run) => run.run(),
+        Command::Fuzz(fuzz) => fuzz.run(),
+        Command::Reduce(reduce) => reduce.run(),
         Command::Ops(ops) => ops.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -48,6 +48,8 @@ pub struct Row {
 
 pub enum Event {
     Row(Box<Row>),
+    /// A mismatch like one already shown. It counts, but only JSON lists it.
+    Repeat(Box<Row>),
     /// Something was left out, through no fault of the input.
     Note(String),
     /// A note that only explains the listed rows.
@@ -118,7 +120,8 @@ impl<'a> Reporter<'a> {
             self.status = self.status.max(Status::BadInput);
         }
         match event {
-            Event::Row(row) => self.report_row(&row),
+            Event::Repeat(row) if !self.options.json => self.tally.add(&row),
+            Event::Row(row) | Event::Repeat(row) => self.report_row(&row),
             Event::Aside(_) if self.listing == Listing::Mismatches => {}
             Event::Note(message) | Event::Aside(message) => self.progress.suspend(|| terminal::note(&message)),
             Event::Error(error) => self.progress.suspend(|| terminal::error(&error)),

@@ -1,0 +1,203 @@
+//! Generating, checking and reducing, batch by batch.
+
+use std::time::Instant;
+
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use rayon::prelude::*;
+use wavecheck_isa::Dialect;
+use wavecheck_isa::ir::IrModule;
+use wavecheck_isa::mir::{Function, Module};
+
+use super::schedule::{Batch, batches};
+use super::{Cause, Limit, Miscompile, Profile, Reducer, Shard, flow, programs};
+use crate::{Checker, Comparison, Pass, PassFailure, Verdict};
+
+/// A pass to fuzz.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Subject<'a> {
+    pub pass: &'a dyn Pass,
+    pub profile: Profile,
+    /// Runs first: the [`preparation`](super::Stage::preparation) of the profile's stage.
+    pub preparation: Option<&'a dyn Pass>,
+    /// Fails on invalid functions only. It tells the generator's mistakes from the pass's crashes.
+    pub verifier: Option<&'a dyn Pass>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(pass: &'a dyn Pass, profile: Profile) -> Self {
+        Self { pass, profile, preparation: None, verifier: None }
+    }
+}
+
+/// One generated function, and what came of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Case {
+    /// With the seed and the list of subjects, this fixes the function.
+    pub number: u64,
+    /// The position of its pass among the subjects.
+    pub subject: usize,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The function did not reach the pass.
+    Invalid(PassFailure),
+    /// The pass declined it.
+    Refused(PassFailure),
+    /// The pass crashed or hung on this function.
+    Crashed(PassFailure, Box<Function>),
+    /// Any verdict but a mismatch.
+    Checked(Comparison),
+    /// The first mismatch with this cause, reduced.
+    Found(Cause, Box<Miscompile>),
+    /// A mismatch that is put down to the cause of an earlier one.
+    FoundAgain(Cause, Comparison),
+}
+
+/// A run of the fuzzer. Its cases and findings follow from the checker's seed, however many threads there are.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Campaign<'a> {
+    pub checker: Checker,
+    pub subjects: Vec<Subject<'a>>,
+    pub limit: Limit,
+    pub shard: Shard,
+}
+
+/// A mismatch that is yet to be put down to a cause.
+struct Suspect {
+    number: u64,
+    subject: usize,
+    rewritten: Cause,
+    miscompile: Miscompile,
+}
+
+impl<'a> Campaign<'a> {
+    pub fn new(checker: Checker, subjects: Vec<Subject<'a>>, limit: Limit) -> Self {
+        Self { checker, subjects, limit, shard: Shard::WHOLE }
+    }
+
+    /// Works on rayon's threads, and reports each case as soon as its outcome is settled.
+    pub fn run(&self, mut report: impl FnMut(Case)) {
+        let start = Instant::now();
+        let mut batches = batches(self.subjects.len(), self.shard, self.limit);
+        let mut causes = vec![Vec::new(); self.subjects.len()];
+        while !matches!(self.limit, Limit::Time(limit) if start.elapsed() >= limit) {
+            let round: Vec<_> = batches.by_ref().take(rayon::current_num_threads()).collect();
+            if round.is_empty() {
+                break;
+            }
+            let (cases, suspects): (Vec<_>, Vec<_>) = round.par_iter().map(|batch| self.run_batch(batch)).unzip();
+            cases.into_iter().flatten().for_each(&mut report);
+            self.triage(suspects.into_iter().flatten().collect(), &mut causes, &mut report);
+        }
+    }
+
+    fn generate(&self, batch: &Batch) -> Vec<Function> {
+        let dialect = self.checker.dialect.unwrap_or(Dialect::LLVM_22);
+        let strategy = programs(self.subjects[batch.subject].profile, self.checker.target, dialect);
+        let generate = |&number: &u64| {
+            let seed = [self.checker.seed, number, 0, 0].map(u64::to_le_bytes).concat();
+            let mut runner =
+                TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
+            let mut function = strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default();
+            function.name = format!("case{number}");
+            function
+        };
+        batch.cases.iter().map(generate).collect()
+    }
+
+    fn run_batch(&self, batch: &Batch) -> (Vec<Case>, Vec<Suspect>) {
+        let (subject, target) = (self.subjects[batch.subject], self.checker.target);
+        let case = |number, outcome| Case { number, subject: batch.subject, outcome };
+        let (mut cases, mut suspects) = (Vec::new(), Vec::new());
+
+        let (mut numbers, mut module) = (batch.cases.clone(), Module::new(None, self.generate(batch)));
+        if let Some(preparation) = subject.preparation {
+            let results = preparation.run_on_module(&module, target);
+            let generated = std::mem::take(&mut numbers).into_iter().zip(std::mem::take(&mut module.functions));
+            for ((number, original), result) in generated.zip(results) {
+                match result {
+                    Ok(prepared) => {
+                        numbers.push(number);
+                        module.functions.push(with_short_header(prepared, original));
+                    }
+                    Err(failure) => cases.push(case(number, Outcome::Invalid(failure))),
+                }
+            }
+        }
+
+        let (results, ir) = (subject.pass.run_on_module(&module, target), IrModule::default());
+        for ((number, before), result) in numbers.into_iter().zip(module.functions).zip(results) {
+            match result.map(|after| (self.checker.check_output(&before, &after, &ir, &[]), after)) {
+                Ok((comparison @ Comparison { verdict: Verdict::Mismatch(_), .. }, after)) => {
+                    let rewritten = Cause::rewritten(&before, &after);
+                    let miscompile = Miscompile { before, after, comparison };
+                    suspects.push(Suspect { number, subject: batch.subject, rewritten, miscompile });
+                }
+                Ok((comparison, _)) => cases.push(case(number, Outcome::Checked(comparison))),
+                Err(failure) => cases.push(case(number, self.blame(subject, before, failure))),
+            }
+        }
+        (cases, suspects)
+    }
+
+    fn blame(&self, subject: Subject<'_>, function: Function, failure: PassFailure) -> Outcome {
+        // Only llc's own diagnostics can be about its input; a pass that sets failedISel has read it.
+        let may_be_invalid = !matches!(&failure, PassFailure::Refused(message) if !message.starts_with("llc"));
+        let verifier = subject.verifier.filter(|_| may_be_invalid);
+        match (verifier.map(|verifier| verifier.run(&mut function.clone(), self.checker.target)), failure) {
+            (Some(Err(complaint)), _) => Outcome::Invalid(complaint),
+            (_, failure @ PassFailure::Refused(_)) => Outcome::Refused(failure),
+            (_, failure) => Outcome::Crashed(failure, Box::new(function)),
+        }
+    }
+
+    /// Reduces the mismatches that no known cause explains. Several are reduced at once, but each is settled as if
+    /// they had been taken in order.
+    fn triage(&self, suspects: Vec<Suspect>, causes: &mut [Vec<Cause>], report: &mut impl FnMut(Case)) {
+        let explanation = |causes: &[Vec<Cause>], subject: usize, rewritten: &Cause| {
+            causes[subject].iter().find(|known| known.is_part_of(rewritten)).cloned()
+        };
+        let mut reduced: Vec<Option<Miscompile>> = vec![None; suspects.len()];
+        for (position, suspect) in suspects.iter().enumerate() {
+            let is_new = |suspect: &Suspect| explanation(causes, suspect.subject, &suspect.rewritten).is_none();
+            if is_new(suspect) && reduced[position].is_none() {
+                let waiting = suspects.iter().zip(&mut reduced).skip(position).filter(|(suspect, _)| is_new(suspect));
+                waiting.take(rayon::current_num_threads()).collect::<Vec<_>>().into_par_iter().for_each(
+                    |(suspect, slot)| {
+                        let reducer = Reducer::new(&self.checker, self.subjects[suspect.subject].pass);
+                        *slot = Some(reducer.reduce(suspect.miscompile.clone()));
+                    },
+                );
+            }
+            let again = |cause| Outcome::FoundAgain(cause, suspect.miscompile.comparison.clone());
+            let outcome = explanation(causes, suspect.subject, &suspect.rewritten).map(again).unwrap_or_else(|| {
+                let small = reduced[position].take().unwrap_or_else(|| suspect.miscompile.clone());
+                let cause = Cause::of(&small.before, &small.after);
+                explanation(causes, suspect.subject, &cause).map(again).unwrap_or_else(|| {
+                    causes[suspect.subject].push(cause.clone());
+                    Outcome::Found(cause, Box::new(small))
+                })
+            });
+            report(Case { number: suspect.number, subject: suspect.subject, outcome });
+        }
+    }
+}
+
+/// llc prints every default. Of its header, only what the preparation changed is kept.
+fn with_short_header(mut prepared: Function, original: Function) -> Function {
+    let printed = std::mem::replace(&mut prepared.header, original.header);
+    for key in ["legalized", "regBankSelected", "stack"] {
+        if let Some(value) = printed.get(key).filter(|value| !value.is_empty() && printed.flag(key) != Some(false)) {
+            prepared.header.set(key, value.clone());
+        }
+    }
+    flow::update_liveness(&mut prepared, false);
+    prepared
+}

@@ -1,0 +1,51 @@
+//! Uniform branches and loops in generic code.
+
+use wavecheck_isa::Type;
+
+use super::{Number, S1, S32, Value, Writer};
+
+impl Writer<'_> {
+    /// Writes some steps, and gives a value from among them.
+    fn body(&mut self, ty: Type, number: Number) -> Value {
+        self.is_nested = true;
+        let made = self.arithmetic(ty, number).unwrap_or_else(|| self.operand(ty, number));
+        self.is_nested = false;
+        self.scope.mark_used(made)
+    }
+
+    fn branch_on(&mut self, condition: Value, [taken, other]: [u32; 2]) {
+        self.listing.lines.extend([format!("G_BRCOND {condition}, %bb.{taken}"), format!("G_BR %bb.{other}")]);
+    }
+
+    pub(super) fn branch(&mut self, ty: Type, number: Number) {
+        let skipped = self.operand_or_constant(ty, number, 30);
+        let (uniform, bound) = (self.argument(S32, true), self.integer(S32, self.dice.pick(&[0, 1, 64])));
+        let predicate = self.dice.pick(&["slt", "sgt", "ne"]);
+        let condition = self.temporary(S1, &format!("G_ICMP intpred({predicate}), {uniform}, {bound}"));
+        let (head, depth) = (self.listing.block, self.scope.depth());
+        self.branch_on(condition, if self.dice.percent(50) { [head + 1, head + 2] } else { [head + 2, head + 1] });
+        let arm = self.listing.open_block();
+        let value = self.body(ty, number);
+        self.scope.close(depth, &self.dice);
+        self.listing.open_block();
+        self.define(ty, &format!("G_PHI {skipped}, %bb.{head}, {value}, %bb.{arm}"));
+    }
+
+    pub(super) fn repeat_while(&mut self, ty: Type, number: Number) {
+        let initial = self.operand_or_constant(ty, number, 30);
+        let [zero, one, limit] = [0, 1, self.dice.between(1..=3)].map(|value| self.integer(S32, value.into()));
+        let (entry, header) = (self.listing.block, self.listing.open_block());
+        let (count, carried, phis) = (self.fresh(S32), self.fresh(ty), [(); 2].map(|()| self.listing.reserve()));
+        self.scope.add(carried);
+        let again = self.body(ty, number);
+        self.scope.add(again);
+        let next = self.temporary(S32, &format!("G_ADD {count}, {one}"));
+        let condition = self.temporary(S1, &format!("G_ICMP intpred(ult), {next}, {limit}"));
+        self.branch_on(condition, [header, header + 1]);
+        for (line, (phi, first, later)) in phis.into_iter().zip([(count, zero, next), (carried, initial, again)]) {
+            self.listing.lines[line] =
+                format!("{} = G_PHI {first}, %bb.{entry}, {later}, %bb.{header}", phi.definition());
+        }
+        self.listing.open_block();
+    }
+}

@@ -1,0 +1,95 @@
+//! Scalar ALU instructions, written from their signatures.
+
+use wavecheck_isa::RegFile;
+use wavecheck_isa::valu::Kind;
+use wavecheck_sim::{Opcode, Operands, SccEffect};
+
+use super::{Class, I32, Value, Writer};
+
+impl Writer<'_> {
+    /// Any scalar instruction, and often one that depends on the SCC it leaves.
+    pub(super) fn any_scalar(&mut self) {
+        let result = self.scalar(None);
+        if let Some(result) = result.filter(|result| result.class == Class::S32 && self.dice.percent(25)) {
+            let condition = self.dice.pick(&["LG_U32", "EQ_U32", "LG_I32", "EQ_I32", "GT_U32", "GE_I32"]);
+            let against = if self.dice.percent(60) { 0 } else { self.dice.literal(I32) };
+            self.emit(format!("S_CMP_{condition} {result}, {against}, implicit-def $scc"));
+            self.scalar_select(Class::S32);
+        } else if result.is_none() || self.has_scc && self.dice.percent(25) {
+            self.scalar_select(Class::S32);
+        }
+    }
+
+    pub(super) fn scalar(&mut self, wanted: Option<Class>) -> Option<Value> {
+        let suits = |opcode: &Opcode| match opcode.operands() {
+            // A conditional move reads its own result, which SSA form cannot say.
+            Operands::Scalar(signature) if signature.conditional && !self.is_allocated() => false,
+            Operands::Scalar(signature) => wanted.is_none_or(|class| signature.result == Some(32 * class.dwords())),
+            _ => false,
+        };
+        let opcode = self.menu.scalar.draw(&self.dice, suits)?;
+        let Operands::Scalar(signature) = opcode.operands() else { return None };
+        let name = opcode.name();
+        let on_masks = wanted.map_or_else(|| self.dice.percent(40), |class| class == Class::Mask);
+        let class = |bits| if bits == 64 && on_masks { Class::Mask } else { Class::of(RegFile::Sgpr, bits) };
+
+        let (mut operands, mut tied, mut has_literal) = (Vec::new(), None, false);
+        for (position, &bits) in signature.sources.iter().enumerate() {
+            let kind = Kind::Int(bits);
+            operands.push(match self.dice.below(100) {
+                _ if signature.tied == Some(position) => tied.insert(self.whole(class(bits))).to_string(),
+                _ if bits == 16 && name.ends_with("_U32") => (self.dice.literal(kind) & 0xffff).to_string(),
+                _ if bits == 16 || name.ends_with("_IMM_PSEUDO") => self.dice.literal(kind).to_string(),
+                _ if signature.sources.contains(&16) => self.operand(class(bits), kind).to_string(),
+                0..15 => self.dice.inline(kind).to_string(),
+                15..40 if bits == 32 && !std::mem::replace(&mut has_literal, true) => {
+                    self.dice.literal(kind).to_string()
+                }
+                15..30 if class(bits) == Class::Mask => "$exec".to_owned(),
+                _ => self.operand(class(bits), kind).to_string(),
+            });
+        }
+        if signature.scc != SccEffect::Unchanged {
+            operands.push("implicit-def $scc".into());
+        }
+        if signature.reads_scc {
+            self.ensure_scc();
+            operands.push("implicit $scc".into());
+        }
+        let Some(bits) = signature.result else {
+            self.emit(format!("{name} {}", operands.join(", ")));
+            return None;
+        };
+        let result = match tied.or_else(|| self.reused_source(class(bits), &operands)) {
+            Some(operand) => self.tied_to(operand),
+            None => self.fresh(class(bits)),
+        };
+        if signature.conditional {
+            operands.push(format!("implicit {result}"));
+        }
+        Some(self.assign(result, &format!("{name} {}", operands.join(", "))))
+    }
+
+    /// A register allocator often puts a result where a source was.
+    fn reused_source(&mut self, class: Class, operands: &[String]) -> Option<Value> {
+        let is_source = |value: &Value| value.class == class && operands.contains(&value.to_string());
+        (self.is_allocated() && self.dice.percent(60)).then(|| self.scope.choose(&self.dice, is_source))?
+    }
+
+    pub(super) fn scalar_select(&mut self, class: Class) -> Value {
+        let operands = match self.dice.percent(50) {
+            true => self.dice.pick(&["-1, 0", "1, 0", "0, -1"]).to_owned(),
+            false => format!("{}, {}", self.existing(class), self.dice.inline(I32)),
+        };
+        self.ensure_scc();
+        self.define(class, &format!("S_CSELECT_B{} {operands}, implicit $scc", 32 * class.dwords()))
+    }
+
+    pub(super) fn ensure_scc(&mut self) {
+        if !self.has_scc {
+            let (left, right) = (self.existing(Class::S32), self.dice.inline(I32));
+            let condition = self.dice.pick(&["LT_I32", "GT_U32", "LG_U32"]);
+            self.emit(format!("S_CMP_{condition} {left}, {right}, implicit-def $scc"));
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Vector ALU instructions, written from their signatures.
+
+use wavecheck_isa::dpp::DppControl;
+use wavecheck_isa::valu::{Encoding, Field, Form, Kind, Signature};
+use wavecheck_isa::{Generation, RegFile};
+use wavecheck_sim::{Opcode, Operands};
+
+use super::{Class, I32, Value, Writer};
+
+const SDWA_DWORD: u32 = 6;
+const SDWA_PRESERVE: u32 = 2;
+const OP_SEL: u32 = 4;
+const OP_SEL_HIGH: u32 = 8;
+
+/// An operand that the caller has chosen.
+pub(super) type Given = (Field, String);
+
+/// An instruction without its results, so that it can be written again.
+#[derive(Clone)]
+pub(super) struct Written {
+    opcode: &'static Opcode,
+    operands: Vec<Given>,
+}
+
+/// One instruction while its operands are chosen.
+struct Draft<'a> {
+    name: &'a str,
+    signature: &'a Signature,
+    form: Form,
+    /// An instruction reads at most one scalar register or literal.
+    bus_is_free: bool,
+    tied: Option<Value>,
+}
+
+impl Writer<'_> {
+    pub(super) fn arithmetic(&mut self, wanted: Option<Class>) -> Option<Value> {
+        let suits = |opcode: &Opcode| match opcode.operands() {
+            Operands::Vector(signature, _) => wanted.is_none_or(|class| class == result_class(signature)),
+            _ => false,
+        };
+        self.vector(self.menu.vector.draw(&self.dice, suits)?, &[])
+    }
+
+    pub(super) fn compare(&mut self) -> Option<Value> {
+        self.vector(self.menu.compares.draw(&self.dice, |_| true)?, &[])
+    }
+
+    /// A lane mask that needs no other.
+    pub(super) fn plain_compare(&mut self) -> Value {
+        let (left, right) = (self.existing(Class::V32), self.existing(Class::V32));
+        let right = if left == right { self.dice.inline(I32).to_string() } else { right.to_string() };
+        let condition = self.dice.pick(&["LT_I32", "GT_U32", "EQ_U32", "NE_U32"]);
+        self.temporary(Class::Mask, &format!("V_CMP_{condition}_e64 {left}, {right}, implicit $exec"))
+    }
+
+    /// The operation in its short or long form. What is given must suit both.
+    pub(super) fn named(&mut self, operation: &str, given: &[Given]) -> Option<Value> {
+        let short = self.dice.percent(40).then(|| self.menu.find(&format!("{operation}_e32"))).flatten();
+        self.vector(short.or_else(|| self.menu.find(&format!("{operation}_e64")))?, given)
+    }
+
+    /// An earlier instruction, perhaps with its sources swapped or one operand changed.
+    pub(super) fn repeat(&mut self) {
+        if self.written.is_empty() {
+            self.arithmetic(None);
+        }
+        let index = self.dice.below(self.written.len() as u32) as usize;
+        let Some(Written { opcode, mut operands }) = self.written.get(index).cloned() else { return };
+        let position = |source| operands.iter().position(|(field, _)| *field == Field::Source(source));
+        let Operands::Vector(signature, form) = opcode.operands() else { return };
+        if let (Some(first), Some(second), true) = (position(0), position(1), self.dice.percent(40))
+            && signature.sources[0] == signature.sources[1]
+            && (form == Form::Dpp || form == Form::E64)
+        {
+            (operands[first].0, operands[second].0) = (Field::Source(1), Field::Source(0));
+        } else if self.dice.percent(30) {
+            operands.retain(|(field, _)| matches!(field, Field::Source(_)));
+        }
+        self.vector(opcode, &operands);
+    }
+
+    /// Writes the instruction, and gives its first result.
+    pub(super) fn vector(&mut self, opcode: &'static Opcode, given: &[Given]) -> Option<Value> {
+        let Operands::Vector(signature, form) = opcode.operands() else { return None };
+        let fields = signature.layout(form, self.menu.dialect);
+        let reads_mask = signature.sources.last() == Some(&Kind::BIT);
+        let reads_vcc = reads_mask && !fields.contains(&Field::Source(signature.sources.len() - 1));
+        let mut draft = Draft { name: opcode.name(), signature, form, bus_is_free: !reads_mask, tied: None };
+        draft.bus_is_free &= given.is_empty() && constant_source(draft.name).is_none();
+
+        let mut operands = Vec::new();
+        for &field in &fields {
+            let chosen = given.iter().find(|(known, _)| *known == field).map(|(_, text)| text.clone());
+            operands.push((field, chosen.unwrap_or_else(|| self.field_operand(&mut draft, field))));
+        }
+        let has = |wanted: Field, value: u32| operands.contains(&(wanted, value.to_string()));
+        let preserved = has(Field::DstUnused, SDWA_PRESERVE).then(|| self.whole(Class::V32));
+        if reads_vcc && (!self.has_vcc || self.dice.percent(40)) {
+            let mask = self.operand(Class::Mask, I32);
+            self.emit(format!("$vcc = COPY {mask}"));
+        }
+
+        let writes_mask = signature.carry_out || signature.is_compare();
+        let names_mask = signature.names_mask_result(form);
+        let is_float = signature.sources.iter().chain([&signature.result]).any(|kind| kind.is_float());
+        let mut texts: Vec<_> = operands.iter().map(|(_, text)| text.clone()).collect();
+        texts.extend((writes_mask && !names_mask).then(|| "implicit-def $vcc".into()));
+        texts.extend((is_float && !draft.name.contains("_CLASS_")).then(|| "implicit $mode".into()));
+        texts.extend(reads_vcc.then(|| "implicit $vcc".into()));
+        texts.push("implicit $exec".into());
+        texts.extend(preserved.map(|old| format!("implicit {old}(tied-def 0)")));
+
+        let result = (!signature.is_compare()).then(|| match preserved.or(draft.tied) {
+            Some(operand) => self.tied_to(operand),
+            None => self.fresh(result_class(signature)),
+        });
+        let only_vcc = form == Form::Sdwa && self.menu.target.generation() == Generation::Gfx8;
+        let mask = names_mask.then(|| if only_vcc { Value::VCC } else { self.fresh(Class::Mask) });
+        let results: Vec<_> = result.iter().chain(&mask).map(|&value| self.definition(value)).collect();
+        let assignment = if results.is_empty() { String::new() } else { format!("{} = ", results.join(", ")) };
+        let flags = if is_float { self.dice.some_of(&["nsz"], 15) + "nofpexcept " } else { String::new() };
+        self.emit(format!("{assignment}{flags}{} {}", draft.name, texts.join(", ")));
+        if !self.is_allocated() {
+            self.written.push(Written { opcode, operands });
+        }
+
+        let keeps_mask = writes_mask && (signature.is_compare() || self.dice.percent(40));
+        let mask = keeps_mask.then(|| match mask.unwrap_or(Value::VCC) {
+            Value::VCC if !self.is_allocated() => self.define(Class::Mask, "COPY $vcc"),
+            mask => self.scope.add(mask),
+        });
+        result.map(|result| self.scope.add(result)).or(mask)
+    }
+
+    /// A value that is no part of another, as a tied operand must be.
+    pub(super) fn whole(&mut self, class: Class) -> Value {
+        let value = self.operand(class, I32);
+        if value.is_whole() { value } else { self.temporary(class, &format!("COPY {value}")) }
+    }
+
+    fn field_operand(&mut self, draft: &mut Draft<'_>, field: Field) -> String {
+        let (dice, signature) = (&self.dice, draft.signature);
+        let is_gfx8_sdwa = draft.form == Form::Sdwa && self.menu.target.generation() == Generation::Gfx8;
+        let sometimes = |chance, range| if dice.percent(chance) { dice.between(range) } else { 0 };
+        let immediate = match field {
+            Field::Source(position) => return self.source(draft, position),
+            Field::Old => {
+                let old = self.old(result_class(signature), signature.result);
+                return draft.tied.insert(old).to_string();
+            }
+            Field::Modifiers(position) => self.modifiers(draft, position),
+            Field::Clamp if signature.result.is_float() => sometimes(12, 1..=1),
+            Field::Clamp if !signature.is_compare() && self.saturates(draft) => sometimes(12, 1..=1),
+            Field::Omod if signature.result.is_float() && !is_gfx8_sdwa => sometimes(8, 1..=3),
+            Field::DppControl => self.dpp_control(signature.sources[0].bits().max(signature.result.bits()) > 32),
+            Field::RowMask | Field::BankMask => 15 - sometimes(25, 1..=15),
+            Field::BoundControl => dice.below(2),
+            Field::DstSel if signature.accumulates => SDWA_DWORD,
+            Field::DstUnused if signature.accumulates => 0,
+            Field::DstSel | Field::SourceSel(_) => SDWA_DWORD - sometimes(60, 1..=6),
+            Field::DstUnused => sometimes(30, 1..=2),
+            _ => 0,
+        };
+        immediate.to_string()
+    }
+
+    /// Whether the manuals say what the clamp bit does to this integer operation.
+    fn saturates(&self, draft: &Draft<'_>) -> bool {
+        let stems = ["_ADD_U", "_ADD_I", "_ADD_CO", "_SUB_", "_SUBREV_", "_MAD_", "V_DOT"];
+        self.menu.target.generation() >= Generation::Gfx8 && stems.iter().any(|stem| draft.name.contains(stem))
+    }
+
+    pub(super) fn dpp_control(&self, is_wide: bool) -> u32 {
+        let exists = |control: &DppControl| match control.needs_gfx90a() {
+            true => self.menu.target.is_gfx90a(),
+            false => !is_wide,
+        };
+        // Most of the numbers are quad permutations.
+        let wants_quads = !is_wide && self.dice.percent(25);
+        let controls = DppControl::all().filter(exists).map(|control| control.immediate() as u32);
+        self.dice.pick(&controls.filter(|&control| (control <= 0xff) == wants_quads).collect::<Vec<_>>())
+    }
+
+    fn modifiers(&self, draft: &Draft<'_>, position: usize) -> u32 {
+        let (signature, kind) = (draft.signature, draft.signature.sources[position]);
+        let sometimes = |bits| if self.dice.percent(25) { self.dice.below(32) & bits } else { 0 };
+        let signs = if kind.is_float() { sometimes(3) } else { 0 };
+        match signature.encoding {
+            _ if draft.form == Form::Sdwa && !kind.is_float() => {
+                u32::from(self.dice.percent(25)) * self.menu.dialect.sdwa_sign_extend() as u32
+            }
+            Encoding::OpSel if kind.bits() == 16 => signs | sometimes(OP_SEL),
+            Encoding::Packed | Encoding::Mix => signs | OP_SEL_HIGH ^ sometimes(OP_SEL | OP_SEL_HIGH),
+            Encoding::Dot | Encoding::NarrowDot => OP_SEL_HIGH,
+            _ if draft.name.starts_with("V_DIV_SCALE") => 0,
+            _ => signs,
+        }
+    }
+
+    fn source(&mut self, draft: &mut Draft<'_>, position: usize) -> String {
+        let (signature, kind) = (draft.signature, draft.signature.sources[position]);
+        let bits = kind.bits() * if signature.encoding == Encoding::Packed { 2 } else { 1 };
+        let [vector, scalar] = [RegFile::Vgpr, RegFile::Sgpr].map(|file| Class::of(file, bits));
+        if kind == Kind::BIT {
+            return self.operand(Class::Mask, kind).to_string();
+        } else if constant_source(draft.name) == Some(position) {
+            return self.dice.literal(kind).to_string();
+        } else if signature.accumulates && position + 1 == signature.sources.len() {
+            let accumulator = self.whole(vector);
+            return draft.tied.insert(accumulator).to_string();
+        }
+        let takes_any = match draft.form {
+            _ if bits > 64 => false,
+            Form::E32 => position == 0,
+            Form::Dpp => false,
+            Form::Sdwa => self.menu.target.generation() >= Generation::Gfx9,
+            _ => position == 0 || constant_source(draft.name).is_none(),
+        };
+        match self.dice.below(100) {
+            0..12 if takes_any && draft.form != Form::Sdwa => self.dice.inline(kind).to_string(),
+            12..27 if takes_any && std::mem::take(&mut draft.bus_is_free) => self.operand(scalar, kind).to_string(),
+            27..37 if takes_any && draft.form == Form::E32 && bits <= 32 && std::mem::take(&mut draft.bus_is_free) => {
+                self.dice.literal(kind).to_string()
+            }
+            _ => self.operand(vector, kind).to_string(),
+        }
+    }
+}
+
+fn result_class(signature: &Signature) -> Class {
+    Class::of(RegFile::Vgpr, signature.result.bits() * if signature.encoding == Encoding::Packed { 2 } else { 1 })
+}
+
+/// The source that is a literal in the instruction itself.
+fn constant_source(opcode: &str) -> Option<usize> {
+    [("MK_", 1), ("AK_", 2)].into_iter().find(|(part, _)| opcode.contains(part)).map(|(_, position)| position)
+}

@@ -1,0 +1,34 @@
+//! Random functions.
+//!
+//! A function is a list of steps, each with a seed of its own. A step writes one construct, and takes each operand
+//! from the values in scope or writes another construct to make it. So any list of seeds gives a valid function, and
+//! proptest shrinks one by leaving steps out. Results that nothing uses are returned.
+
+mod constants;
+mod dice;
+mod generic;
+mod listing;
+mod machine;
+mod menu;
+
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any};
+use wavecheck_isa::mir::Function;
+use wavecheck_isa::{Dialect, Target};
+
+use super::Profile;
+use menu::Menu;
+
+const MOST_STEPS: usize = 4;
+
+/// Functions that pass the machine verifier of this version of LLVM, and return what they compute.
+///
+/// For a stage that has a [`preparation`](super::Stage::preparation), they are the input of those passes.
+pub fn programs(profile: Profile, target: Target, dialect: Dialect) -> impl Strategy<Value = Function> {
+    let menu = Menu::new(profile, target, dialect);
+    let seed = || any::<u64>().no_shrink();
+    (seed(), vec(seed(), 1..=MOST_STEPS)).prop_map(move |(setting, steps)| match profile.is_generic() {
+        true => generic::function(&menu, setting, &steps),
+        false => machine::function(&menu, setting, &steps),
+    })
+}

@@ -1,0 +1,92 @@
+//! Making an edited function valid again.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use wavecheck_isa::PhysReg;
+use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand, Register, VReg};
+
+use crate::fuzz::flow::update_liveness;
+
+/// Whether it shows its implicit operands to the checker.
+pub(super) fn is_observation(instruction: &Instruction) -> bool {
+    instruction.is_return() || instruction.opcode == "S_NOP"
+}
+
+/// Whether it is part of control flow, which only goes as a whole.
+pub(super) fn is_structural(instruction: &Instruction) -> bool {
+    instruction.is_terminator() || matches!(instruction.opcode.as_str(), "SI_END_CF" | "SI_IF_BREAK")
+}
+
+/// Removes what uses a value that is gone, and what nothing uses. `None` if control flow needs such a value.
+pub(super) fn tidied(mut function: Function) -> Option<Function> {
+    loop {
+        let before = function.instructions().count();
+        drop_orphans(&mut function)?;
+        update_liveness(&mut function, false);
+        function.blocks.iter_mut().for_each(|block| block.instructions.retain(|instruction| !is_unused(instruction)));
+        if function.instructions().count() == before {
+            break;
+        }
+    }
+    let named: FxHashSet<_> = virtual_registers(&function).collect();
+    if function.header.get("liveins").is_none_or(|listed| listed.is_empty()) {
+        function.registers.retain(|register, _| named.contains(register));
+    }
+    // No caller passes a value in SCC.
+    let reads_scc = function.blocks.first()?.live_ins.iter().any(|(register, _)| *register == PhysReg::SCC);
+    (!reads_scc).then_some(function)
+}
+
+fn drop_orphans(function: &mut Function) -> Option<()> {
+    let results = function.instructions().flat_map(Instruction::registers).filter(|operand| operand.is_def());
+    let defined: FxHashSet<_> = results.filter_map(RegOperand::as_virtual).collect();
+    let is_gone = |operand: &RegOperand| {
+        !operand.flags.contains(RegFlags::UNDEF)
+            && operand.as_virtual().is_some_and(|register| !defined.contains(&register))
+    };
+    for block in &mut function.blocks {
+        for observation in block.instructions.iter_mut().filter(|instruction| is_observation(instruction)) {
+            observation.implicit.retain(|operand| !is_gone(operand));
+        }
+        let is_orphan = |instruction: &Instruction| instruction.uses().any(is_gone);
+        if block.instructions.iter().any(|instruction| instruction.is_terminator() && is_orphan(instruction)) {
+            return None;
+        }
+        block.instructions.retain(|instruction| !is_orphan(instruction));
+    }
+    Some(())
+}
+
+fn is_unused(instruction: &Instruction) -> bool {
+    let mut results = instruction.registers().filter(|operand| operand.is_def());
+    let is_pure = !instruction.defs.is_empty()
+        && !is_structural(instruction)
+        && !instruction.opcode.contains("SIDE_EFFECTS")
+        && instruction.memory.iter().all(|access| !access.store);
+    let is_empty_pin = instruction.opcode == "S_NOP" && instruction.implicit.is_empty();
+    is_empty_pin || is_pure && results.all(|result| result.flags.contains(RegFlags::DEAD))
+}
+
+fn virtual_registers(function: &Function) -> impl Iterator<Item = VReg> {
+    function.instructions().flat_map(Instruction::registers).filter_map(RegOperand::as_virtual)
+}
+
+/// With virtual registers numbered in order of appearance.
+pub(super) fn renumbered(function: &Function) -> Function {
+    let mut numbers = BTreeMap::new();
+    for register in virtual_registers(function).filter(|&register| register < VReg::FIRST_NAMED) {
+        let next = VReg(numbers.len() as u32);
+        numbers.entry(register).or_insert(next);
+    }
+    let new_name =
+        |register: VReg| if register < VReg::FIRST_NAMED { numbers.get(&register).copied() } else { Some(register) };
+    let mut copy = function.clone();
+    copy.registers =
+        function.registers.iter().filter_map(|(&old, info)| Some((new_name(old)?, info.clone()))).collect();
+    for operand in copy.blocks.iter_mut().flat_map(|block| &mut block.instructions).flat_map(Instruction::registers_mut)
+    {
+        operand.register = operand.as_virtual().and_then(new_name).map_or(operand.register, Register::Virtual);
+    }
+    copy
+}

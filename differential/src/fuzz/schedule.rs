@@ -1,0 +1,87 @@
+//! Which cases a campaign runs, and in what order.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+/// How many functions a pass gets at once.
+const BATCH: u64 = 200;
+
+/// When a campaign ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// After the cases below this number, which the shards divide between them.
+    Cases(u64),
+    /// No batch starts after this long. The mismatches at hand are still reduced.
+    Time(Duration),
+}
+
+/// One of several parts of a campaign that have no case in common. It is written `I/N`, and counts from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: u32,
+    count: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a shard is I/N, with I from 1 to N, such as 2/8")]
+#[non_exhaustive]
+pub struct ShardError;
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+}
+
+impl FromStr for Shard {
+    type Err = ShardError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        let (number, count): (u32, u32) =
+            numbers.filter(|(number, count)| (1..=*count).contains(number)).ok_or(ShardError)?;
+        Ok(Self { index: number - 1, count })
+    }
+}
+
+/// Cases for one pass.
+pub(super) struct Batch {
+    pub subject: usize,
+    pub cases: Vec<u64>,
+}
+
+/// Case numbers go round the subjects, and each round belongs to the next shard.
+pub(super) fn batches(subjects: usize, shard: Shard, limit: Limit) -> impl Iterator<Item = Batch> {
+    let end = if let Limit::Cases(end) = limit { end } else { u64::MAX };
+    let batch = move |sweep: u64, subject: usize| {
+        let rounds =
+            (sweep * BATCH..(sweep + 1) * BATCH).map(|own| own * u64::from(shard.count) + u64::from(shard.index));
+        let cases = rounds.map(|round| round * subjects as u64 + subject as u64).take_while(|&case| case < end);
+        Batch { subject, cases: cases.collect() }
+    };
+    let sweeps = (0..).take_while(move |_| subjects > 0);
+    let all = sweeps.flat_map(move |sweep| (0..subjects).map(move |subject| batch(sweep, subject)));
+    all.take_while(|batch| !batch.cases.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_divide_the_cases_and_agree_on_their_subjects() {
+        let cases = |shard: &str| {
+            let batches = batches(3, shard.parse().unwrap(), Limit::Cases(2500));
+            batches.flat_map(|batch| batch.cases.into_iter().map(move |case| (case, batch.subject))).collect::<Vec<_>>()
+        };
+        let mut together = ["1/3", "2/3", "3/3"].map(cases).concat();
+        together.sort_unstable();
+        assert_eq!(together, (0..2500).map(|case| (case, case as usize % 3)).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_shard_lies_within_its_count() {
+        for text in ["0/2", "3/2", "1/0", "1", "a/b", "-1/2"] {
+            assert_eq!(text.parse::<Shard>(), Err(ShardError), "{text}");
+        }
+    }
+}
