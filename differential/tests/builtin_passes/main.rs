@@ -1,5 +1,6 @@
 //! What the built-in passes make of their examples, and that llc accepts it.
 
+mod breakages;
 mod dpp_combine;
 mod memory;
 
