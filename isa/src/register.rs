@@ -237,15 +237,19 @@ impl SubReg {
 
     pub fn from_name(name: &str) -> Option<Self> {
         let dword = |part: &str| part.strip_prefix("sub")?.parse::<u32>().ok().filter(|&index| index < 32);
-        for (suffix, within) in [("lo16", 0), ("hi16", 16)] {
-            if let Some(prefix) = name.strip_suffix(suffix) {
-                let index = if prefix.is_empty() { 0 } else { dword(prefix.strip_suffix('_')?)? };
-                return Some(Self { offset: index * 32 + within, bits: 16 });
-            }
+        let (mut parts, mut whole) = (name.split('_').peekable(), None::<Self>);
+        // A range that has no name of its own is spelled as all its halves.
+        while let Some(part) = parts.next() {
+            let is_half = |part: &&str| matches!(*part, "lo16" | "hi16");
+            let (index, half) = if is_half(&part) { (0, Some(part)) } else { (dword(part)?, parts.next_if(is_half)) };
+            let next = Self { offset: index * 32 + if half == Some("hi16") { 16 } else { 0 }, bits: if half.is_some() { 16 } else { 32 } };
+            whole = Some(match whole {
+                None => next,
+                Some(whole) if whole.offset + whole.bits == next.offset => Self { bits: whole.bits + next.bits, ..whole },
+                Some(_) => return None,
+            });
         }
-        let first = dword(name.split('_').next()?)?;
-        let consecutive = name.split('_').zip(first..).all(|(part, index)| dword(part) == Some(index));
-        consecutive.then(|| Self::dwords(first, name.split('_').count() as u32))
+        whole.filter(|whole| whole.bits == 16 || (whole.offset | whole.bits).is_multiple_of(32))
     }
 
     /// The subregister that LLVM's enumeration gives this number, if it is one dword or among the first few.
@@ -378,6 +382,7 @@ mod tests {
             assert_eq!((subreg.offset(), subreg.bits(), subreg.to_string()), (offset, bits, name.to_owned()));
         }
         assert_eq!(SubReg::from_name("sub0_sub2"), None);
+        assert_eq!(SubReg::from_name("sub1_lo16_sub1_hi16_sub2_lo16_sub2_hi16"), Some(SubReg::dwords(1, 2)));
     }
 
     #[test]

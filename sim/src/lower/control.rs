@@ -251,22 +251,27 @@ impl<'a> Lowerer<'a> {
         }
         self.b.commit();
 
-        let mut lanes = self.exec();
+        // `si-lower-control-flow` restores EXEC at the top of the block, unless the mask to restore is made in it.
+        let (entering, mut restored) = (self.exec(), None);
+        let mut lanes = entering;
         for instruction in &block.instructions {
             let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
             let is_else = name == "SI_ELSE" || name.starts_with("amdgcn.else");
-            let restores = name == "SI_END_CF" || name.starts_with("amdgcn.end.cf");
-            if let Some(Operand::Register(mask)) =
-                arguments(instruction).first().filter(|_| is_else || restores && !lane_phis.is_empty())
-            {
-                let mask = self.read(&self.available_on_entry(mask, block))?.anyext(64).first_lane();
-                lanes = lanes | mask;
-                if is_else {
-                    let exec = self.exec();
-                    self.scope.then_lanes = Some(self.keep_mask(exec));
-                    self.set_exec(exec | mask);
-                }
+            let restores = is_else || name == "SI_END_CF" || name.starts_with("amdgcn.end.cf");
+            let Some(Operand::Register(mask)) = arguments(instruction).first().filter(|_| restores) else { continue };
+            let defines_mask = |other: &Instruction| other.defs.iter().any(|result| result.register == mask.register);
+            let is_hoisted = is_else || !block.instructions.iter().any(defines_mask);
+            let mask = self.read(&self.available_on_entry(mask, block))?.anyext(64).first_lane();
+            lanes = lanes | mask;
+            if is_else {
+                self.scope.then_lanes = Some(self.keep_mask(!mask));
             }
+            if is_hoisted {
+                restored = Some(restored.unwrap_or(entering) | mask);
+            }
+        }
+        if let Some(restored) = restored {
+            self.set_exec(restored);
         }
         if !lane_phis.is_empty() {
             self.with_lanes(lanes, |l| {

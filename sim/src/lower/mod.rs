@@ -160,7 +160,7 @@ struct Scope<'a> {
     return_to: Option<Label>,
     /// What EXEC becomes at the next `G_BRCOND`.
     next_exec: Option<[Slot; 2]>,
-    /// EXEC on entry to a block that has an else.
+    /// In a block that has an else, the lanes that do not take it.
     then_lanes: Option<[Slot; 2]>,
 }
 

@@ -1,5 +1,7 @@
 //! Reading an instruction's operands.
 
+use wavecheck_isa::AddressSpace;
+use wavecheck_isa::ir::{CallingConvention, Global, Initializer};
 use wavecheck_isa::mir::{BlockId, FrameIndex, Instruction, Operand, RegOperand};
 use wavecheck_isa::valu::Kind;
 
@@ -38,6 +40,10 @@ pub(super) fn register(operand: &Operand) -> Lowered<&RegOperand> {
 /// The doubles that can be encoded without a literal: ±0.5, ±1, ±2, ±4 and 1/2π.
 fn is_inline_double(bits: i64) -> bool {
     [0.5, 1.0, 2.0, 4.0].contains(&f64::from_bits(bits as u64).abs()) || bits == 0x3fc4_5f30_6dc9_c882
+}
+
+fn is_unplaced_lds(global: &Global) -> bool {
+    global.address_space == AddressSpace::LOCAL && global.address.is_none() && !global.name.starts_with("llvm.amdgcn.")
 }
 
 impl<'a> Lowerer<'a> {
@@ -124,9 +130,12 @@ impl<'a> Lowerer<'a> {
             Some(symbol)
                 if symbol
                     .global
-                    .is_some_and(|global| global.initializer == wavecheck_isa::ir::Initializer::Unreadable) =>
+                    .is_some_and(|global| global.initializer == Initializer::Unreadable) =>
             {
                 unsupported(format!("@{name}, whose initialiser cannot be evaluated"))
+            }
+            Some(symbol) if self.env.convention == CallingConvention::Callable && symbol.global.is_some_and(is_unplaced_lds) => {
+                unsupported(format!("@{name}, which is LDS that only a kernel can allocate"))
             }
             Some(symbol) => Ok((symbol.address, symbol.table_entry)),
             None => unsupported(format!("the unknown symbol @{name}")),
