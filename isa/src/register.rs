@@ -242,10 +242,15 @@ impl SubReg {
         while let Some(part) = parts.next() {
             let is_half = |part: &&str| matches!(*part, "lo16" | "hi16");
             let (index, half) = if is_half(&part) { (0, Some(part)) } else { (dword(part)?, parts.next_if(is_half)) };
-            let next = Self { offset: index * 32 + if half == Some("hi16") { 16 } else { 0 }, bits: if half.is_some() { 16 } else { 32 } };
+            let next = Self {
+                offset: index * 32 + if half == Some("hi16") { 16 } else { 0 },
+                bits: if half.is_some() { 16 } else { 32 },
+            };
             whole = Some(match whole {
                 None => next,
-                Some(whole) if whole.offset + whole.bits == next.offset => Self { bits: whole.bits + next.bits, ..whole },
+                Some(whole) if whole.offset + whole.bits == next.offset => {
+                    Self { bits: whole.bits + next.bits, ..whole }
+                }
                 Some(_) => return None,
             });
         }

@@ -120,7 +120,8 @@ pub fn opcodes() -> &'static [Opcode] {
 /// The entry for an instruction's opcode, or for its intrinsic without the suffixes that name types.
 pub(crate) fn lookup(instruction: &Instruction) -> Option<&'static Opcode> {
     let Some(mut name) = instruction.intrinsic().filter(|_| instruction.opcode.starts_with("G_INTRINSIC")) else {
-        return CATALOG.get(&instruction.opcode);
+        // The suffix only picks the register file of the data.
+        return CATALOG.get(instruction.opcode.strip_suffix("_agpr").unwrap_or(&instruction.opcode));
     };
     loop {
         if let Some(opcode) = CATALOG.get(name) {

@@ -141,6 +141,14 @@ impl Lanes {
         lanes
     }
 
+    /// Each lane has the value from `distance` lanes further on.
+    #[inline(always)]
+    pub fn rotated(&self, distance: usize) -> Self {
+        let mut rotated = Self::ZERO;
+        rotated.0.copy_from_slice(&[self.0; 2].as_flattened()[distance % LANES..][..LANES]);
+        rotated
+    }
+
     /// Takes `new` where `mask` is all ones. Bitwise, since a conditional store compiles to the slow `vmaskmov`.
     #[inline(always)]
     pub fn merge(&mut self, new: &Self, mask: &Self) {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bitvec::vec::BitVec;
 use wavecheck_isa::{PhysReg, Unit};
 
 use crate::lanes::{LANES, LaneMask};
@@ -91,6 +90,14 @@ pub(crate) struct Record {
     pub first_dword: usize,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coverage {
+    Missed,
+    /// Only with no lane active.
+    Reached,
+    Active,
+}
+
 #[derive(Debug)]
 pub struct Outcome {
     /// With the position of the instruction.
@@ -101,7 +108,8 @@ pub struct Outcome {
     pub(crate) records: Vec<Record>,
     pub(crate) dwords: Vec<Dwords>,
     pub(crate) memory: Memory,
-    pub(crate) segments_run: BitVec,
+    /// For each straight run of code.
+    pub(crate) coverage: Vec<Coverage>,
 }
 
 impl Outcome {
@@ -128,9 +136,9 @@ impl Outcome {
         })
     }
 
-    /// Whether the instruction at this position ran with some lane active.
+    /// Whether the instruction at this position ran. A vector instruction must have had an active lane.
     pub fn ran(&self, program: &Program, position: usize) -> bool {
-        program.segments.get(position).is_some_and(|&segment| self.segments_run[segment as usize])
+        program.segments.get(position).is_some_and(|&(segment, needed)| self.coverage[segment as usize] >= needed)
     }
 
     /// The address of each page that was written and that the caller can see, with the bits written in each dword.

@@ -11,6 +11,7 @@ use crate::build::Purpose;
 use crate::environment::Seed;
 use crate::lanes::Lanes;
 use crate::micro::{Code, Op, Slot};
+use crate::outcome::Coverage;
 use crate::primitive::{IntOp, Opaque, Shuffle};
 use crate::{Assumption, Environment, EventKind, Input, Launch, LowerError, inputs, lower};
 
@@ -71,8 +72,8 @@ pub struct Program {
     pub(crate) tables: Tables,
     pub(crate) points: Arc<[Point]>,
     pub(crate) entries: Vec<Entry>,
-    /// For each instruction, the straight run of code that it is in.
-    pub(crate) segments: Vec<u32>,
+    /// For each instruction, the straight run of code that it is in, and what it needs of that to count as run.
+    pub(crate) segments: Vec<(u32, Coverage)>,
     pub(crate) segment_count: u32,
     /// The private addresses of the frame objects, where every access to the frame is known to be to one.
     pub(crate) frame_objects: Option<Vec<Range<u32>>>,

@@ -138,14 +138,14 @@ impl Case<'_> {
                 let position = kept.get(&event.position()).copied();
                 let (earlier, expected) = results
                     .get_mut(&position.map_or_else(|| key(None, operand), |_| (position, index.to_string())))?
-                    .pop_front().filter(|(_, expected)| expected.bits() == operand.bits())?;
+                    .pop_front()
+                    .filter(|(_, expected)| expected.bits() == operand.bits())?;
                 let lanes = earlier.active() & event.active();
                 let (first, second) =
                     (expected.dwords().iter().collect(), operand.dwords().iter().map(Cow::Borrowed).collect());
                 let paired =
                     Paired { site: Site::Operands(0), lanes, bits: expected.bits(), first, second, written: None };
-                let dispute =
-                    Dispute::all_in(&paired).into_iter().next()?;
+                let dispute = Dispute::all_in(&paired).into_iter().next()?;
                 Some(FirstDifference {
                     summary: format!(
                         "{}: {}",

@@ -31,6 +31,9 @@ struct Trial {
     rng: Rng,
     /// Every register is the same in all lanes, as uniform branches and scalar operands need.
     uniform: bool,
+    /// The one dword of the buffer descriptors in vector registers that differs between lanes, if it is only one.
+    /// A waterfall loop must tell descriptors apart by any of them.
+    lone_word: Option<Unit>,
     /// Roles are followed.
     guided: bool,
     align: u32,
@@ -93,6 +96,12 @@ impl<'a> Generator<'a> {
         let mut rng =
             Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ u64::from(number).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let align = self.align.max(pick(&mut rng, &[1, 1, 4, 4, 16, 64]));
+        // An odd constant offset needs a pointer that is misaligned to match.
+        let skew = if number % 8 == 5 {
+            self.values.draw(&mut rng, Flavour::Constant, 32).wrapping_neg() as u32 % align
+        } else {
+            0
+        };
         let span = self.span.max(align);
         let bases = [(); 2].map(|()| {
             let low = match rng.u32(..8) {
@@ -100,9 +109,14 @@ impl<'a> Generator<'a> {
                 1..4 => rng.u32(..0x1000),
                 _ => rng.u32(..),
             };
-            u64::from(if rng.bool() { rng.u32(..0x7fff) } else { rng.u32(..2) }) << 32 | u64::from(low & !(align - 1))
+            u64::from(if rng.bool() { rng.u32(..0x7fff) } else { rng.u32(..2) }) << 32
+                | u64::from(low & !(align - 1) | skew)
         });
+        let words: Vec<_> =
+            self.inputs.iter().filter(|&&(unit, _)| self.is_descriptor_word(unit)).map(|&(unit, _)| unit).collect();
         Trial {
+            lone_word: (number % 2 == 1 && !words.is_empty())
+                .then(|| words[(number / 2 + number / 8) as usize % words.len()]),
             uniform: number % 4 == 2,
             guided: number % 8 != 7,
             align,
@@ -114,11 +128,22 @@ impl<'a> Generator<'a> {
         }
     }
 
+    fn is_descriptor_word(&self, unit: Unit) -> bool {
+        let has = |unit, wanted| {
+            self.inputs
+                .binary_search_by_key(&unit, |&(unit, _)| unit)
+                .is_ok_and(|at| self.inputs[at].1.intersects(wanted))
+        };
+        unit.file().is_vector() && (has(unit, DESCRIPTORS) || has(unit.next(), Role::BUFFER_STRIDE))
+    }
+
     fn registers(&self, trial: &mut Trial, registers: &mut BTreeMap<Unit, RegisterValue>) {
         let mut inputs = self.inputs.iter().copied().peekable();
         let mut earlier: Vec<[u32; LANES]> = Vec::new();
         while let Some((unit, role)) = inputs.next() {
-            let count = if unit.file().is_vector() && !trial.uniform { LANES } else { 1 };
+            let is_held =
+                trial.uniform || trial.lone_word.is_some_and(|lone| lone != unit && self.is_descriptor_word(unit));
+            let count = if unit.file().is_vector() && !is_held { LANES } else { 1 };
             let mut insert = |unit, lanes: [u32; LANES]| {
                 let varies = lanes[1..count].iter().any(|&lane| lane != lanes[0]);
                 registers.insert(
@@ -269,7 +294,9 @@ fn place(trial: &mut Trial, role: Role, count: usize) -> [u32; LANES] {
         let swizzle = u32::from(record_stride != 0 && chance(rng, 15)) << 31;
         spread(rng, count, few, |rng| ((base >> 32) as u32 + rng.u32(..2)) | record_stride << 16 | swizzle)
     } else if role.contains(Role::BUFFER_RECORDS) {
-        spread(rng, count, few, |rng| records - 16 * rng.u32(..3))
+        spread(rng, count, few, |rng| {
+            if count > 1 && chance(rng, 30) { pick(rng, &[0, 16]) } else { records - 16 * rng.u32(..3) }
+        })
     } else if role.contains(Role::BUFFER_FORMAT) {
         spread(rng, count, few, descriptor_format)
     } else if role.contains(Role::BUFFER_INDEX) {

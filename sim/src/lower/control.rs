@@ -117,6 +117,13 @@ fn masks(catalog: &mut Catalog) {
         l.set_exec(l.b.signed(64, immediate(&shape::<0, 1>(instruction)?.1[0])?));
         Ok(())
     });
+    catalog.add_all("SI_INIT_EXEC_FROM_INPUT amdgcn.init.exec.from.input", Family::Control, |l, instruction| {
+        let ([], [input, offset]) = shape(instruction)?;
+        let count = l.source(input, 32)?.first_lane().slice(immediate(offset)? as u32, 7);
+        let all = l.b.signed(64, -1);
+        l.set_exec(count.is(64).select(all, all.low_mask(count)));
+        Ok(())
+    });
     for (name, widening) in [("ENTER_STRICT_WWM", Widening::WholeWave), ("ENTER_STRICT_WQM", Widening::WholeQuads)] {
         catalog.add(name, Family::Control, move |l, instruction| {
             let (exec, widened) = (l.exec(), l.widen(widening));

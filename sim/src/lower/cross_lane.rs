@@ -7,7 +7,7 @@ use super::operand::{arguments, immediate, register as register_operand, shape, 
 use super::{Lowered, Lowerer, invalid, unsupported};
 use crate::Family;
 use crate::build::Value;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Handler, lookup};
 use crate::lanes::LANES;
 use crate::primitive::Shuffle;
 use crate::rows::{float_predicate, int_predicate, whole_quads};
@@ -121,6 +121,31 @@ fn votes(catalog: &mut Catalog) {
         let mask = l.source(mask, 64)?.first_lane();
         l.write(result, mask)
     });
+    catalog.add("G_AMDGPU_COPY_SCC_VCC", Family::CrossLane, |l, instruction| {
+        let ([result], [condition]) = shape(instruction)?;
+        let any = l.typed(condition)?.ballot().is_nonzero().zext(32);
+        l.write(result, any)
+    });
+    catalog.add("G_AMDGPU_COPY_VCC_SCC", Family::CrossLane, |l, instruction| {
+        let ([result], [condition]) = shape(instruction)?;
+        let holds = l.typed(condition)?.is_nonzero();
+        l.write(result, holds)
+    });
+    for (intrinsic, opcode) in [
+        ("amdgcn.s.quadmask", "S_QUADMASK_B#"),
+        ("amdgcn.s.wqm", "S_WQM_B#"),
+        ("amdgcn.s.bitreplicate", "S_BITREPLICATE_B64_B#"),
+    ] {
+        catalog.add(intrinsic, Family::Scalar, move |l, instruction| {
+            let ([result], [source]) = shape(instruction)?;
+            let source = l.typed(source)?.first_lane();
+            match lookup(&Instruction::new(opcode.replace('#', &source.bits().to_string()))).map(|found| &found.handler)
+            {
+                Some(Handler::Scalar(row)) => l.write(result, (row.compute)([source; 4])),
+                _ => unsupported(format!("a {}-bit type", source.bits())),
+            }
+        });
+    }
     catalog.add("amdgcn.wqm.vote", Family::CrossLane, |l, instruction| {
         let ([result], [condition]) = shape(instruction)?;
         let quads = whole_quads(l.source(condition, 64)?);

@@ -27,7 +27,7 @@ const INSTRUCTIONS: &str = "
     amdgcn.cubema V_CUBEMA_F32_e64            amdgcn.sffbh V_FFBH_I32_e64              amdgcn.cvt.pkrtz V_CVT_PKRTZ_F16_F32_e64
     amdgcn.cvt.pk.i16 V_CVT_PK_I16_I32_e64    amdgcn.cvt.pk.u16 V_CVT_PK_U16_U32_e64   amdgcn.cvt.pk.u8.f32 V_CVT_PK_U8_F32_e64
     amdgcn.cvt.pknorm.i16 V_CVT_PKNORM_I16_F32_e64      amdgcn.cvt.pknorm.u16 V_CVT_PKNORM_U16_F32_e64
-    amdgcn.cvt.off.f32.i4 V_CVT_OFF_F32_I4_e64
+    amdgcn.cvt.off.f32.i4 V_CVT_OFF_F32_I4_e64          amdgcn.trig.preop V_TRIG_PREOP_F#_e64
     amdgcn.mbcnt.lo V_MBCNT_LO_U32_B32_e64    amdgcn.mbcnt.hi V_MBCNT_HI_U32_B32_e64
     amdgcn.mulhi.u24 V_MUL_HI_U32_U24_e64     amdgcn.mulhi.i24 V_MUL_HI_I32_I24_e64
     amdgcn.ubfe V_BFE_U#_e64                  amdgcn.sbfe V_BFE_I#_e64

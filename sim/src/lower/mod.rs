@@ -29,6 +29,7 @@ use crate::build::{Builder, FloatMode, Value, Word};
 use crate::catalog::{self, Catalog, Handler};
 use crate::environment::{Frame, is_call};
 use crate::micro::{Code, Label, Slot};
+use crate::outcome::Coverage;
 use crate::program::{Entry, Point};
 use crate::{Environment, Program};
 
@@ -133,7 +134,7 @@ pub(crate) struct Lowerer<'a> {
     indexing: bool,
     scope: Scope<'a>,
     points: Vec<Point>,
-    segments: Vec<u32>,
+    segments: Vec<(u32, Coverage)>,
     segment_count: u32,
     assumptions: Vec<(usize, Assumption)>,
 }
@@ -300,7 +301,7 @@ impl<'a> Lowerer<'a> {
                 block.instructions.split_inclusive(|instruction| instruction.is_terminator() || is_call(instruction));
             let mut offset = 0;
             for run in runs {
-                self.count(run.len());
+                self.count(run);
                 for instruction in run {
                     self.set_origin(position);
                     if offset == first_terminator {
@@ -326,10 +327,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn count(&mut self, instructions: usize) {
-        self.b.effect(Code::Count { segment: self.segment_count, instructions: instructions as u32 }, &[]);
+    fn count(&mut self, run: &[Instruction]) {
+        self.b.effect(Code::Count { segment: self.segment_count, instructions: run.len() as u32 }, &[]);
         if self.scope.depth == 0 {
-            self.segments.extend(std::iter::repeat_n(self.segment_count, instructions));
+            let needs_lanes = |opcode: &str| {
+                ["V_", "DS_", "FLAT_", "GLOBAL_", "SCRATCH_", "BUFFER_", "TBUFFER_", "EXP"]
+                    .iter()
+                    .any(|prefix| opcode.starts_with(prefix))
+            };
+            let needed = |instruction: &Instruction| {
+                if needs_lanes(&instruction.opcode) { Coverage::Active } else { Coverage::Reached }
+            };
+            self.segments.extend(run.iter().map(|instruction| (self.segment_count, needed(instruction))));
         }
         self.segment_count += 1;
     }

@@ -127,14 +127,12 @@ impl<'a> Lowerer<'a> {
     /// A symbol's address, and that of its entry in the offset table.
     fn symbol(&self, name: &str) -> Lowered<(u64, u64)> {
         match self.env.symbols.get(name) {
-            Some(symbol)
-                if symbol
-                    .global
-                    .is_some_and(|global| global.initializer == Initializer::Unreadable) =>
-            {
+            Some(symbol) if symbol.global.is_some_and(|global| global.initializer == Initializer::Unreadable) => {
                 unsupported(format!("@{name}, whose initialiser cannot be evaluated"))
             }
-            Some(symbol) if self.env.convention == CallingConvention::Callable && symbol.global.is_some_and(is_unplaced_lds) => {
+            Some(symbol)
+                if self.env.convention == CallingConvention::Callable && symbol.global.is_some_and(is_unplaced_lds) =>
+            {
                 unsupported(format!("@{name}, which is LDS that only a kernel can allocate"))
             }
             Some(symbol) => Ok((symbol.address, symbol.table_entry)),

@@ -17,6 +17,7 @@ use crate::{Family, Fault};
 const NO_EFFECT: &str = "BUNDLE KILL CFI_INSTRUCTION DBG_VALUE DBG_VALUE_LIST DBG_LABEL DBG_PHI DBG_INSTR_REF EH_LABEL
     LIFETIME_START LIFETIME_END FAKE_USE ADJCALLSTACKUP ADJCALLSTACKDOWN SCHED_BARRIER SCHED_GROUP_BARRIER IGLP_OPT
     SI_MASKED_UNREACHABLE S_SLEEP S_SETPRIO S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA S_ICACHE_INV V_NOP_e32 V_NOP_e64 DS_NOP
+    G_PREFETCH V_CLREXCP_e32 V_CLREXCP_e64 S_WAKEUP
     amdgcn.sched.barrier amdgcn.sched.group.barrier amdgcn.iglp.opt amdgcn.s.sleep amdgcn.s.setprio amdgcn.s.nop amdgcn.unreachable";
 
 /// What orders one lane's memory accesses against another's. Passes turn a fence into waits and cache controls.

@@ -57,19 +57,70 @@ pub(crate) struct Stored {
     pub lane: usize,
 }
 
-impl Page {
+/// One dword of each of a page's planes.
+#[derive(Clone, Copy)]
+struct Cell {
+    value: u32,
+    undefined: u32,
+    writers: u32,
+}
+
+impl Stored {
     /// With `racy`, a byte to which two lanes store different values becomes undefined.
     #[inline(always)]
-    pub fn store(&mut self, index: usize, stored: Stored, racy: bool) {
-        let Stored { value, undefined, mask, lane } = stored;
-        let (old, writers) = (self.values.0[index], self.writers.0[index]);
+    fn over(self, old: Cell, racy: bool) -> Cell {
+        let Self { value, undefined, mask, lane } = self;
         let tag = (lane as u32).wrapping_add(1).wrapping_mul(0x0101_0101) & all_if(racy);
-        let shared = nonzero_bytes(writers) & nonzero_bytes(writers ^ tag) & mask & all_if(racy);
-        let raced = shared & nonzero_bytes(old ^ value);
-        self.values.0[index] = old ^ ((old ^ value) & mask);
-        self.undefined.0[index] = (self.undefined.0[index] & (!mask | shared)) | (undefined & mask) | raced;
-        self.writers.0[index] = (writers & !mask) | (tag & mask) | (SEVERAL_LANES & shared);
-        self.written.0[index] |= mask;
+        let shared = nonzero_bytes(old.writers) & nonzero_bytes(old.writers ^ tag) & mask & all_if(racy);
+        Cell {
+            value: old.value ^ ((old.value ^ value) & mask),
+            undefined: (old.undefined & (!mask | shared))
+                | (undefined & mask)
+                | (shared & nonzero_bytes(old.value ^ value)),
+            writers: (old.writers & !mask) | (tag & mask) | (SEVERAL_LANES & shared),
+        }
+    }
+}
+
+impl Page {
+    #[inline(always)]
+    pub fn store(&mut self, index: usize, stored: Stored, racy: bool) {
+        let old =
+            Cell { value: self.values.0[index], undefined: self.undefined.0[index], writers: self.writers.0[index] };
+        let new = stored.over(old, racy);
+        (self.values.0[index], self.undefined.0[index], self.writers.0[index]) =
+            (new.value, new.undefined, new.writers);
+        self.written.0[index] |= stored.mask;
+    }
+
+    /// Stores the whole dwords that `masks` picks. Lane `first_lane` is at the start of the page, and the rest follow.
+    #[inline(always)]
+    pub fn store_dwords(&mut self, [values, undefined, masks]: [&Lanes; 3], first_lane: usize, racy: bool) {
+        let tags = Lanes::from_fn(|index| {
+            ((first_lane as u32 + index as u32) % LANES as u32 + 1).wrapping_mul(0x0101_0101) & all_if(racy)
+        });
+        let contested = |index: usize| {
+            masks.0[index] & all_if((self.writers.0[index] != 0) & (self.writers.0[index] != tags.0[index]))
+        };
+        if racy && (0..LANES).fold(0, |any, index| any | contested(index)) != 0 {
+            return self.store_contested([values, undefined, masks], first_lane);
+        }
+        self.values.merge(values, masks);
+        self.undefined.merge(undefined, masks);
+        self.writers.merge(&tags, masks);
+        self.written = Lanes::from_fn(|index| self.written.0[index] | masks.0[index]);
+    }
+
+    #[inline(never)]
+    fn store_contested(&mut self, [values, undefined, masks]: [&Lanes; 3], first_lane: usize) {
+        for index in 0..LANES {
+            let lane = (first_lane + index) % LANES;
+            self.store(
+                index,
+                Stored { value: values.0[index], undefined: undefined.0[index], mask: masks.0[index], lane },
+                true,
+            );
+        }
     }
 }
 

@@ -159,11 +159,16 @@ impl Word for u64 {
     }
 }
 
+pub(crate) trait HostFloat: Float + AsPrimitive<f64> {
+    fn from_raw(bits: u64) -> Self;
+    fn to_raw(self) -> u64;
+}
+
 /// A format, with a host float in which its basic operations round correctly.
 pub(crate) trait Encoding {
     const FORMAT: Format;
     type Bits: Word;
-    type Host: Float + AsPrimitive<f64>;
+    type Host: HostFloat;
 
     fn read(bits: Self::Bits) -> Self::Host;
     fn write(value: Self::Host) -> Self::Bits;
@@ -186,14 +191,21 @@ pub(crate) trait Encoding {
         Self::narrow(if value.is_nan() { f32::NAN } else { value }.into())
     }
 
+    /// A fused multiply-add that [`Self::write`] then rounds correctly.
     #[inline(always)]
-    fn fma(a: Self::Bits, b: Self::Bits, c: Self::Bits) -> Self::Bits {
-        Self::write(Self::read(a).mul_add(Self::read(b), Self::read(c)))
+    fn fma(a: Self::Host, b: Self::Host, c: Self::Host) -> Self::Host {
+        a.mul_add(b, c)
+    }
+
+    /// A value that compares as this one does.
+    #[inline(always)]
+    fn order(bits: Self::Bits) -> Self::Host {
+        Self::read(bits)
     }
 
     #[inline(always)]
     fn compare(relation: Relation, a: Self::Bits, b: Self::Bits) -> u32 {
-        let (a, b) = (Self::read(a), Self::read(b));
+        let (a, b) = (Self::order(a), Self::order(b));
         let holds = |outcome, happened: bool| relation.contains(outcome) & happened;
         let unordered = holds(Relation::UNORDERED, a.is_nan() | b.is_nan());
         (holds(Relation::LESS, a < b) | holds(Relation::EQUAL, a == b) | holds(Relation::GREATER, a > b) | unordered)
@@ -202,7 +214,7 @@ pub(crate) trait Encoding {
 
     #[inline(always)]
     fn extreme(max: bool, ieee: bool, a: Self::Bits, b: Self::Bits) -> Self::Bits {
-        let (x, y) = (Self::read(a), Self::read(b));
+        let (x, y) = (Self::order(a), Self::order(b));
         let quiet = Self::Bits::truncate(Self::FORMAT.quiet_bit());
         let signals = |bits: Self::Bits, value: Self::Host| ieee & value.is_nan() & (bits & quiet).is_zero();
         // Equal values differ at most in the sign of zero, and -0 is the lesser.
@@ -263,14 +275,37 @@ impl Encoding for Half {
         Self::write(value)
     }
 
+    /// The product is exact in an f32. The sum is rounded to odd, by way of its exact error.
     #[inline(always)]
-    fn fma(a: u32, b: u32, c: u32) -> u32 {
-        Self::narrow(Self::widen(a) * Self::widen(b) + Self::widen(c))
+    fn fma(a: f32, b: f32, c: f32) -> f32 {
+        let (product, sum) = (a * b, a * b + c);
+        let part = sum - product;
+        let lost = (product - (sum - part)) + (c - part);
+        let (inexact, overshot) = (lost.abs() > 0.0, (lost < 0.0) == (sum > 0.0));
+        f32::from_bits(sum.to_bits().wrapping_sub((inexact & overshot).into()) | u32::from(inexact))
+    }
+
+    #[inline(always)]
+    fn order(bits: u32) -> f32 {
+        let magnitude = bits & 0x7fff;
+        f32::from_bits((bits & 0x8000) << 16 | magnitude << 13 | if magnitude > 0x7c00 { 0x7f80_0000 } else { 0 })
     }
 }
 
 macro_rules! native_encoding {
     ($name:ident, $bits:ty, $host:ty) => {
+        impl HostFloat for $host {
+            #[inline(always)]
+            fn from_raw(bits: u64) -> Self {
+                Self::from_bits(bits.as_())
+            }
+
+            #[inline(always)]
+            fn to_raw(self) -> u64 {
+                self.to_bits().as_()
+            }
+        }
+
         impl Encoding for $name {
             const FORMAT: Format = Format::$name;
             type Bits = $bits;

@@ -7,7 +7,7 @@ mod opaque;
 mod shuffle;
 
 pub(crate) use buffer::{BufferAccess, BufferMode};
-pub(crate) use float::{Double, Encoding, FloatOp, Format, Half, Relation, Single, Word};
+pub(crate) use float::{Double, Encoding, FloatOp, Format, Half, HostFloat, Relation, Single, Word};
 pub(crate) use int::{IntOp, with_int_op};
 pub(crate) use opaque::{Eval, Opaque};
-pub(crate) use shuffle::Shuffle;
+pub(crate) use shuffle::{Permutation, Shuffle};

@@ -156,3 +156,38 @@ pub(super) fn half_toward_zero(a: Value<'_>) -> Value<'_> {
 pub(super) fn are_opposite_zeros<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
     a.operand().is_zero() & b.operand().is_zero() & (a.sign() ^ b.sign())
 }
+
+/// The first 1201 bits of 2/π after the point.
+const TWO_OVER_PI: [u64; 19] = [
+    0xa2f9836e4e441529,
+    0xfc2757d1f534ddc0,
+    0xdb6295993c439041,
+    0xfe5163abdebbc561,
+    0xb7246e3a424dd2e0,
+    0x06492eea09d1921c,
+    0xfe1deb1cb129a73e,
+    0xe88235f52ebb4484,
+    0xe99c7026b45f7e41,
+    0x3991d639835339f4,
+    0x9c845f8bbdf9283b,
+    0x1ff897ffde05980f,
+    0xef2f118b5a0a6d1f,
+    0x6d367ecf27cb09b7,
+    0x4f463f669e5fea2d,
+    0x7527bac7ebe5f17b,
+    0x3d0739f78a5292ea,
+    0x6bfb5fb11f8d5d08,
+    0x56033046fc7b0000,
+];
+
+/// `V_TRIG_PREOP_F64`: the 53 bits of 2/π that matter to one step of reducing `a` to a fraction of a turn.
+pub(super) fn segment_of_two_over_pi<'b>(a: Value<'b>, step: Value<'b>) -> Value<'b> {
+    let eval = Eval::Bits(|[exponent, step, _]| {
+        let skipped = step * 53 + exponent.saturating_sub(1077);
+        let bit =
+            |position: u64| TWO_OVER_PI.get(position as usize / 64).map_or(0, |word| word >> (63 - position % 64) & 1);
+        let segment = (skipped..skipped + 53).fold(0, |bits, position| bits << 1 | bit(position));
+        libm::scalbn(segment as f64, if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i32).to_bits()
+    });
+    a.builder().opaque(eval, Kind::Float(64), &[a.exponent().as_int(), step.zext(5).as_int()])
+}

@@ -13,6 +13,7 @@ pub(super) fn rows(t: &mut VectorTable) {
         arithmetic(t, float);
         functions(t, float);
     }
+    t.vop3("V_TRIG_PREOP_F64", F64, &[F64, I32], |[a, b, ..]| segment_of_two_over_pi(a, b));
     multiply_adds(t);
     legacy(t);
     conversions(t);

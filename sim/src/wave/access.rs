@@ -91,13 +91,17 @@ impl Run<'_> {
         let (mut values, mut undefined) = (Lanes::ZERO, Lanes::ZERO);
         if let Some(address) = self.consecutive(access, op) {
             let (first, index) = locate(address);
-            let (mut both_values, mut both_undefined) = ([[0; LANES]; 2], [[0; LANES]; 2]);
-            for half in 0..if index == 0 { 1 } else { 2 } {
-                let page = self.outcome.memory.page(self.start, first.wrapping_add(half as u64 * PAGE_BYTES))?;
-                (both_values[half], both_undefined[half]) = (page.values.0, page.undefined.0);
+            let page = self.outcome.memory.page(self.start, first)?;
+            (values, undefined) = (page.values, page.undefined);
+            if index != 0 {
+                let (page, in_next) = (
+                    self.outcome.memory.page(self.start, first.wrapping_add(PAGE_BYTES))?,
+                    LaneMask::first(index as u32).expand(),
+                );
+                values.merge(&page.values, &in_next);
+                undefined.merge(&page.undefined, &in_next);
+                (values, undefined) = (values.rotated(index), undefined.rotated(index));
             }
-            values.0.copy_from_slice(&both_values.as_flattened()[index..][..LANES]);
-            undefined.0.copy_from_slice(&both_undefined.as_flattened()[index..][..LANES]);
         } else {
             self.load_scattered(access, op, &mut values, &mut undefined)?;
         }
@@ -198,19 +202,24 @@ impl Run<'_> {
         let Some(address) = self.consecutive(access, op) else { return self.store_scattered(access, op) };
         let (first, shift) = locate(address);
         let (file, racy) = (&self.file, !access.claims.atomic);
-        // Padded on both sides, so that a window lines the lanes up with either page.
-        let [values, undefined, masks] = [*file.lanes(op.src[2]), file.undefined(op.src[2]).0, file.active.expand().0]
-            .map(|lanes| [[0; LANES], lanes, [0; LANES]]);
-        for half in 0..if shift == 0 { 1 } else { 2 } {
-            let from = LANES - shift + half * LANES;
-            let [values, undefined, masks] =
-                [&values, &undefined, &masks].map(|padded| &padded.as_flattened()[from..][..LANES]);
-            let page = self.outcome.memory.page(self.start, first.wrapping_add(half as u64 * PAGE_BYTES))?;
-            for index in 0..LANES {
-                let lane = (from + index) % LANES;
-                page.store(
-                    index,
-                    Stored { value: values[index], undefined: undefined[index], mask: masks[index], lane },
+        let (values, undefined) = (file.vector(op.src[2]), file.undefined(op.src[2]));
+        if shift == 0 {
+            self.outcome.memory.page(self.start, first)?.store_dwords(
+                [values, &undefined, &file.active.expand()],
+                0,
+                racy,
+            );
+            return Ok(());
+        }
+        // Rotated, the lanes line up with both pages.
+        let (values, undefined) = (values.rotated(LANES - shift), undefined.rotated(LANES - shift));
+        for (page, lanes) in
+            [(first, file.active.0 << shift), (first.wrapping_add(PAGE_BYTES), file.active.0 >> (LANES - shift))]
+        {
+            if lanes != 0 {
+                self.outcome.memory.page(self.start, page)?.store_dwords(
+                    [&values, &undefined, &LaneMask(lanes).expand()],
+                    LANES - shift,
                     racy,
                 );
             }

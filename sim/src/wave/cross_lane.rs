@@ -1,6 +1,6 @@
 //! Running the operations that move data between lanes and masks.
 
-use super::Run;
+use super::{Avx2, Run};
 use crate::lanes::{LANES, LaneMask, Lanes, all_if, lanes_where};
 use crate::micro::Op;
 use crate::primitive::IntOp;
@@ -66,9 +66,12 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn shuffle(&mut self, id: u32, op: &Op) {
+    pub(super) fn shuffle(&mut self, id: u32, op: &Op, avx2: Option<Avx2>) {
         let (shuffle, slot) = (&self.program.tables.shuffles[id as usize], op.src[0]);
-        let values = shuffle.of_values(self.file.vector(slot));
+        let values = match (avx2, &shuffle.permutation) {
+            (Some(avx2), Some(permutation)) => avx2.permute(self.file.vector(slot), permutation),
+            _ => shuffle.of_values(self.file.vector(slot)),
+        };
         // A lane whose source is inactive never uses what it reads.
         let tainted = !self.file.tainted(slot).is_empty();
         self.file.put_tracked(

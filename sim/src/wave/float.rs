@@ -4,20 +4,20 @@
 use num_traits::Float;
 use wavecheck_isa::valu::Kind;
 
-use super::{File, Run};
+use super::{Avx2, File, Run};
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
-use crate::primitive::{Double, Encoding, FloatOp, Format, Half, Single, Word};
+use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word};
 
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn float(&mut self, float: FloatOp, format: Format, op: &Op) {
+    pub(super) fn float(&mut self, float: FloatOp, format: Format, op: &Op, avx2: Option<Avx2>) {
         let file = &mut self.file;
         let tainted = if file.tracked { file.tainted_operands(op, float.kinds(format).0) } else { LaneMask::NONE };
         match format {
-            Format::Half => file.compute::<Half>(float, op),
-            Format::Single => file.compute::<Single>(float, op),
-            Format::Double => file.compute::<Double>(float, op),
+            Format::Half => file.compute::<Half>(float, op, avx2),
+            Format::Single => file.compute::<Single>(float, op, avx2),
+            Format::Double => file.compute::<Double>(float, op, avx2),
         }
         if file.tracked {
             let kind = if let FloatOp::Compare(_) = float { Kind::BIT } else { float.kinds(format).1 };
@@ -113,8 +113,58 @@ impl File {
         }
     }
 
+    /// Like [`Self::map`], on the values of floats rather than their bits.
     #[inline(always)]
-    fn compute<E: Encoding>(&mut self, float: FloatOp, op: &Op) {
+    fn arithmetic<E: Encoding>(
+        &mut self,
+        op: &Op,
+        avx2: Option<Avx2>,
+        function: impl Fn(E::Host, E::Host, E::Host) -> E::Host,
+    ) {
+        let [a0, a1, b0, b1, c0, c1, _] = op.src;
+        match (avx2, E::FORMAT) {
+            (Some(avx2), Format::Half) => {
+                let (a, b, c) = (
+                    avx2.widen_halves(self.vector(a0)),
+                    avx2.widen_halves(self.vector(b0)),
+                    avx2.widen_halves(self.vector(c0)),
+                );
+                let host = |bits: u32| E::Host::from_raw(bits.into());
+                let singles = Lanes::from_fn(
+                    #[inline(always)]
+                    |lane| HostFloat::to_raw(function(host(a.0[lane]), host(b.0[lane]), host(c.0[lane]))) as u32,
+                );
+                self.put(op, 0, &avx2.narrow_singles(&singles));
+            }
+            (Some(avx2), Format::Double) => {
+                let operands = [
+                    self.vector(a0),
+                    self.vector(a1),
+                    self.vector(b0),
+                    self.vector(b1),
+                    self.vector(c0),
+                    self.vector(c1),
+                ];
+                let [low, high] = avx2.map_doubles(
+                    operands,
+                    #[inline(always)]
+                    |a, b, c| {
+                        HostFloat::to_raw(function(E::Host::from_raw(a), E::Host::from_raw(b), E::Host::from_raw(c)))
+                    },
+                );
+                self.put(op, 0, &low);
+                self.put(op, 1, &high);
+            }
+            _ => self.map(
+                op,
+                #[inline(always)]
+                |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c))),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn compute<E: Encoding>(&mut self, float: FloatOp, op: &Op, avx2: Option<Avx2>) {
         macro_rules! lanes {
             (|$a:tt, $b:tt, $c:tt| $body:expr) => {
                 self.map(
@@ -124,12 +174,22 @@ impl File {
                 )
             };
         }
+        macro_rules! arithmetic {
+            (|$a:tt, $b:tt, $c:tt| $body:expr) => {
+                self.arithmetic::<E>(
+                    op,
+                    avx2,
+                    #[inline(always)]
+                    |$a, $b, $c| $body,
+                )
+            };
+        }
         match float {
-            FloatOp::Add => lanes!(|a, b, _| E::write(E::read(a) + E::read(b))),
-            FloatOp::Sub => lanes!(|a, b, _| E::write(E::read(a) - E::read(b))),
-            FloatOp::Mul => lanes!(|a, b, _| E::write(E::read(a) * E::read(b))),
-            FloatOp::Div => lanes!(|a, b, _| E::write(E::read(a) / E::read(b))),
-            FloatOp::Fma => lanes!(|a, b, c| E::fma(a, b, c)),
+            FloatOp::Add => arithmetic!(|a, b, _| a + b),
+            FloatOp::Sub => arithmetic!(|a, b, _| a - b),
+            FloatOp::Mul => arithmetic!(|a, b, _| a * b),
+            FloatOp::Div => arithmetic!(|a, b, _| a / b),
+            FloatOp::Fma => arithmetic!(|a, b, c| E::fma(a, b, c)),
             FloatOp::Sqrt => lanes!(|a, _, _| E::write(E::read(a).sqrt())),
             FloatOp::Extreme { max, ieee } => lanes!(|a, b, _| E::extreme(max, ieee, a, b)),
             FloatOp::Compare(relation) => lanes!(|a, b, _| E::compare(relation, a, b)),

@@ -4,17 +4,18 @@
 //! once for the baseline of the host. The choice is made when it runs.
 
 mod access;
+mod avx2;
 mod cross_lane;
 mod file;
 mod float;
 
-use bitvec::bitvec;
+use avx2::Avx2;
 use file::File;
 
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::memory::{Audit, Memory};
 use crate::micro::{Code, Op};
-use crate::outcome::Record;
+use crate::outcome::{Coverage, Record};
 use crate::primitive::{IntOp, with_int_op};
 use crate::{Dwords, EventKind, Fault, Outcome, Program, Start};
 
@@ -73,13 +74,12 @@ impl Wave {
             records: Vec::new(),
             dwords: Vec::new(),
             memory,
-            segments_run: bitvec![0; program.segment_count as usize],
+            coverage: vec![Coverage::Missed; program.segment_count as usize],
         };
         let mut run = Run { file: std::mem::take(&mut self.file), program, start, options, outcome };
-        if options.portable {
-            run_portable(&mut run);
-        } else {
-            run_widest(&mut run);
+        match Avx2::detect().filter(|_| !options.portable) {
+            Some(avx2) => run_widest(&mut run, avx2),
+            None => run_portable(&mut run),
         }
         let Run { file, mut outcome, .. } = run;
         self.file = file;
@@ -88,14 +88,14 @@ impl Wave {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-fn run_widest(run: &mut Run<'_>) {
-    run.run_to_end();
+#[multiversion::multiversion(targets("x86_64+avx2+f16c+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn run_widest(run: &mut Run<'_>, avx2: Avx2) {
+    run.run_to_end(Some(avx2));
 }
 
 #[inline(never)]
 fn run_portable(run: &mut Run<'_>) {
-    run.run_to_end();
+    run.run_to_end(None);
 }
 
 struct Run<'a> {
@@ -108,7 +108,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     #[inline(always)]
-    fn run_to_end(&mut self) {
+    fn run_to_end(&mut self, avx2: Option<Avx2>) {
         self.file.reset(self.program, self.start, self.options.mode);
         let code = self.program.tables.code.as_slice();
         let (mut position, mut operations) = (0, 0u64);
@@ -116,33 +116,6 @@ impl Run<'_> {
             position += 1;
             operations += 1;
             let result = match op.code {
-                Code::Scalar(int) => Ok(self.scalar(int, op)),
-                Code::Vector(int) => Ok(self.vector(int, op)),
-                Code::Float(float, format) => Ok(self.float(float, format, op)),
-                Code::Opaque(id) => Ok(self.opaque(id, op)),
-                Code::Nudge(format) => Ok(self.nudge(format, op, operations)),
-                Code::Junk => Ok(self.file.put_junk(op, self.start, position)),
-                Code::Splat => Ok(self.splat(op)),
-                Code::MaskToLanes => Ok(self.mask_to_lanes(op)),
-                Code::SelectByMask => Ok(self.select_by_mask(op)),
-                Code::Ballot => Ok(self.ballot(op)),
-                Code::ReadLane => Ok(self.read_named_lane(op)),
-                Code::ReadFirstLane => Ok(self.read_lane(op, self.file.active.lowest_or_zero(), 0)),
-                Code::Shuffle(id) => Ok(self.shuffle(id, op)),
-                Code::ShuffleMask(id) => Ok(self.shuffle_mask(id, op)),
-                Code::Gather => Ok(self.gather(op)),
-                Code::Scatter => Ok(self.scatter(op)),
-                Code::Activate => self.activate(op),
-                Code::BufferAddress(access) => Ok(self.buffer_address(access, op)),
-                Code::Load(access) => self.load(access, op),
-                Code::Store(access) => self.store(access, op),
-                Code::Atomic(id) => self.atomic(id, op),
-                Code::Fence => Ok(self.outcome.memory.fence()),
-                Code::Require(fault) => self.require(op, fault),
-                Code::Count { segment, instructions } => self.count(segment, instructions),
-                Code::Observe(point) => self.observe(point, op),
-                Code::Record => Ok(self.record(op)),
-                Code::Label(_) => Ok(()),
                 Code::Jump(label) => {
                     position = label.0 as usize;
                     Ok(())
@@ -151,6 +124,7 @@ impl Run<'_> {
                     self.condition(op).map(|taken| position = if taken { label.0 as usize } else { position })
                 }
                 Code::Exit => break,
+                _ => self.step(op, operations, avx2),
             };
             if let Err(fault) = result {
                 self.outcome.fault = Some((fault, op.origin as usize));
@@ -158,6 +132,41 @@ impl Run<'_> {
             }
         }
         self.outcome.operations += operations;
+    }
+
+    /// Runs an operation that does not jump. `count` numbers it among those that have run.
+    #[inline(always)]
+    fn step(&mut self, op: &Op, count: u64, avx2: Option<Avx2>) -> Result<(), Fault> {
+        match op.code {
+            Code::Scalar(int) => self.scalar(int, op),
+            Code::Vector(int) => self.vector(int, op),
+            Code::Float(float, format) => self.float(float, format, op, avx2),
+            Code::Opaque(id) => self.opaque(id, op),
+            Code::Nudge(format) => self.nudge(format, op, count),
+            Code::Junk => self.file.put_junk(op, self.start, count as usize),
+            Code::Splat => self.splat(op),
+            Code::MaskToLanes => self.mask_to_lanes(op),
+            Code::SelectByMask => self.select_by_mask(op),
+            Code::Ballot => self.ballot(op),
+            Code::ReadLane => self.read_named_lane(op),
+            Code::ReadFirstLane => self.read_lane(op, self.file.active.lowest_or_zero(), 0),
+            Code::Shuffle(id) => self.shuffle(id, op, avx2),
+            Code::ShuffleMask(id) => self.shuffle_mask(id, op),
+            Code::Gather => self.gather(op),
+            Code::Scatter => self.scatter(op),
+            Code::Activate => self.activate(op)?,
+            Code::BufferAddress(access) => self.buffer_address(access, op),
+            Code::Load(access) => self.load(access, op)?,
+            Code::Store(access) => self.store(access, op)?,
+            Code::Atomic(id) => self.atomic(id, op)?,
+            Code::Fence => self.outcome.memory.fence(),
+            Code::Require(fault) => self.require(op, fault)?,
+            Code::Count { segment, instructions } => self.count(segment, instructions)?,
+            Code::Observe(point) => self.observe(point, op)?,
+            Code::Record => self.record(op),
+            Code::Label(_) | Code::Jump(_) | Code::JumpIf(_) | Code::Exit => {}
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -230,9 +239,8 @@ impl Run<'_> {
 
     #[inline(always)]
     fn count(&mut self, segment: u32, instructions: u32) -> Result<(), Fault> {
-        if self.file.tracked && !self.file.active.is_empty() {
-            self.outcome.segments_run.set(segment as usize, true);
-        }
+        let coverage = &mut self.outcome.coverage[segment as usize];
+        *coverage = (*coverage).max(if self.file.active.is_empty() { Coverage::Reached } else { Coverage::Active });
         self.outcome.steps += u64::from(instructions);
         if self.outcome.steps > self.options.max_steps { Err(Fault::StepLimit) } else { Ok(()) }
     }

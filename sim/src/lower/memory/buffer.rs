@@ -68,7 +68,7 @@ pub(super) fn register(catalog: &mut Catalog) {
     let packed: Availability = |target| target.generation() >= Generation::Gfx8 && !target.has_unpacked_d16();
     for (channels, count) in ["X", "XY", "XYZ", "XYZW"].into_iter().zip(1..) {
         let layouts = [
-            (format!("{channels}"), 32, 32, ANY),
+            (channels.to_owned(), 32, 32, ANY),
             (format!("D16_{channels}"), 16, 16, packed),
             (format!("D16_{channels}_gfx80"), 16, 32, Target::has_unpacked_d16),
         ];

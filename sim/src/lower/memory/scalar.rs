@@ -3,11 +3,12 @@
 use wavecheck_isa::Generation;
 use wavecheck_isa::mir::{Instruction, Operand};
 
+use super::vector_atomics;
 use crate::build::Value;
 use crate::catalog::Catalog;
 use crate::lower::operand::{immediate, shape, wrong_count};
 use crate::lower::{Assumption, Lowered, Lowerer, unsupported};
-use crate::rows::GFX8_UP;
+use crate::rows::{GFX8_UP, GFX9_UP};
 use crate::{Family, Fault};
 
 pub(super) fn register(catalog: &mut Catalog) {
@@ -30,23 +31,34 @@ pub(super) fn register(catalog: &mut Catalog) {
                 };
                 let (descriptor, offset) =
                     (l.uniform_source(descriptor, 128)?, l.scalar_offset(offsets, form)?.zext(32));
-                let value = l.scalar_buffer_load(instruction, descriptor, offset, dwords)?;
+                let value = l.scalar_buffer_load(instruction, descriptor, offset, dwords);
                 l.write(result, value)
             });
-            if matches!(dwords, 1 | 2 | 4) && form != "IMM_ci" {
+            for unit in ["S", "S_BUFFER"].into_iter().filter(|_| matches!(dwords, 1 | 2 | 4) && form != "IMM_ci") {
                 let lower = move |l: &mut Lowerer<'_>, instruction: &Instruction| {
-                    let [data, base, offsets @ .., _] = &instruction.operands[..] else {
-                        return wrong_count(instruction);
-                    };
-                    l.with_lanes(l.b.constant(64, 1), |l| {
-                        let (address, value) =
-                            (l.scalar_address(instruction, base, offsets, form)?, l.source(data, 32 * dwords)?);
+                    l.scalar_write(instruction, form, 4 * dwords, |l, address, data| {
+                        let value = l.source(data, 32 * dwords)?;
                         l.store_value(instruction, address, value);
                         Ok(())
                     })
                 };
-                catalog.add(format!("S_STORE_{size}_{form}"), Family::Memory, lower).on(GFX8_UP);
+                catalog.add(format!("{unit}_STORE_{size}_{form}"), Family::Memory, lower).on(GFX8_UP);
             }
+        }
+    }
+    let integer_atomics = vector_atomics().filter(|(name, ..)| !name.starts_with('F') && !name.contains("_F"));
+    for ((name, op, bits), form) in
+        integer_atomics.flat_map(|atomic| ["IMM", "SGPR", "SGPR_IMM"].map(|form| (atomic.clone(), form)))
+    {
+        for (unit, returning) in [("S", ""), ("S", "_RTN"), ("S_BUFFER", ""), ("S_BUFFER", "_RTN")] {
+            let lower = move |l: &mut Lowerer<'_>, instruction: &Instruction| {
+                l.scalar_write(instruction, form, bits / 8, |l, address, data| {
+                    let operands = l.atomic_operands(op, bits, data)?;
+                    let old = l.atomic(op, address, &operands)?.first_lane();
+                    instruction.defs.iter().try_for_each(|result| l.write(result, old))
+                })
+            };
+            catalog.add(format!("{unit}_ATOMIC_{name}_{form}{returning}"), Family::Memory, lower).on(GFX9_UP);
         }
     }
     catalog.add_all("G_AMDGPU_S_BUFFER_LOAD amdgcn.s.buffer.load", Family::Generic, |l, instruction| {
@@ -55,7 +67,7 @@ pub(super) fn register(catalog: &mut Catalog) {
         if bits < 32 {
             return unsupported(format!("a {bits}-bit type"));
         }
-        let value = l.scalar_buffer_load(instruction, descriptor, offset, bits.div_ceil(32))?;
+        let value = l.scalar_buffer_load(instruction, descriptor, offset, bits.div_ceil(32));
         l.write_typed(result, value.zext(bits))
     });
 }
@@ -86,20 +98,50 @@ impl<'a> Lowerer<'a> {
         Ok(address & !3)
     }
 
+    /// Runs a scalar store or atomic of `bytes` bytes as one lane, given its address and its data operand.
+    fn scalar_write(
+        &mut self,
+        instruction: &Instruction,
+        form: &str,
+        bytes: u32,
+        access: impl FnOnce(&mut Self, Value<'a>, &Operand) -> Lowered,
+    ) -> Lowered {
+        let [data, base, offsets @ .., _] = &instruction.operands[..] else { return wrong_count(instruction) };
+        self.with_lanes(self.b.constant(64, 1), |l| {
+            if !instruction.opcode.starts_with("S_BUFFER") {
+                let address = l.scalar_address(instruction, base, offsets, form)?;
+                return access(l, address, data);
+            }
+            let (descriptor, offset) = (l.source(base, 128)?, l.scalar_offset(offsets, form)?.zext(32));
+            l.b.require(is_in_range(descriptor, offset, bytes - 4), Fault::DisputedRange);
+            access(l, l.raw_buffer_address(descriptor, offset), data)
+        })
+    }
+
+    fn raw_buffer_address(&self, descriptor: Value<'a>, offset: Value<'a>) -> Value<'a> {
+        let (stride, swizzled, adds_lane) = (descriptor.slice(48, 14), descriptor.bit(63), descriptor.bit(119));
+        self.b.require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
+        (descriptor.zext(48).zext(64) + offset) & !3
+    }
+
     fn scalar_buffer_load(
         &mut self,
         instruction: &Instruction,
         descriptor: Value<'a>,
         offset: Value<'a>,
         dwords: u32,
-    ) -> Lowered<Value<'a>> {
+    ) -> Value<'a> {
         self.assume(Assumption::ScalarBufferRange);
-        let (stride, swizzled, adds_lane) = (descriptor.slice(48, 14), descriptor.bit(63), descriptor.bit(119));
-        self.b.require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
-        let (offset, records) = (offset.zext(64), descriptor.slice(64, 32).zext(64));
-        let loaded = self.load(instruction, (descriptor.zext(48).zext(64) + offset) & !3, 4 * dwords, true);
-        Ok(self
-            .b
-            .join(loaded.split(32).zip(0..).map(|(dword, index)| dword.poison_if(!(offset + 4 * index).ult(records)))))
+        let loaded = self.load(instruction, self.raw_buffer_address(descriptor, offset), 4 * dwords, true);
+        self.b.join(
+            loaded
+                .split(32)
+                .zip(0..)
+                .map(|(dword, index)| dword.poison_if(!is_in_range(descriptor, offset, 4 * index))),
+        )
     }
+}
+
+fn is_in_range<'b>(descriptor: Value<'b>, offset: Value<'b>, extra: u32) -> Value<'b> {
+    (offset.zext(64) + i64::from(extra)).ult(descriptor.slice(64, 32))
 }
