@@ -4,14 +4,18 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rayon::prelude::*;
-use wavecheck::isa::mir::{Function, Module};
+use rustc_hash::FxHashMap;
+use wavecheck::isa::mir::{Function, Module, SyntaxError};
 use wavecheck::llc::LlcFlags;
 use wavecheck::{Checker, Reason};
 
 use super::options::{CodeOptions, InputOption, ReportOptions, TrialOptions};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
 use super::source::{Mir, Source, render};
+use super::terminal::some_of;
 use super::{Error, Status};
+
+type Readable<'a> = Result<&'a Function, &'a SyntaxError>;
 
 /// Compare two versions of the same functions
 #[derive(Args)]
@@ -57,41 +61,50 @@ impl Diff {
                 version.errors.iter().filter(|error| error.function().is_none_or(|name| self.code.selects(name)));
             errors.for_each(|error| reporter.report(Event::Syntax(render(source.path, error))));
         }
+        let by_name = names.each_ref().map(|named| named.iter().copied().collect::<FxHashMap<_, _>>());
         for (side, other) in [(0, 1), (1, 0)] {
-            let alone: Vec<_> = names[side].iter().filter(|name| !names[other].contains(name)).copied().collect();
+            let alone: Vec<_> =
+                names[side].iter().map(|named| named.0).filter(|name| !by_name[other].contains_key(name)).collect();
             if !alone.is_empty() {
-                let (alone, path) = (alone.join(", @"), sources[side].path.display());
-                let cause = format_args!("functions are matched by name, and this file lacks @{alone} of {path}");
+                let (alone, path) = (some_of(&alone), sources[side].path.display());
+                let cause = format_args!("functions are matched by name, and this file lacks {alone} of {path}");
                 reporter.report(Event::Error(Error::in_file(sources[other].path, cause)));
             }
         }
 
         let run_line_cpu = sources.iter().find_map(Source::run_line_cpu);
-        let shared = names[0].par_iter().filter(|name| names[1].contains(name));
-        let rows: Vec<_> = shared.map(|name| self.compare(name, &versions, run_line_cpu, &checker)).collect();
+        let shared = names[0].par_iter().filter_map(|&(name, before)| Some((name, [before, *by_name[1].get(name)?])));
+        let rows: Vec<_> =
+            shared.map(|(name, pair)| self.compare(name, pair, &versions, run_line_cpu, &checker)).collect();
         rows.into_iter().for_each(|row| reporter.report(row.into()));
         Ok(reporter.finish())
     }
 
-    /// The names of the functions to compare, readable or not. llc prints one without blocks for each that only the IR has.
-    fn selected<'a>(&self, version: &'a Mir) -> Vec<&'a str> {
+    /// The functions to compare, each with its name. llc prints one without blocks for each that only the IR has.
+    fn selected<'a>(&self, version: &'a Mir) -> Vec<(&'a str, Readable<'a>)> {
         let readable = version.module.functions.iter().filter(|function| !function.blocks.is_empty());
-        let unreadable = version.errors.iter().filter_map(|error| error.function());
+        let unreadable = version.errors.iter().filter_map(|error| Some((error.function()?, Err(error))));
         readable
-            .map(|function| function.name.as_str())
+            .map(|function| (function.name.as_str(), Ok(function)))
             .chain(unreadable)
-            .filter(|name| self.code.selects(name))
+            .filter(|(name, _)| self.code.selects(name))
             .collect()
     }
 
-    fn compare(&self, name: &str, versions: &[Mir; 2], run_line_cpu: Option<&str>, checker: &Checker) -> Row {
+    fn compare(
+        &self,
+        name: &str,
+        pair: [Readable; 2],
+        versions: &[Mir; 2],
+        run_line_cpu: Option<&str>,
+        checker: &Checker,
+    ) -> Row {
         let with_ir = versions.iter().find(|version| version.module.ir.is_some()).unwrap_or(&versions[0]);
         let mcpu = self.code.cpu_for(run_line_cpu, &with_ir.ir, name);
         let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
-        let [Some(before), Some(after)] = versions.each_ref().map(|version| version.module.function(name)) else {
-            let mut errors = versions.iter().flat_map(|version| &version.errors);
-            let error = errors.find(|error| error.function() == Some(name));
-            return subject.inconclusive(Reason::InvalidMir, error.map_or("", |error| error.message()));
+        let [before, after] = match pair {
+            [Ok(before), Ok(after)] => [before, after],
+            [Err(error), _] | [_, Err(error)] => return subject.inconclusive(Reason::InvalidMir, error.message()),
         };
         let mut checker = checker.clone();
         checker.target = match subject.mcpu.parse() {

@@ -1,6 +1,6 @@
 //! Groups of options that several commands share, for `#[command(flatten)]`.
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,6 +12,9 @@ use wavecheck::pass::builtin;
 use wavecheck::{Checker, Pass, State};
 
 use super::{Error, source};
+
+/// Idle threads look for work in all the others, so thousands of them bring a machine to a halt.
+const MAX_JOBS: i64 = 512;
 
 /// Which code is meant, and for which machine.
 #[derive(Args, Clone, Debug)]
@@ -59,14 +62,14 @@ pub struct TrialOptions {
     #[arg(long, value_name = "N")]
     pub trials: Option<NonZeroU32>,
     /// How many threads to use [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
+    pub jobs: Option<u16>,
 }
 
 impl TrialOptions {
     /// Starts the threads, and gives a checker whose target is yet to be set.
     pub fn start(&self) -> Result<Checker, Error> {
-        rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
+        rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from)).build_global()?;
         let mut checker = Checker::new(Target::default());
         checker.seed = self.seed;
         checker.trials = self.trials.map(NonZeroU32::get);

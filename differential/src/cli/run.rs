@@ -8,11 +8,12 @@ use serde_json::{Map, Value, json};
 use wavecheck::isa::ir::CallingConvention;
 use wavecheck::isa::mir::Function;
 use wavecheck::run::{Dword, Run as Outcome};
+use wavecheck::sim::LowerError;
 use wavecheck::{Checker, isa::Target};
 
 use super::options::{CodeOptions, InputOption};
 use super::source::{Mir, Source, render};
-use super::terminal::{self, printable};
+use super::terminal::{self, printable, some_of};
 use super::{Error, Status};
 
 /// Run one function, and print what it returns and stores
@@ -65,7 +66,8 @@ impl Run {
             (self.seed, self.input.read()?, self.code.dialect().or(function.printed_by()));
         let outcome = match checker.run(function, &mir.ir, &mir.module.functions, self.max_steps, self.trace) {
             Ok(outcome) => outcome,
-            Err(cause) => return inconclusive(&format_args!("unsupported or invalid: {cause}")),
+            Err(cause @ LowerError::Invalid(_)) => return inconclusive(&format_args!("invalid MIR: {cause}")),
+            Err(cause) => return inconclusive(&format_args!("unsupported: {cause}")),
         };
 
         if self.json {
@@ -88,11 +90,12 @@ impl Run {
         let kernels: Vec<_> = selected.iter().copied().filter(is_kernel).collect();
         match (&selected[..], &kernels[..]) {
             ([only], _) | (_, [only]) => Ok(only),
+            ([], _) if defined().next().is_none() => Err(Error::in_file(&self.file, "no function can be run")),
             _ => {
                 let names: Vec<_> = defined().map(|function| function.name.as_str()).collect();
                 Err(Error::in_file(
                     &self.file,
-                    format_args!("choose one of these with --function: {}", names.join(", ")),
+                    format_args!("choose one of these with --function: {}", some_of(&names)),
                 ))
             }
         }

@@ -103,7 +103,8 @@ pub fn is_amdgpu(architecture: &str) -> bool {
 
 /// The error with its place and source line, styled for a terminal.
 pub fn render(path: &Path, error: &SyntaxError) -> String {
-    let line = error.source_line();
+    // The renderer disarms only the controls of ASCII. One character for another keeps the columns.
+    let line = error.source_line().replace(|letter: char| letter.is_control() && !letter.is_ascii(), "\u{fffd}");
     let start = line.char_indices().nth(error.column().saturating_sub(1)).map_or(line.len(), |(start, _)| start);
     let end = line[start..].find([' ', ',']).map_or(line.len(), |length| start + length);
     let snippet = Snippet::source(line)

@@ -31,6 +31,15 @@ pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
+/// A list for a message, cut short if it is long.
+pub fn some_of(names: &[&str]) -> String {
+    const MAX_LISTED: usize = 12;
+    match names.split_at_checked(MAX_LISTED) {
+        Some((listed, rest @ [_, ..])) => format!("{} and {} more", listed.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
 /// Writes to standard output, or ends the program if it cannot.
 pub fn print(text: &str) {
     let mut stdout = anstream::stdout().lock();

@@ -60,6 +60,13 @@ fn names_cannot_steer_the_terminal() {
 }
 
 #[test]
+fn a_quoted_line_cannot_steer_the_terminal() {
+    let outcome = Desk::with(&[("a.mir", &function("f", "S_NOP $\x1b[2J\u{9b}2J"))]).run("run a.mir");
+    outcome.assert_says(2, "S_NOP $");
+    assert!(!outcome.stderr.contains(['\x1b', '\u{9b}']), "{:?}", outcome.stderr);
+}
+
+#[test]
 fn later_processors_and_skipped_lines_need_no_llc() {
     let file = format!("# RUN: not llc %s\n# RUN: llc -mcpu=gfx1030 -run-pass=a,b %s\n{}", constant("f", 1));
     let outcome = Desk::with(&[("a.mir", &file)]).run("check . --json --llc ./absent");
@@ -73,6 +80,7 @@ fn wrong_usage_says_what_to_do() {
     desk.run("check a.mir --pass p --llc ./absent").assert_says(2, "--llc or $LLC");
     desk.run("check a.mir --pass builtin:absent").assert_says(2, "there is no pass builtin:absent");
     desk.run("check a.mir --mcpu gfx900").assert_says(2, "name a pass with --pass");
+    desk.run("check a.mir --jobs 513").assert_says(2, "1..=512");
     desk.run("check a.mir").assert_says(3, "no RUN line");
 }
 
