@@ -40,7 +40,8 @@ impl Case<'_> {
         } else {
             4
         };
-        let cost = reruns * first.cost() + second.cost();
+        let disputes = if let Difference::Values(disputes) = &difference { disputes.len() as u64 } else { 0 };
+        let cost = reruns * (first.cost() + 50 * disputes) + second.cost();
         Some((difference, first, cost))
     }
 

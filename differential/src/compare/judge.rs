@@ -130,6 +130,9 @@ impl Judge<'_> {
                 };
                 // A run that observes other things has nothing to add.
                 pairing::visit(&first, &second, start, sample).ok();
+            }
+            // Weighing the samples costs more than taking them.
+            if (pattern + 1).is_power_of_two() {
                 disputes.retain_mut(|dispute| !dispute.is_excused(&widths));
             }
             if disputes.is_empty() {

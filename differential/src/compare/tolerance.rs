@@ -14,7 +14,7 @@ pub(super) struct Dispute {
     pub site: Site,
     /// `None` for a page, whose dwords follow one another.
     pub lane: Option<usize>,
-    /// Each version's plain run, then its nudged ones.
+    /// Each version's plain run, then those of its nudged runs that gave something new.
     samples: [Vec<Bytes>; 2],
     /// The positions of the bytes that differ with no excuse yet.
     pub open: Vec<usize>,
@@ -126,7 +126,10 @@ impl Dispute {
     pub fn sample(&mut self, paired: &Paired<'_>) {
         let second: Vec<_> = paired.second.iter().map(AsRef::as_ref).collect();
         for (samples, dwords) in self.samples.iter_mut().zip([&paired.first, &second]) {
-            samples.push(bytes(dwords, self.lane, |index| paired.width_mask(index)));
+            let sample = bytes(dwords, self.lane, |index| paired.width_mask(index));
+            if !samples.contains(&sample) {
+                samples.push(sample);
+            }
         }
     }
 
@@ -176,7 +179,8 @@ fn ranges_meet([first, second]: [Vec<Field>; 2]) -> bool {
         ranks().min().zip(ranks().max())
     };
     let same =
-        first.iter().any(|a| second.iter().any(|b| (a.value ^ b.value) & !a.undefined == 0 || a.matches_as_nan(*b)));
+        || first.iter().any(|a| second.iter().any(|b| (a.value ^ b.value) & !a.undefined == 0 || a.matches_as_nan(*b)));
     // Two exact values must be the same, so -0 does not meet +0 unless one of them has a range.
-    same || range(&first).zip(range(&second)).is_some_and(|(a, b)| (a.0 < a.1 || b.0 < b.1) && a.0 <= b.1 && b.0 <= a.1)
+    range(&first).zip(range(&second)).is_some_and(|(a, b)| (a.0 < a.1 || b.0 < b.1) && a.0 <= b.1 && b.0 <= a.1)
+        || same()
 }

@@ -57,7 +57,7 @@ pub(crate) struct Builder {
     words: RefCell<Vec<Word>>,
     /// The lanes that vector results are written in.
     active: Cell<[Word; 2]>,
-    /// Whether the current instruction has made poison.
+    /// Whether poison has been made since this was last cleared.
     pub poison: Cell<Word>,
     pub generation: Generation,
     pub mode: Cell<FloatMode>,

@@ -6,7 +6,7 @@ use wavecheck_isa::{AddressSpace, Type};
 use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
 use super::{Lowered, Lowerer, invalid, unsupported};
 use crate::Family;
-use crate::build::Value;
+use crate::build::{Value, Word};
 use crate::catalog::Catalog;
 use crate::primitive::Format;
 use crate::rows::{Compute, GenericRow, float_predicate, int_predicate};
@@ -158,40 +158,35 @@ impl<'a> Lowerer<'a> {
         let results = &instruction.defs;
         let types = results.iter().map(|result| self.type_of(result)).collect::<Lowered<Vec<_>>>()?;
         let Some(&first) = types.first() else { return invalid("no result") };
-        let operands = operands.iter().map(|operand| self.elements(operand)).collect::<Lowered<Vec<_>>>()?;
-        if operands.iter().any(|elements| elements.len() != 1 && elements.len() != first.length() as usize) {
+        let elements = operands.iter().map(|operand| self.elements(operand)).collect::<Lowered<Vec<_>>>()?;
+        if elements.iter().any(|elements| elements.len() != 1 && elements.len() != first.length() as usize) {
             return unsupported("vectors of different lengths");
         }
-        let mut parts = vec![Vec::new(); results.len()];
+        let (mut parts, mut poison) = (vec![Vec::new(); results.len()], Vec::new());
         for index in 0..first.length() as usize {
-            let arguments: Vec<_> = operands.iter().map(|elements| elements[index % elements.len()]).collect();
+            let arguments: Vec<_> = elements.iter().map(|elements| elements[index % elements.len()]).collect();
+            let poisoned = |(operand, elements): (&Operand, &Vec<_>)| {
+                (self.poison_of(operand) >> (index % elements.len()) as u32).bit(0)
+            };
+            let inherited = match operands.iter().zip(&elements).map(poisoned).collect::<Vec<_>>()[..] {
+                [condition, a, b] if instruction.opcode == "G_SELECT" => {
+                    condition | arguments[0].is_nonzero().select(a, b)
+                }
+                ref all => all.iter().fold(self.b.constant(1, 0), |any, &one| any | one),
+            };
             let (computed, bits) = (compute(self, &arguments, first.element())?, first.element().bits());
-            parts[0].push(computed.zext(bits));
+            poison.push(inherited | self.b.exact(1, [self.b.poison.replace(Word::ZERO)]));
+            parts[0].push(computed.zext(bits).unspecified_if(inherited));
             if let Some(second) = types.get(1) {
-                parts[1].push(
-                    computed.slice(bits, computed.bits().saturating_sub(bits).max(1)).zext(second.element().bits()),
-                );
+                let rest = computed.slice(bits, computed.bits().saturating_sub(bits).max(1));
+                parts[1].push(rest.zext(second.element().bits()).unspecified_if(inherited));
             }
         }
-        let inherited = if first.is_vector() { self.b.constant(1, 0) } else { self.inherited_poison(instruction)? };
-        let poison = inherited | self.b.exact(1, [self.b.poison.get()]);
         results.iter().zip(parts).try_for_each(|(result, elements)| {
-            self.write_typed(result, self.b.join(elements).unspecified_if(inherited))?;
-            if !first.is_vector() {
-                self.note_poison(result, poison);
-            }
+            self.write_typed(result, self.b.join(elements))?;
+            self.note_poison(result, self.b.join(poison.iter().copied()).zext(32));
             Ok(())
         })
-    }
-
-    fn inherited_poison(&mut self, instruction: &Instruction) -> Lowered<Value<'a>> {
-        match (instruction.opcode.as_str(), &instruction.operands[..]) {
-            ("G_SELECT", [condition, a, b]) => Ok(self.poison_of(condition)
-                | self.typed(condition)?.is_nonzero().select(self.poison_of(a), self.poison_of(b))),
-            (_, operands) => {
-                Ok(operands.iter().fold(self.b.constant(1, 0), |any, operand| any | self.poison_of(operand)))
-            }
-        }
     }
 
     pub(super) fn generic(&mut self, row: &GenericRow, instruction: &Instruction) -> Lowered {

@@ -187,10 +187,11 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Whether a generic scalar is poison, and not merely undefined: poison spoils every bit computed from it.
+    /// A bit for each of the first 32 elements of a generic register, set if it is poison and not merely undefined:
+    /// poison spoils every bit computed from it.
     pub(super) fn poison_of(&self, operand: &Operand) -> Value<'a> {
         let register = operand.as_register().and_then(RegOperand::as_virtual);
-        self.b.exact(1, register.and_then(|register| self.scope.poison.get(&register)).map(|&slot| Word::Slot(slot)))
+        self.b.exact(32, register.and_then(|register| self.scope.poison.get(&register)).map(|&slot| Word::Slot(slot)))
     }
 
     pub(super) fn note_poison(&mut self, result: &RegOperand, poison: Value<'a>) {

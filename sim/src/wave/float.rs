@@ -59,11 +59,10 @@ impl Run<'_> {
     pub(super) fn nudge(&mut self, format: Format, op: &Op, operations: u64) {
         if let Some(pattern) = self.options.nudge {
             let coin = (pattern >> 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_mul(2 * operations + 1);
-            return self.file.nudge(
-                format,
-                op,
-                (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 63 == pattern & 1,
-            );
+            let coin = (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            // What follows need not be monotonic, so some runs stop short of the ends.
+            let reach = if pattern & 4 == 0 { 1.0 } else { f64::from((coin >> 40) as u16) / 65536.0 };
+            return self.file.nudge(format, op, coin >> 63 == pattern & 1, reach);
         }
         let file = &mut self.file;
         let copies = [0, 1].map(|half| (*file.vector(op.src[half]), file.undefined(op.src[half])));
@@ -253,12 +252,12 @@ impl File {
     }
 
     #[cold]
-    fn nudge(&mut self, format: Format, op: &Op, upward: bool) {
+    fn nudge(&mut self, format: Format, op: &Op, upward: bool, reach: f64) {
         let (mut values, mut undefined) = ([0; LANES], [0; LANES]);
         for lane in self.active.iter() {
             let [(bits, own), (ulps, _), (error, _)] = [0, 2, 4].map(|first| self.pair(op, first, lane));
             let error = f64::from_bits(error).abs();
-            values[lane] = moved(format, bits, ulps, error, upward);
+            values[lane] = moved(format, bits, ulps, error * reach, upward);
             undefined[lane] = if error.is_finite() { own } else { width_mask(Kind::Float(format.bits())) };
         }
         self.put_pair(op, &values);

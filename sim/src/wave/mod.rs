@@ -41,8 +41,8 @@ pub struct RunOptions {
     pub mode: Mode,
     /// The most instructions to execute.
     pub max_steps: u64,
-    /// Moves each approximate result to one end of its error bound. 0 picks the upper end throughout, each further
-    /// even number picks ends at random, and the odd number after it picks the opposite ones.
+    /// Moves each approximate result within its error bound. 0 picks the upper end throughout, each further even
+    /// number picks at random, and the odd number after it moves each the opposite way.
     pub nudge: Option<u64>,
     /// Keeps to the baseline instruction set, whatever the host has.
     pub portable: bool,

@@ -170,7 +170,7 @@ impl<'a> Lowerer<'a> {
             false => extend(value, ty.bits()),
         };
         self.write_typed(result, value.poison_if(poison))?;
-        self.note_poison(result, poison);
+        self.note_poison(result, poison.sext(32));
         Ok(())
     }
 }
