@@ -1,5 +1,6 @@
 //! Generating, checking and reducing, batch by batch.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use proptest::strategy::{Strategy, ValueTree};
@@ -9,6 +10,7 @@ use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
 
+use super::cause::{Operations, involved_operations};
 use super::schedule::{Batch, batches};
 use super::{Cause, Limit, Miscompile, Profile, Reducer, Shard, flow, programs};
 use crate::{Checker, Comparison, Pass, PassFailure, Verdict};
@@ -73,7 +75,7 @@ pub struct Campaign<'a> {
 struct Suspect {
     number: u64,
     subject: usize,
-    rewritten: Cause,
+    involved: Operations,
     miscompile: Miscompile,
 }
 
@@ -136,9 +138,9 @@ impl<'a> Campaign<'a> {
         for ((number, before), result) in numbers.into_iter().zip(module.functions).zip(results) {
             match result.map(|after| (self.checker.check_output(&before, &after, &ir, &[]), after)) {
                 Ok((comparison @ Comparison { verdict: Verdict::Mismatch(_), .. }, after)) => {
-                    let rewritten = Cause::rewritten(&before, &after);
+                    let involved = involved_operations(&before, &after);
                     let miscompile = Miscompile { before, after, comparison };
-                    suspects.push(Suspect { number, subject: batch.subject, rewritten, miscompile });
+                    suspects.push(Suspect { number, subject: batch.subject, involved, miscompile });
                 }
                 Ok((comparison, _)) => cases.push(case(number, Outcome::Checked(comparison))),
                 Err(failure) => cases.push(case(number, self.blame(subject, before, failure))),
@@ -161,32 +163,37 @@ impl<'a> Campaign<'a> {
     /// Reduces the mismatches that no known cause explains. Several are reduced at once, but each is settled as if
     /// they had been taken in order.
     fn triage(&self, suspects: Vec<Suspect>, causes: &mut [Vec<Cause>], report: &mut impl FnMut(Case)) {
-        let explanation = |causes: &[Vec<Cause>], subject: usize, rewritten: &Cause| {
-            causes[subject].iter().find(|known| known.is_part_of(rewritten)).cloned()
-        };
-        let mut reduced: Vec<Option<Miscompile>> = vec![None; suspects.len()];
-        for (position, suspect) in suspects.iter().enumerate() {
-            let is_new = |suspect: &Suspect| explanation(causes, suspect.subject, &suspect.rewritten).is_none();
-            if is_new(suspect) && reduced[position].is_none() {
-                let waiting = suspects.iter().zip(&mut reduced).skip(position).filter(|(suspect, _)| is_new(suspect));
-                waiting.take(rayon::current_num_threads()).collect::<Vec<_>>().into_par_iter().for_each(
-                    |(suspect, slot)| {
-                        let reducer = Reducer::new(&self.checker, self.subjects[suspect.subject].pass);
-                        *slot = Some(reducer.reduce(suspect.miscompile.clone()));
-                    },
-                );
+        let explanation =
+            |causes: &[Cause], involved: &Operations| causes.iter().find(|known| known.explains(involved)).cloned();
+        let mut reduced = BTreeMap::new();
+        for (position, Suspect { number, subject, involved, miscompile }) in suspects.iter().enumerate() {
+            let is_new = |suspect: &Suspect| explanation(&causes[suspect.subject], &suspect.involved).is_none();
+            if is_new(&suspects[position]) && !reduced.contains_key(&position) {
+                let waiting = (position..suspects.len()).filter(|&later| is_new(&suspects[later]));
+                let next: Vec<_> = waiting.take(rayon::current_num_threads()).collect();
+                reduced.par_extend(next.into_par_iter().map(|later| (later, self.reduce(&suspects[later]))));
             }
-            let again = |cause| Outcome::FoundAgain(cause, suspect.miscompile.comparison.clone());
-            let outcome = explanation(causes, suspect.subject, &suspect.rewritten).map(again).unwrap_or_else(|| {
-                let small = reduced[position].take().unwrap_or_else(|| suspect.miscompile.clone());
-                let cause = Cause::of(&small.before, &small.after);
-                explanation(causes, suspect.subject, &cause).map(again).unwrap_or_else(|| {
-                    causes[suspect.subject].push(cause.clone());
-                    Outcome::Found(cause, Box::new(small))
-                })
+            let (causes, reduced) = (&mut causes[*subject], reduced.remove(&position));
+            let known = explanation(causes, involved).or_else(|| {
+                let (_, small) = reduced.as_ref()?;
+                explanation(causes, &involved_operations(&small.before, &small.after))
             });
-            report(Case { number: suspect.number, subject: suspect.subject, outcome });
+            let outcome = match (known, reduced) {
+                (Some(cause), _) => Outcome::FoundAgain(cause, miscompile.comparison.clone()),
+                (None, reduced) => {
+                    let (cause, small) = reduced.unwrap_or_else(|| self.reduce(&suspects[position]));
+                    causes.push(cause.clone());
+                    Outcome::Found(cause, Box::new(small))
+                }
+            };
+            report(Case { number: *number, subject: *subject, outcome });
         }
+    }
+
+    fn reduce(&self, suspect: &Suspect) -> (Cause, Miscompile) {
+        let reducer = Reducer::new(&self.checker, self.subjects[suspect.subject].pass);
+        let small = reducer.reduce(suspect.miscompile.clone());
+        (reducer.cause(&small), small)
     }
 }
 

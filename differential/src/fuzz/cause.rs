@@ -3,64 +3,78 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use wavecheck_isa::mir::{Function, Instruction};
+use wavecheck_isa::mir::{Function, Instruction, RegOperand};
 use wavecheck_isa::valu::Form;
 
 use crate::changes::Alignment;
 
-/// Operations that appear in a miscompile only to carry values to it.
-const CARRIERS: &[&str] = &[
-    "COPY",
-    "IMPLICIT_DEF",
-    "S_MOV",
-    "V_MOV",
-    "S_NOP",
-    "SI_RETURN",
-    "G_CONSTANT",
-    "G_FCONSTANT",
-    "G_BUILD_VECTOR",
-    "G_ANYEXT",
-    "G_ZEXT",
-    "G_SEXT",
-    "G_TRUNC",
+/// Operations that appear in a miscompile only to carry values to it, those that say least first.
+const CARRIERS: [&[&str]; 2] = [
+    &["COPY", "S_NOP", "SI_RETURN"],
+    &["IMPLICIT_DEF", "S_MOV", "V_MOV", "G_CONSTANT", "G_FCONSTANT", "G_BUILD_VECTOR", "G_TRUNC", "G_ANYEXT"],
 ];
 
-/// The operations that a pass rewrote in a miscompiled function, whatever their types and encodings.
+/// Names of operations, without their types and encodings.
+pub(super) type Operations = BTreeSet<String>;
+
+/// The operations that a miscompile needs. Each may have alternatives, as `G_ROTL|G_ROTR` does.
 ///
-/// For a reduced function this stands for the bug. It is an estimate: two bugs in one operation share a cause, and a
-/// bug that spans unlike operations has several.
+/// This stands for the bug, but is an estimate: two bugs in the same operations share a cause, and a bug that spans
+/// unlike operations has several.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cause(BTreeSet<String>);
+pub struct Cause(BTreeSet<Operations>);
 
 impl Cause {
-    pub fn of(before: &Function, after: &Function) -> Self {
-        let all = Self::rewritten(before, after).0;
-        let essential: BTreeSet<_> = all.iter().filter(|name| !CARRIERS.contains(&name.as_str())).cloned().collect();
-        Self(if essential.is_empty() { all } else { essential })
+    pub(super) fn new(parts: impl IntoIterator<Item = Operations>) -> Self {
+        let mut parts: BTreeSet<_> = parts.into_iter().collect();
+        for carriers in CARRIERS {
+            let is_essential = |part: &Operations| part.iter().any(|name| !carriers.contains(&name.as_str()));
+            if parts.iter().any(is_essential) {
+                parts.retain(is_essential);
+            }
+        }
+        Self(parts)
     }
 
-    /// With the operations that only carry values.
-    pub(super) fn rewritten(before: &Function, after: &Function) -> Self {
-        let Alignment { removed, added, .. } = Alignment::new(before, after);
-        let (function, changed) = if removed.is_empty() { (after, added) } else { (before, removed) };
-        let instructions: Vec<_> = function.instructions().collect();
-        Self(changed.into_iter().map(|position| operation(instructions[position])).collect())
-    }
-
-    pub(super) fn is_part_of(&self, other: &Self) -> bool {
-        self.0.is_subset(&other.0) && self.0.is_empty() == other.0.is_empty()
+    /// Whether a miscompile of these operations may well have this cause.
+    pub(super) fn explains(&self, involved: &Operations) -> bool {
+        self.0.iter().all(|part| !part.is_disjoint(involved)) && self.0.is_empty() == involved.is_empty()
     }
 }
 
-/// Such as `V_MOV_dpp+V_SUB`.
+/// Such as `V_LSHLREV|V_LSHRREV + V_MOV_dpp`.
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.0.iter().map(String::as_str).collect();
-        f.write_str(&if names.is_empty() { "flags".into() } else { names.join("+") })
+        let parts: Vec<_> = self.0.iter().map(|part| Vec::from_iter(part.clone()).join("|")).collect();
+        f.write_str(&if parts.is_empty() { "insertion".into() } else { parts.join(" + ") })
     }
 }
 
-fn operation(instruction: &Instruction) -> String {
+/// The positions of the instructions that a pass rewrote, and of those that define their operands.
+pub(super) fn involved(before: &Function, after: &Function) -> BTreeSet<usize> {
+    let (removed, instructions) = (Alignment::new(before, after).removed, Vec::from_iter(before.instructions()));
+    let operands = removed.iter().flat_map(|&position| instructions[position].uses());
+    let read: BTreeSet<_> = operands.filter_map(RegOperand::as_virtual).collect();
+    let feeds = |&position: &usize| {
+        instructions[position].defs.iter().filter_map(RegOperand::as_virtual).any(|result| read.contains(&result))
+    };
+    (0..instructions.len()).filter(feeds).chain(removed.iter().copied()).collect()
+}
+
+/// The operations of the [`involved`] instructions, and the special forms that they have.
+pub(super) fn involved_operations(before: &Function, after: &Function) -> Operations {
+    let positions = involved(before, after);
+    let instructions = before.instructions().enumerate().filter(|(position, _)| positions.contains(position));
+    instructions.flat_map(|(_, found)| special_form(found).into_iter().chain([operation(found)])).collect()
+}
+
+/// What remains to be said of an instruction whose operation does not matter.
+pub(super) fn special_form(instruction: &Instruction) -> Option<String> {
+    let (_, form) = Form::split(&instruction.opcode);
+    matches!(form, Form::Dpp | Form::Sdwa).then(|| form.suffix().trim_start_matches('_').to_owned())
+}
+
+pub(super) fn operation(instruction: &Instruction) -> String {
     if instruction.is_generic() {
         return instruction.intrinsic().unwrap_or(&instruction.opcode).to_owned();
     }
@@ -71,11 +85,7 @@ fn operation(instruction: &Instruction) -> String {
     let words = name.split('_').filter(|word| !is_detail(word));
     // The condition of a comparison is a detail too.
     let stem = words.take(if name.contains("_CMP") { 2 } else { usize::MAX }).collect::<Vec<_>>().join("_");
-    match form {
-        Form::Sdwa => "sdwa".to_owned(),
-        Form::Dpp => stem + form.suffix(),
-        _ => stem.replace("_DPP", "_dpp"),
-    }
+    if matches!(form, Form::Dpp | Form::Sdwa) { stem + form.suffix() } else { stem.replace("_DPP", "_dpp") }
 }
 
 #[cfg(test)]
@@ -83,13 +93,16 @@ mod tests {
     use super::*;
     use crate::testing::function;
 
-    fn cause(operation: &str) -> String {
-        let before = function(&format!("%0:vgpr_32 = V_MOV_B32_e32 1\n%1:vgpr_32 = {operation} %0, %0\nS_ENDPGM 0"));
-        Cause::of(&before, &function("S_ENDPGM 0")).to_string()
+    fn operations(opcode: &str) -> Operations {
+        let before = function(&format!("%0:vgpr_32 = V_MOV_B32_e32 1\n%1:vgpr_32 = {opcode} %0, %0\nS_ENDPGM 0"));
+        involved_operations(&before, &function("%0:vgpr_32 = V_MOV_B32_e32 1\nS_ENDPGM 0"))
     }
 
     #[test]
     fn types_encodings_and_constants_are_no_part_of_a_cause() {
-        assert_eq!(["V_SUB_F32_e64", "V_SUB_CO_U32_e32", "V_MUL_U32_U24_e32"].map(cause), ["V_SUB", "V_SUB", "V_MUL"]);
+        let cause = Cause::new(operations("V_SUB_F32_e64").into_iter().map(|name| [name].into()));
+        assert_eq!(cause.to_string(), "V_SUB");
+        assert!(cause.explains(&operations("V_SUB_CO_U32_e32")));
+        assert!(!cause.explains(&operations("V_ADD_F32_e64")));
     }
 }

@@ -131,9 +131,12 @@ const EVERYDAY_GENERIC: &[&str] = &[
     "G_FMUL", "G_FNEG", "G_FABS", "G_FMA",
 ];
 
-const SHUFFLES: Profile = Profile::new(Stage::Selected).leaning(&[(Shuffle, 40)]).short();
+const SHUFFLES: Profile = Profile::new(Stage::Selected).leaning(&[(Shuffle, 120)]).short();
 const FOLDS: Profile =
     Profile::new(Stage::Selected).leaning(&[(Constant, 30), (Copy, 12), (Tuple, 8), (Modifier, 8), (Scalar, 8)]);
+const PEEPHOLES: Profile = Profile::new(Stage::Selected)
+    .leaning(&[(Constant, 40), (Copy, 70), (Tuple, 20), (Scalar, 25)])
+    .favouring(&["_MAC_F", "_MAD_F", "_FMA_F", "_FMAC_F", "S_AND_", "S_CMP_", "S_CSELECT_"]);
 const MASKS: Profile = Profile::new(Stage::Allocated)
     .leaning(&[(Branch, 25), (Scalar, 20), (Select, 8)])
     .favouring(&["_B64", "S_CMP_", "V_CMP_"]);
@@ -146,7 +149,7 @@ const PASSES: &[(&str, Profile)] = &[
     ("si-peephole-sdwa", Profile::new(Stage::Selected).leaning(&[(Field, 50)]).short()),
     ("si-shrink-instructions", Profile::new(Stage::Allocated).leaning(&[(Scalar, 20), (Copy, 10)]).short()),
     ("si-load-store-opt", Profile::new(Stage::Selected).leaning(&[(Memory, 60)])),
-    ("peephole-opt", FOLDS),
+    ("peephole-opt", PEEPHOLES),
     ("machine-cse", REDUNDANCY),
     ("machine-sink", CONTROL),
     ("early-machinelicm", CONTROL),

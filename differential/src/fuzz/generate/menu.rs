@@ -75,6 +75,8 @@ fn weight(opcode: &Opcode, profile: &Profile) -> u32 {
     match opcode.operands() {
         // Terminators and writes to EXEC belong to control flow, which is written whole.
         _ if name.ends_with("_term") || name.starts_with("V_CMPX") || name.starts_with("V_CMPSX") => 0,
+        // The legalizer has no rule for these, so no later pass meets them.
+        _ if profile.stage().preparation().is_some() && ["G_ABDS", "G_ABDU", "G_FNEARBYINT"].contains(&name) => 0,
         Operands::Scalar(signature) if signature.saves_exec.is_some() => 0,
         Operands::Vector(signature, form) => {
             let is_short = signature.encoding == Encoding::Short;

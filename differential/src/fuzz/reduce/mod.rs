@@ -6,6 +6,7 @@
 mod blocks;
 mod details;
 mod edits;
+mod generalize;
 mod tidy;
 
 use rustc_hash::FxHashSet;
@@ -78,7 +79,7 @@ impl<'a> Reducer<'a> {
     fn improve(&self, best: &Miscompile) -> Option<Miscompile> {
         let mut tried = FxHashSet::default();
         let (function, limit) = (&best.before, details::complexity(&best.before));
-        let mut edits = edits::all(function).chain(blocks::all(function)).chain(details::all(function, self.checker));
+        let mut edits = edits::all(function).chain(blocks::all(function)).chain(details::all(function));
         // A long function has more edits than are worth making before one is tried.
         let window = (20_000 / function.instructions().count().max(1)).max(BATCH);
         loop {
@@ -92,15 +93,25 @@ impl<'a> Reducer<'a> {
             candidates.sort_by_cached_key(details::complexity);
             let mut untried = candidates.into_iter().filter(|candidate| tried.insert(candidate.to_string())).peekable();
             while untried.peek().is_some() {
-                let size = if self.module.is_some() { 1 } else { BATCH };
-                if let found @ Some(_) = self.first_miscompiled(untried.by_ref().take(size).collect(), best) {
+                if let found @ Some(_) =
+                    self.first_miscompiled(untried.by_ref().take(self.batch_size()).collect(), best)
+                {
                     return found;
                 }
             }
         }
     }
 
-    fn first_miscompiled(&self, mut candidates: Vec<Function>, best: &Miscompile) -> Option<Miscompile> {
+    fn batch_size(&self) -> usize {
+        if self.module.is_some() { 1 } else { BATCH }
+    }
+
+    fn first_miscompiled(&self, candidates: Vec<Function>, best: &Miscompile) -> Option<Miscompile> {
+        self.miscompiled(candidates, best).next()
+    }
+
+    /// Runs the pass on all the candidates, but compares each only when asked for the next.
+    fn miscompiled(&self, mut candidates: Vec<Function>, best: &Miscompile) -> impl Iterator<Item = Miscompile> {
         if self.module.is_none() {
             candidates
                 .iter_mut()
@@ -108,14 +119,15 @@ impl<'a> Reducer<'a> {
                 .for_each(|(index, candidate)| candidate.name = format!("candidate{index}"));
         }
         let batch = Module::new(self.module.and_then(|module| module.ir.clone()), candidates);
-        let results = self.pass.run_on_module(&batch, self.checker.target);
+        let results =
+            if batch.functions.is_empty() { Vec::new() } else { self.pass.run_on_module(&batch, self.checker.target) };
 
         let (mut replaying, mut searching) = (self.checker.clone(), self.checker.clone());
         if let Verdict::Mismatch(found) = &best.comparison.verdict {
             (replaying.input, replaying.trials) = (Some(found.input.clone()), Some(1));
         }
         searching.trials = searching.trials.or(Some(TRIALS));
-        batch.functions.into_iter().zip(results).find_map(|(before, after)| {
+        batch.functions.into_iter().zip(results).filter_map(move |(before, after)| {
             let after = after.ok()?;
             let mut comparisons =
                 [&replaying, &searching].into_iter().map(|checker| self.compare(checker, &before, &after));

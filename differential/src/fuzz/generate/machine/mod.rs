@@ -93,11 +93,18 @@ impl Writer<'_> {
             Construct::Scalar => self.any_scalar(),
             Construct::Repeat => self.repeat(),
             Construct::Copy if self.is_allocated() && self.dice.percent(25) => self.exchange(),
-            construct @ (Construct::Field | Construct::Modifier | Construct::Select | Construct::Copy) => {
-                self.make(construct, Class::V32, I32);
+            Construct::Arithmetic if self.dice.percent(15) => drop(self.compare()),
+            construct @ (Construct::Shuffle
+            | Construct::Constant
+            | Construct::Field
+            | Construct::Modifier
+            | Construct::Select
+            | Construct::Copy) => {
+                let needs_user = matches!(construct, Construct::Shuffle | Construct::Constant) || self.dice.percent(60);
+                self.feed(construct, needs_user);
             }
             Construct::Tuple => drop(self.tuple(self.dice.pick(&[Class::V64, Class::S64, Class::V128]), I32)),
-            _ if self.dice.percent(10) => drop(self.compare()),
+
             _ => drop(self.arithmetic(None)),
         }
     }

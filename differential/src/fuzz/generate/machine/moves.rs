@@ -90,6 +90,7 @@ impl Writer<'_> {
     pub(super) fn old(&mut self, class: Class, kind: Kind) -> Value {
         let made = match self.dice.below(10) {
             0 | 1 if !self.is_allocated() => Some(self.define(class, "IMPLICIT_DEF")),
+            2 if class == Class::V32 => Some(self.define(class, "V_MOV_B32_e32 0, implicit $exec")),
             0..=7 => self.constant(class, kind),
             _ => None,
         };
@@ -102,7 +103,7 @@ impl Writer<'_> {
         self.menu.find("V_MOV_B32_dpp")?;
         let control = self.dpp_control(class == Class::V64 && self.menu.target.is_gfx90a() && self.dice.percent(50));
         let [rows, banks] = [(); 2].map(|()| if self.dice.percent(80) { 15 } else { self.dice.below(16) });
-        let (bound, result) = (self.dice.below(2), self.tied_to(old));
+        let (bound, result) = (u8::from(self.dice.percent(60)), self.tied_to(old));
         Some(
             self.assign(
                 result,

@@ -6,6 +6,7 @@ use wavecheck_isa::{Generation, RegFile};
 use wavecheck_sim::{Opcode, Operands};
 
 use super::{Class, I32, Value, Writer};
+use crate::fuzz::profile::Construct;
 
 const SDWA_DWORD: u32 = 6;
 const SDWA_PRESERVE: u32 = 2;
@@ -39,6 +40,29 @@ impl Writer<'_> {
             _ => false,
         };
         self.vector(self.menu.vector.draw(&self.dice, suits)?, &[])
+    }
+
+    /// Writes the construct, and with `is_used` an instruction that takes its result.
+    pub(super) fn feed(&mut self, construct: Construct, is_used: bool) -> Option<Value> {
+        let position = self.dice.below(2) as usize;
+        let read_kind = |opcode: &Opcode| match opcode.operands() {
+            Operands::Vector(signature, _) if constant_source(opcode.name()).is_none() => signature
+                .sources
+                .get(position)
+                .copied()
+                .filter(|&kind| kind != Kind::BIT && class_of(signature, kind) == Class::V32),
+            _ => None,
+        };
+        let choices = if self.dice.percent(8) { &self.menu.compares } else { &self.menu.vector };
+        let user = choices.draw(&self.dice, |opcode| read_kind(opcode).is_some())?;
+        self.depth += 1;
+        let made = self.make(construct, Class::V32, read_kind(user)?);
+        let result = made.filter(|_| is_used).and_then(|value| {
+            self.scope.mark_used(value);
+            self.vector(user, &[(Field::Source(position), value.to_string())])
+        });
+        self.depth -= 1;
+        result.or(made).or_else(|| self.arithmetic(None))
     }
 
     pub(super) fn compare(&mut self) -> Option<Value> {
@@ -104,7 +128,9 @@ impl Writer<'_> {
         let names_mask = signature.names_mask_result(form);
         let is_float = signature.sources.iter().chain([&signature.result]).any(|kind| kind.is_float());
         let mut texts: Vec<_> = operands.iter().map(|(_, text)| text.clone()).collect();
-        texts.extend((writes_mask && !names_mask).then(|| "implicit-def $vcc".into()));
+        texts.extend(
+            (writes_mask && !names_mask || draft.name.ends_with("_U64_PSEUDO")).then(|| "implicit-def $vcc".into()),
+        );
         texts.extend((is_float && !draft.name.contains("_CLASS_")).then(|| "implicit $mode".into()));
         texts.extend(reads_vcc.then(|| "implicit $vcc".into()));
         texts.push("implicit $exec".into());
@@ -199,8 +225,9 @@ impl Writer<'_> {
 
     fn source(&mut self, draft: &mut Draft<'_>, position: usize) -> String {
         let (signature, kind) = (draft.signature, draft.signature.sources[position]);
-        let bits = kind.bits() * if signature.encoding == Encoding::Packed { 2 } else { 1 };
-        let [vector, scalar] = [RegFile::Vgpr, RegFile::Sgpr].map(|file| Class::of(file, bits));
+        let vector = class_of(signature, kind);
+        let bits = 32 * vector.dwords();
+        let scalar = Class::of(RegFile::Sgpr, bits);
         if kind == Kind::BIT {
             return self.operand(Class::Mask, kind).to_string();
         } else if constant_source(draft.name) == Some(position) {
@@ -227,8 +254,13 @@ impl Writer<'_> {
     }
 }
 
+/// The vector registers that hold an operand of this kind.
+fn class_of(signature: &Signature, kind: Kind) -> Class {
+    Class::of(RegFile::Vgpr, kind.bits() * if signature.encoding == Encoding::Packed { 2 } else { 1 })
+}
+
 fn result_class(signature: &Signature) -> Class {
-    Class::of(RegFile::Vgpr, signature.result.bits() * if signature.encoding == Encoding::Packed { 2 } else { 1 })
+    class_of(signature, signature.result)
 }
 
 /// The source that is a literal in the instruction itself.
