@@ -53,6 +53,7 @@ pub(super) enum Construct {
     /// An earlier instruction again, or nearly.
     Repeat,
     Branch,
+    UniformBranch,
     Loop,
 }
 
@@ -103,6 +104,8 @@ pub struct Profile {
     pub(super) favourites: &'static [&'static str],
     /// Vector opcodes that have a short encoding are drawn more often.
     pub(super) favours_short: bool,
+    /// The chance that a step of generic code works on floats.
+    pub(super) float_percent: u32,
 }
 
 const EVERYDAY: &[&str] = &[
@@ -131,14 +134,14 @@ const EVERYDAY_GENERIC: &[&str] = &[
     "G_FMUL", "G_FNEG", "G_FABS", "G_FMA",
 ];
 
-const SHUFFLES: Profile = Profile::new(Stage::Selected).leaning(&[(Shuffle, 120)]).short();
+const SHUFFLES: Profile = Profile::new(Stage::Selected).leaning(&[(Shuffle, 150)]).short();
 const FOLDS: Profile =
     Profile::new(Stage::Selected).leaning(&[(Constant, 30), (Copy, 12), (Tuple, 8), (Modifier, 8), (Scalar, 8)]);
 const PEEPHOLES: Profile = Profile::new(Stage::Selected)
-    .leaning(&[(Constant, 40), (Copy, 70), (Tuple, 20), (Scalar, 25)])
+    .leaning(&[(Constant, 60), (Copy, 130), (Tuple, 30), (Scalar, 25)])
     .favouring(&["_MAC_F", "_MAD_F", "_FMA_F", "_FMAC_F", "S_AND_", "S_CMP_", "S_CSELECT_"]);
 const MASKS: Profile = Profile::new(Stage::Allocated)
-    .leaning(&[(Branch, 25), (Scalar, 20), (Select, 8)])
+    .leaning(&[(Branch, 35), (Scalar, 20), (Select, 8)])
     .favouring(&["_B64", "S_CMP_", "V_CMP_"]);
 const REDUNDANCY: Profile = Profile::new(Stage::Selected).leaning(&[(Repeat, 30), (Branch, 8), (Loop, 6)]);
 const CONTROL: Profile = Profile::new(Stage::Selected).leaning(&[(Branch, 20), (Loop, 14)]);
@@ -152,19 +155,19 @@ const PASSES: &[(&str, Profile)] = &[
     ("peephole-opt", PEEPHOLES),
     ("machine-cse", REDUNDANCY),
     ("machine-sink", CONTROL),
-    ("early-machinelicm", CONTROL),
+    ("early-machinelicm", CONTROL.leaning(&[(Loop, 30)])),
     ("machine-cp", Profile::new(Stage::Allocated).leaning(&[(Copy, 60)])),
     ("si-optimize-exec-masking", MASKS),
-    ("si-pre-emit-peephole", MASKS),
+    ("si-pre-emit-peephole", MASKS.leaning(&[(UniformBranch, 120), (Scalar, 20)])),
     ("amdgpu-prelegalizer-combiner", Profile::new(Stage::Generic)),
     ("legalizer", Profile::new(Stage::Generic).favouring(&[])),
     ("amdgpu-postlegalizer-combiner", Profile::new(Stage::Legalized).leaning(&[(Modifier, 8)])),
     ("regbankselect", Profile::new(Stage::Legalized)),
-    ("amdgpu-regbank-combiner", Profile::new(Stage::Banked).leaning(&[(Modifier, 30)])),
+    ("amdgpu-regbank-combiner", Profile::new(Stage::Banked).leaning(&[(Modifier, 30)]).floats(50)),
     ("instruction-select", Profile::new(Stage::Banked)),
     ("builtin:dpp-combine", SHUFFLES),
-    ("builtin:legalize-sextload", Profile::new(Stage::Generic).leaning(&[(ExtendingLoad, 90)])),
-    ("builtin:legalize-fsin", Profile::new(Stage::Generic).favouring(&["G_FSIN"])),
+    ("builtin:legalize-sextload", Profile::new(Stage::Generic).leaning(&[(ExtendingLoad, 400)])),
+    ("builtin:legalize-fsin", Profile::new(Stage::Generic).favouring(&["G_FSIN"]).floats(85)),
     ("builtin:split-buffer-load", Profile::new(Stage::Generic).leaning(&[(ScalarBufferLoad, 90)])),
     ("builtin:select-tbuffer-load", Profile::new(Stage::Generic).leaning(&[(TypedBufferLoad, 90)])),
 ];
@@ -173,7 +176,7 @@ impl Profile {
     /// Code of this stage, with no particular pass in mind.
     pub const fn new(stage: Stage) -> Self {
         let favourites = if matches!(stage, Stage::Selected | Stage::Allocated) { EVERYDAY } else { EVERYDAY_GENERIC };
-        Self { stage, leaning: &[], favourites, favours_short: false }
+        Self { stage, leaning: &[], favourites, favours_short: false, float_percent: 35 }
     }
 
     /// The profile for one of [`passes`](Self::passes), or for the first in a list with commas.
@@ -205,6 +208,10 @@ impl Profile {
 
     const fn favouring(self, favourites: &'static [&'static str]) -> Self {
         Self { favourites, ..self }
+    }
+
+    const fn floats(self, float_percent: u32) -> Self {
+        Self { float_percent, ..self }
     }
 
     const fn short(self) -> Self {

@@ -15,7 +15,8 @@ pub(super) fn is_observation(instruction: &Instruction) -> bool {
 
 /// Whether it is part of control flow, which only goes as a whole.
 pub(super) fn is_structural(instruction: &Instruction) -> bool {
-    instruction.is_terminator() || matches!(instruction.opcode.as_str(), "SI_END_CF" | "SI_IF_BREAK")
+    let restores_exec = instruction.defs.iter().any(|result| result.as_physical() == Some(PhysReg::EXEC));
+    restores_exec || instruction.is_terminator() || matches!(instruction.opcode.as_str(), "SI_END_CF" | "SI_IF_BREAK")
 }
 
 /// Removes what uses a value that is gone, and what nothing uses. `None` if control flow needs such a value.

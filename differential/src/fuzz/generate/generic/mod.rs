@@ -118,7 +118,7 @@ fn with_element(ty: Type, bits: u32) -> Type {
 
 impl Writer<'_> {
     fn step(&mut self) {
-        let number = if self.dice.percent(35) { Number::Float } else { Number::Integer };
+        let number = if self.dice.percent(self.menu.profile.float_percent) { Number::Float } else { Number::Integer };
         let ty = self.any_type(number);
         match self.dice.weighted(&self.menu.constructs) {
             Construct::Branch if !self.is_nested => self.branch(ty, number),

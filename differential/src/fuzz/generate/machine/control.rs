@@ -22,12 +22,11 @@ impl Writer<'_> {
     }
 
     /// Writes a body that some lanes or all of them skip.
-    pub(super) fn branch(&mut self) {
+    pub(super) fn branch(&mut self, is_divergent: bool) {
         // Work that only the body may need.
         if self.dice.percent(50) {
             self.arithmetic(None);
         }
-        let is_divergent = self.dice.percent(60);
         let saved = self.protected(Class::Mask);
         // The operands before and after the target of the branch that skips.
         let (opening, closing) = if is_divergent { self.narrow_exec(saved) } else { self.uniform_condition() };
@@ -63,11 +62,13 @@ impl Writer<'_> {
     }
 
     fn uniform_condition(&mut self) -> (String, String) {
-        if self.dice.percent(50) {
+        if self.dice.percent(30) {
             self.ensure_scc();
             return (format!("S_CBRANCH_SCC{}", self.dice.below(2)), ", implicit $scc".into());
         }
-        let (mask, operation) = (self.operand(Class::Mask, I32), self.dice.pick(&["AND", "ANDN2"]));
+        let known = self.dice.percent(50).then(|| self.constant(Class::Mask, I32)).flatten();
+        let mask = known.map(|mask| self.scope.mark_used(mask)).unwrap_or_else(|| self.operand(Class::Mask, I32));
+        let operation = self.dice.pick(&["AND", "ANDN2"]);
         self.emit(format!("$vcc = S_{operation}_B64 $exec, {mask}, implicit-def $scc"));
         if self.dice.percent(20) {
             self.scalar_select(Class::S32);

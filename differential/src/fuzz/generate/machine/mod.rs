@@ -7,7 +7,7 @@ mod scalar;
 mod value;
 mod vector;
 
-use wavecheck_isa::mir::Function;
+use wavecheck_isa::mir::{Function, Instruction, RegFlags};
 use wavecheck_isa::valu::Kind;
 use wavecheck_isa::{PhysReg, RegFile};
 
@@ -71,7 +71,23 @@ pub(super) fn function(menu: &Menu, setting: u64, steps: &[u64]) -> Function {
     writer.return_results();
     let mut function = writer.listing.finish(&float_modes(&writer.dice, MODES));
     flow::update_liveness(&mut function, writer.dice.percent(75));
+    if reserved > 0 && writer.dice.percent(80) {
+        mark_renamable(&mut function);
+    }
     function
+}
+
+/// As the register allocator does for the registers that it chose.
+fn mark_renamable(function: &mut Function) {
+    let is_chosen = |register: PhysReg| {
+        matches!(register.file(), RegFile::Vgpr | RegFile::Sgpr) && register.first().index() < FIRST_SGPR + POOL
+    };
+    let instructions = function.blocks.iter_mut().flat_map(|block| &mut block.instructions);
+    for operand in instructions.flat_map(Instruction::registers_mut) {
+        if !operand.flags.contains(RegFlags::IMPLICIT) && operand.as_physical().is_some_and(is_chosen) {
+            operand.flags.insert(RegFlags::RENAMABLE);
+        }
+    }
 }
 
 impl Writer<'_> {
@@ -87,7 +103,8 @@ impl Writer<'_> {
 
     fn step(&mut self) {
         match self.dice.weighted(&self.menu.constructs) {
-            Construct::Branch if self.nesting < 2 => self.branch(),
+            Construct::Branch if self.nesting < 2 => self.branch(self.dice.percent(70)),
+            Construct::UniformBranch if self.nesting < 2 => self.branch(false),
             Construct::Loop if self.nesting < 2 => self.repeat_while(),
             Construct::Memory => self.accesses(),
             Construct::Scalar => self.any_scalar(),

@@ -2,7 +2,7 @@
 
 use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::valu::{Encoding, Field, Form, Kind, Signature};
-use wavecheck_isa::{Generation, RegFile};
+use wavecheck_isa::{Dialect, Generation, RegFile};
 use wavecheck_sim::{Opcode, Operands};
 
 use super::{Class, I32, Value, Writer};
@@ -117,6 +117,12 @@ impl Writer<'_> {
             let chosen = given.iter().find(|(known, _)| *known == field).map(|(_, text)| text.clone());
             operands.push((field, chosen.unwrap_or_else(|| self.field_operand(&mut draft, field))));
         }
+        if draft.name.starts_with("V_DIV_SCALE") {
+            // It scales one of its other two sources.
+            let position = |source| fields.iter().position(|&field| field == Field::Source(source));
+            let (scaled, same) = (position(0)?, position(self.dice.between(1..=2) as usize)?);
+            operands[same].1 = operands[scaled].1.clone();
+        }
         let has = |wanted: Field, value: u32| operands.contains(&(wanted, value.to_string()));
         let preserved = has(Field::DstUnused, SDWA_PRESERVE).then(|| self.whole(Class::V32));
         if reads_vcc && (!self.has_vcc || self.dice.percent(40)) {
@@ -126,11 +132,14 @@ impl Writer<'_> {
 
         let writes_mask = signature.carry_out || signature.is_compare();
         let names_mask = signature.names_mask_result(form);
+        let clobbers_vcc = writes_mask && !names_mask
+            || draft.name.ends_with("_U64_PSEUDO")
+            || form == Form::Sdwa
+                && signature.is_compare()
+                && (draft.name.contains("_CLASS_") || self.menu.dialect < Dialect::LLVM_19);
         let is_float = signature.sources.iter().chain([&signature.result]).any(|kind| kind.is_float());
         let mut texts: Vec<_> = operands.iter().map(|(_, text)| text.clone()).collect();
-        texts.extend(
-            (writes_mask && !names_mask || draft.name.ends_with("_U64_PSEUDO")).then(|| "implicit-def $vcc".into()),
-        );
+        texts.extend((clobbers_vcc).then(|| "implicit-def $vcc".into()));
         texts.extend((is_float && !draft.name.contains("_CLASS_")).then(|| "implicit $mode".into()));
         texts.extend(reads_vcc.then(|| "implicit $vcc".into()));
         texts.push("implicit $exec".into());
@@ -192,7 +201,7 @@ impl Writer<'_> {
 
     /// Whether the manuals say what the clamp bit does to this integer operation.
     fn saturates(&self, draft: &Draft<'_>) -> bool {
-        let stems = ["_ADD_U", "_ADD_I", "_ADD_CO", "_SUB_", "_SUBREV_", "_MAD_", "V_DOT"];
+        let stems = ["_ADD_U", "_ADD_I", "_ADD_CO", "_SUB_", "_SUBREV_", "_MAD_U16", "_MAD_I16", "V_DOT"];
         self.menu.target.generation() >= Generation::Gfx8 && stems.iter().any(|stem| draft.name.contains(stem))
     }
 
@@ -244,6 +253,8 @@ impl Writer<'_> {
             _ => position == 0 || constant_source(draft.name).is_none(),
         };
         match self.dice.below(100) {
+            // A source that may have either width has no one pattern for a float.
+            0..12 if signature.encoding == Encoding::Mix => self.dice.inline(I32).to_string(),
             0..12 if takes_any && draft.form != Form::Sdwa => self.dice.inline(kind).to_string(),
             12..27 if takes_any && std::mem::take(&mut draft.bus_is_free) => self.operand(scalar, kind).to_string(),
             27..37 if takes_any && draft.form == Form::E32 && bits <= 32 && std::mem::take(&mut draft.bus_is_free) => {
