@@ -2,7 +2,7 @@
 
 use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::valu::{Encoding, Field, Form, Kind, Signature};
-use wavecheck_isa::{Dialect, Generation, RegFile};
+use wavecheck_isa::{Generation, RegFile};
 use wavecheck_sim::{Opcode, Operands};
 
 use super::{Class, I32, Value, Writer};
@@ -132,11 +132,7 @@ impl Writer<'_> {
 
         let writes_mask = signature.carry_out || signature.is_compare();
         let names_mask = signature.names_mask_result(form);
-        let clobbers_vcc = writes_mask && !names_mask
-            || draft.name.ends_with("_U64_PSEUDO")
-            || form == Form::Sdwa
-                && signature.is_compare()
-                && (draft.name.contains("_CLASS_") || self.menu.dialect < Dialect::LLVM_19);
+        let clobbers_vcc = writes_mask && !names_mask || draft.name.ends_with("_U64_PSEUDO");
         let is_float = signature.sources.iter().chain([&signature.result]).any(|kind| kind.is_float());
         let mut texts: Vec<_> = operands.iter().map(|(_, text)| text.clone()).collect();
         texts.extend((clobbers_vcc).then(|| "implicit-def $vcc".into()));
