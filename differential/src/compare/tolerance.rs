@@ -127,7 +127,8 @@ impl Dispute {
         let second: Vec<_> = paired.second.iter().map(AsRef::as_ref).collect();
         for (samples, dwords) in self.samples.iter_mut().zip([&paired.first, &second]) {
             let sample = bytes(dwords, self.lane, |index| paired.width_mask(index));
-            if !samples.contains(&sample) {
+            // A nudge that changes the path can put another operand at this site.
+            if samples.first().is_none_or(|plain| plain.len() == sample.len()) && !samples.contains(&sample) {
                 samples.push(sample);
             }
         }

@@ -45,6 +45,8 @@ pub enum CallingConvention {
 pub struct IrFunction {
     pub name: String,
     pub convention: CallingConvention,
+    /// Whether the convention is `amdgpu_gs`.
+    pub is_geometry_shader: bool,
     pub parameters: Vec<Parameter>,
     /// The string attributes, such as `target-cpu`. One without a value maps to the empty string.
     pub attributes: BTreeMap<String, String>,

@@ -116,6 +116,7 @@ impl<'a> Tables<'a> {
         Some(IrFunction {
             name: unescape_name(name),
             convention: convention(prefix),
+            is_geometry_shader: prefix.into_iter().any(|token| matches!(token, Word("amdgpu_gs"))),
             parameters,
             attributes: groups.chain([suffix]).flat_map(Tokens::string_attributes).collect(),
             required_workgroup_size: self

@@ -47,6 +47,10 @@ pub(super) fn register(catalog: &mut Catalog) {
         l.write(&shape::<1, 0>(instruction)?.0[0], live)
     });
     catalog.add("SI_EARLY_TERMINATE_SCC0", Family::Control, |l, _| {
+        // A geometry shader has messages still to send, so its wave runs on.
+        if l.env.context.ir.function(&l.scope.function.name).is_some_and(|function| function.is_geometry_shader) {
+            return Ok(());
+        }
         let any_live = l.read_physical(PhysReg::SCC).first_lane();
         l.exit_unless(any_live)
     });

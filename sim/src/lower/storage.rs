@@ -129,11 +129,12 @@ impl<'a> Lowerer<'a> {
 
     /// Like [`Self::read`], for an instruction that sees inactive lanes, where a constant has not been written.
     pub(super) fn read_stored(&mut self, operand: &RegOperand) -> Lowered<Value<'a>> {
-        if operand.as_physical() == Some(PhysReg::SCC) {
-            return Ok(self.read_physical(PhysReg::SCC));
-        }
-        let (storage, part) = self.locate(operand)?;
-        let value = part_of(self.contents(&storage), part);
+        let value = if operand.as_physical() == Some(PhysReg::SCC) {
+            self.read_physical(PhysReg::SCC)
+        } else {
+            let (storage, part) = self.locate(operand)?;
+            part_of(self.contents(&storage), part)
+        };
         let is_undef = operand.flags.contains(RegFlags::UNDEF) && !operand.is_def() && operand.tied_def.is_none();
         Ok(if is_undef && operand.as_physical().is_some() {
             value.unspecified_if(self.preload(Seed::Auditing, true).bit(0))

@@ -65,13 +65,13 @@ fn signed(value: Value<'_>, abs: bool, neg: bool) -> Value<'_> {
 pub(super) struct Dpp<'a> {
     /// The mask of the lanes that get the result.
     pub written: Value<'a>,
-    /// The mask of the lanes whose result the manuals disagree on.
+    /// The mask of the lanes whose source the manuals disagree on.
     pub disputed: Value<'a>,
 }
 
 impl<'a> Dpp<'a> {
     pub fn merge(&self, result: Value<'a>, old: Value<'a>) -> Value<'a> {
-        self.written.lane_bit().select(result, old).poison_if(self.disputed.lane_bit())
+        self.written.lane_bit().select(result, old)
     }
 }
 
@@ -164,8 +164,8 @@ impl<'a> Lowerer<'a> {
         let modifiers = match signature.encoding {
             _ if decoded.form == Form::Sdwa && decoded.operand(Field::SourceSel(position)).is_some() => {
                 let extension = self.env.context.dialect.map_or(1 | 16, Dialect::sdwa_sign_extend);
-                let modifiers =
-                    decoded.modifiers(position, if kind.is_float() { sign_modifiers } else { extension })?;
+                // The encoder drops a float's request for sign extension.
+                let modifiers = decoded.modifiers(position, sign_modifiers | extension)?;
                 let (offset, bits) = sdwa_part(decoded.immediate(Field::SourceSel(position))?)?;
                 value = value.slice(offset, bits).extend(32, !kind.is_float() && modifiers != 0);
                 modifiers & sign_modifiers
@@ -211,10 +211,11 @@ impl<'a> Lowerer<'a> {
         }
         let (moved, has_source) = stored.shuffle(Shuffle::new(|lane| control.source(lane)));
         let (enabled, disputed) = (self.b.constant(64, enabled), self.b.constant(64, disputed));
-        Ok(match bound {
-            0 => (moved, Dpp { written: has_source & enabled, disputed }),
-            _ => (has_source.lane_bit().select(moved, moved.literal(0)), Dpp { written: enabled, disputed }),
-        })
+        let (moved, written) = match bound {
+            0 => (moved, (has_source & enabled).undefine(disputed, u32::MAX)),
+            _ => (has_source.lane_bit().select(moved, moved.literal(0)), enabled),
+        };
+        Ok((moved.poison_if(disputed.lane_bit()), Dpp { written, disputed }))
     }
 
     /// The row's result with its output modifiers applied, and its carry.
@@ -262,6 +263,7 @@ impl<'a> Lowerer<'a> {
         let whole = match decoded.row.high_half {
             _ if value.bits() != 16 => value,
             high_half if to_high_half || high_half == HighHalf::Written => self.old(decoded, 32)?.insert(16, value),
+            HighHalf::UnspecifiedOnGfx9 if self.b.generation >= Generation::Gfx9 => value.concat(self.b.junk(16, true)),
             HighHalf::KeptOnGfx9 if self.b.generation >= Generation::Gfx9 => self.old(decoded, 32)?.insert(0, value),
             _ => value.zext(32),
         };
