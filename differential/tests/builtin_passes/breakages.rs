@@ -15,6 +15,7 @@ fn assert_verdict(pass: &str, cpus: &[&str], expected: &str) {
         for check in Checker::new(cpu.parse().unwrap()).check_pass(&*by_name(pass).unwrap(), &example(pass)) {
             let (name, comparison) = (&check.before.name, &check.comparison);
             assert_eq!(comparison.verdict.name(), expected, "{name} on {cpu}: {:?}", comparison.verdict);
+            assert_eq!(comparison.never_ran, [], "{name} on {cpu}");
         }
     }
 }
@@ -122,6 +123,7 @@ fn slips_in_splitting_buffer_loads_are_caught() {
         ("pieces swapped", record, "VECTORS %2, %3", "VECTORS %3, %2"),
         ("the constant lost", buffer, "%0, %offset, %1", "%0, %position, %1"),
         ("the base not compared", buffer, "S_AND_B64 %5, %7", "S_AND_B64 %7, %7"),
+        ("the size not compared", buffer, "S_AND_B64 %8, %10", "S_AND_B64 %8, %8"),
         ("only one round", buffer, "SI_WATERFALL_LOOP %bb.1, implicit $exec", "S_BRANCH %bb.2"),
         ("EXEC not restored", buffer, "$exec = S_MOV_B64_term %3", "S_BRANCH %bb.3"),
         ("a loop that never ends", buffer, "S_XOR_B64_term", "S_OR_B64_term"),
