@@ -1,11 +1,11 @@
-//! Properties of random programs over the ALU opcodes of the catalog.
+//! Properties of random programs over the ALU and generic opcodes of the catalog.
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 use wavecheck_isa::Dialect;
 use wavecheck_sim::{LANES, Mode, Opcode, Operands, opcodes};
 
-use crate::machine::{Machine, Ran};
+use crate::machine::Machine;
 use crate::writer::Writer;
 
 const RESULTS: [&str; 6] = [
@@ -17,8 +17,7 @@ const RESULTS: [&str; 6] = [
     "$scc",
 ];
 
-/// A processor with its inputs, and straight-line code for it.
-fn case(cpu: &str, exec: u64, seed: u64, instructions: &[[usize; 16]]) -> (Machine, String) {
+fn machine(cpu: &str, exec: u64, seed: u64) -> Machine {
     let mut machine = Machine::new(cpu).exec(exec | 1 << 40);
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
     for index in 0..8 {
@@ -26,6 +25,11 @@ fn case(cpu: &str, exec: u64, seed: u64, instructions: &[[usize; 16]]) -> (Machi
         machine = machine.lanes(&format!("vgpr{index}"), |lane| lanes[lane as usize].into());
         machine = machine.set(&format!("sgpr{index}"), lanes[7].into());
     }
+    machine
+}
+
+/// Straight-line code. Each instruction is the choice of its opcode, and then those of its operands.
+fn machine_code(cpu: &str, instructions: &[[usize; 16]]) -> String {
     // Writing EXEC would mostly end a run early. Compares are most of the catalog, and would crowd out the rest.
     let usable = |opcode: &&Opcode| !opcode.name().contains("EXEC") && !opcode.name().starts_with("V_CMP");
     let compares = ["V_CMP_LT_F32_e64", "V_CMP_NGE_F16_e32", "V_CMP_LE_F64_e64", "V_CMP_CLASS_F32_e32"];
@@ -38,13 +42,7 @@ fn case(cpu: &str, exec: u64, seed: u64, instructions: &[[usize; 16]]) -> (Machi
         Writer { target: cpu.parse().unwrap(), dialect: Dialect::LLVM_22, choose }
             .instruction(pool[opcode % pool.len()])
     });
-    (machine, lines.collect::<Vec<_>>().join("\n"))
-}
-
-fn run(machine: &Machine, code: &str, mode: Mode, portable: bool) -> Ran {
-    let mut machine = machine.clone();
-    (machine.options.mode, machine.options.portable) = (mode, portable);
-    machine.try_run(code, &RESULTS).unwrap_or_else(|error| panic!("{error} in\n{code}"))
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn dword(random: u64) -> u32 {
@@ -53,41 +51,110 @@ fn dword(random: u64) -> u32 {
     EDGES.get((random >> 32) as usize % 30).copied().unwrap_or(random as u32)
 }
 
+/// Makes some bits of two VGPRs and an SGPR undefined, to try the rules for how such bits spread.
+const BLUR: &str = "$vgpr8 = IMPLICIT_DEF
+    $sgpr8 = IMPLICIT_DEF
+    $vgpr9 = V_AND_B32_e32 $vgpr1, $vgpr3
+    $vgpr9 = V_AND_B32_e32 $vgpr5, $vgpr9
+    $vgpr6 = V_BFI_B32_e64 $vgpr9, $vgpr8, $vgpr6
+    $vgpr7 = V_BFI_B32_e64 $vgpr9, $vgpr8, $vgpr7
+    $sgpr6 = S_PACK_LL_B32_B16 $sgpr6, $sgpr8";
+
+const TYPES: [(&str, u32, bool); 9] = [
+    ("s16", 16, true),
+    ("s32", 32, true),
+    ("s64", 64, true),
+    ("<3 x s16>", 48, true),
+    ("s1", 1, false),
+    ("s8", 8, false),
+    ("s24", 24, false),
+    ("s96", 96, false),
+    ("<2 x s24>", 48, false),
+];
+
+/// Generic code over one type, in which `%0` to `%2` are inputs. Gives the names of the results too.
+fn generic_code((ty, bits, holds_floats): (&str, u32, bool), instructions: &[[usize; 16]]) -> (String, Vec<String>) {
+    let mut lines = Vec::new();
+    for (index, source) in ["$vgpr0_vgpr1_vgpr2_vgpr3", "$vgpr2_vgpr3_vgpr4_vgpr5", RESULTS[1]].iter().enumerate() {
+        let cast = if ty.starts_with('<') { "G_BITCAST" } else { "COPY" };
+        lines.push(format!("%w{index}:_(s128) = COPY {source}\n%n{index}:_(s{bits}) = G_TRUNC %w{index}"));
+        lines.push(format!("%{index}:_({ty}) = {cast} %n{index}"));
+    }
+    let pool = opcodes().iter().filter_map(|opcode| match opcode.operands() {
+        // A division by zero would end the run, and bytes cannot be swapped at every width.
+        _ if ["UDIV", "SDIV", "UREM", "SREM", "BSWAP"].iter().any(|name| opcode.name().contains(name)) => None,
+        Operands::SameType { count, float } if holds_floats || !float => Some((opcode.name(), count)),
+        _ => None,
+    });
+    let pool: Vec<_> = pool.filter(|(name, _)| name.starts_with("G_") && !name.starts_with("G_AMDGPU")).collect();
+    for (index, [opcode, choices @ ..]) in (3..).zip(instructions) {
+        let (name, count) = pool[opcode % pool.len()];
+        let operands: Vec<_> = choices[..count].iter().map(|choice| format!("%{}", choice % index)).collect();
+        lines.push(format!("%{index}:_({ty}) = {name} {}", operands.join(", ")));
+    }
+    (lines.join("\n"), (3..3 + instructions.len()).map(|index| format!("%{index}")).collect())
+}
+
+/// The portable path and the fast mode must give the bits that the tracked mode calls defined.
+fn check_agreement(mut machine: Machine, code: &str, results: &[&str], bits: u32) -> Result<(), TestCaseError> {
+    let mut run = |mode, portable, junk| {
+        (machine.options.mode, machine.options.portable, machine.launch.filler.seed) = (mode, portable, junk);
+        machine.try_run(code, results).map_err(|error| TestCaseError::fail(format!("{error} in\n{code}")))
+    };
+    let (tracked, portable) = (run(Mode::Tracked, false, 1)?, run(Mode::Tracked, true, 1)?);
+    // Undefined bits hold junk, so a bit that is wrongly called defined may change with it.
+    let others = [
+        ("fast", run(Mode::Fast, false, 1)?),
+        ("fast and portable", run(Mode::Fast, true, 1)?),
+        ("with other junk", run(Mode::Fast, false, 2)?),
+    ];
+    prop_assert_eq!(tracked.fault, None, "{}", code);
+    for (position, lane) in (0..results.len()).flat_map(|position| (0..LANES).map(move |lane| (position, lane))) {
+        let ((value, undefined), name) = (tracked.bits(position, lane), results[position]);
+        let defined = !undefined & u128::MAX >> (128 - bits);
+        let (other, mask) = portable.bits(position, lane);
+        prop_assert!(mask == undefined && (other ^ value) & defined == 0, "portable: {name}, lane {lane}\n{code}");
+        for (way, ran) in &others {
+            let differing = (ran.bits(position, lane).0 ^ value) & defined;
+            prop_assert!(differing == 0, "{way}: {name}, lane {lane}, bits {differing:#x}\n{code}");
+        }
+    }
+    Ok(())
+}
+
+fn instructions(most: usize) -> impl Strategy<Value = Vec<[usize; 16]>> {
+    prop::collection::vec(prop::array::uniform16(0..1usize << 16).no_shrink(), 1..most)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 1000,
+        cases: 500,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn every_way_of_running_agrees_on_the_defined_bits(
+    fn every_way_of_running_machine_code_agrees(
         cpu in prop::sample::select(&["gfx700", "gfx803", "gfx900", "gfx90a"][..]),
         exec in prop_oneof![Just(u64::MAX), any::<u64>()],
+        blur in prop::sample::select(&["", BLUR][..]),
         seed in any::<u64>().no_shrink(),
-        instructions in prop::collection::vec(prop::array::uniform16(0..1usize << 16).no_shrink(), 1..24),
+        instructions in instructions(24),
     ) {
-        let (mut machine, code) = case(cpu, exec, seed, &instructions);
-        let tracked = run(&machine, &code, Mode::Tracked, false);
-        let portable = run(&machine, &code, Mode::Tracked, true);
-        let mut others = vec![
-            ("fast", run(&machine, &code, Mode::Fast, false)),
-            ("fast and portable", run(&machine, &code, Mode::Fast, true)),
-        ];
-        // Undefined bits hold junk that follows from this seed, so a bit that is wrongly called defined may change.
-        machine.launch.filler.seed += 1;
-        others.push(("with other junk", run(&machine, &code, Mode::Fast, false)));
+        let code = format!("{blur}\n{}", machine_code(cpu, &instructions));
+        check_agreement(machine(cpu, exec, seed), &code, &RESULTS, 128)?;
+    }
 
-        prop_assert_eq!(tracked.fault, None, "{}", code);
-        for (position, lane) in (0..RESULTS.len()).flat_map(|position| (0..LANES).map(move |lane| (position, lane))) {
-            let ((value, undefined), name) = (tracked.bits(position, lane), RESULTS[position]);
-            let (other, mask) = portable.bits(position, lane);
-            prop_assert!(mask == undefined && (other ^ value) & !mask == 0, "portable: {name}, lane {lane}\n{code}");
-            for (way, ran) in &others {
-                let differing = (ran.bits(position, lane).0 ^ value) & !undefined;
-                prop_assert!(differing == 0, "{way}: {name}, lane {lane}, bits {differing:#x}\n{code}");
-            }
-        }
+    #[test]
+    fn every_way_of_running_generic_code_agrees(
+        ty in prop::sample::select(&TYPES[..]),
+        blur in prop::sample::select(&["", BLUR][..]),
+        seed in any::<u64>().no_shrink(),
+        instructions in instructions(6),
+    ) {
+        let (code, results) = generic_code(ty, &instructions);
+        let results: Vec<_> = results.iter().map(String::as_str).collect();
+        check_agreement(machine("gfx900", u64::MAX, seed), &format!("{blur}\n{code}"), &results, ty.1)?;
     }
 }
