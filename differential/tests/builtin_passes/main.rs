@@ -57,6 +57,12 @@ fn each_example_gives_its_expected_output() {
 }
 
 #[test]
+fn a_sine_of_another_type_is_left_alone() {
+    let module = module_of(&["%0:_(s32) = COPY $vgpr0", "%1:_(<2 x s16>) = G_FSIN %0"]);
+    assert_eq!(transformed("legalize-fsin", "gfx900", &module), module);
+}
+
+#[test]
 fn a_sine_is_reduced_and_widened_only_where_the_hardware_needs_it() {
     for (cpu, fractions, extensions) in [("gfx700", 2, 2), ("gfx803", 2, 0), ("gfx900", 0, 0)] {
         let halves = &transformed("legalize-fsin", cpu, &example("legalize-fsin")).functions[1];

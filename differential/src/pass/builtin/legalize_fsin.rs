@@ -17,7 +17,7 @@ fn expand(code: &mut Builder, instruction: &Instruction, generation: Generation)
         return None;
     };
     let (result, ty) = code.generic(result)?;
-    let angle = code.source(angle, ty.bits())?;
+    let (angle, _) = code.generic(angle.as_register()?).filter(|(_, angle_type)| *angle_type == ty)?;
     let element = ty.element();
     let lacks_f16 = element.bits() == 16 && generation < Generation::Gfx8;
     let working = if lacks_f16 { Type::scalar(32) } else { element };
