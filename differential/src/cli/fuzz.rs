@@ -24,6 +24,7 @@ const MAX_NAME_CHARS: usize = 80;
 /// Look for miscompiles in random functions, and save a small reproducer of each
 #[derive(Args)]
 #[command(group(ArgGroup::new("limit").required(true)), mut_arg("out", |out| out.required(true)))]
+#[command(mut_arg("timeout", |timeout| timeout.default_value("4")))]
 pub struct Fuzz {
     /// A pass of llc, or builtin:NAME [default: each pass of llc that has a generator]
     #[arg(long, value_name = "PASS")]

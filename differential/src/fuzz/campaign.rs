@@ -136,6 +136,14 @@ impl<'a> Campaign<'a> {
 
         let (results, ir) = (subject.pass.run_on_module(&module, target), IrModule::default());
         for ((number, before), result) in numbers.into_iter().zip(module.functions).zip(results) {
+            // The time may have run out on a busy machine, through no fault of the function at hand.
+            let result = result.or_else(|failure| match failure {
+                PassFailure::RanAway(_) => {
+                    let mut alone = before.clone();
+                    subject.pass.run(&mut alone, target).map(|()| alone)
+                }
+                _ => Err(failure),
+            });
             match result.map(|after| (self.checker.check_output(&before, &after, &ir, &[]), after)) {
                 Ok((comparison @ Comparison { verdict: Verdict::Mismatch(_), .. }, after)) => {
                     let involved = involved_operations(&before, &after);

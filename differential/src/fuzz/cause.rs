@@ -36,6 +36,11 @@ impl Cause {
         Self(parts)
     }
 
+    /// Whether it has an operation that does more than carry a value.
+    pub(super) fn is_specific(&self) -> bool {
+        self.0.iter().flatten().any(|name| !CARRIERS.concat().contains(&name.as_str()))
+    }
+
     /// Whether a miscompile of these operations may well have this cause.
     pub(super) fn explains(&self, involved: &Operations) -> bool {
         self.0.iter().all(|part| !part.is_disjoint(involved)) && self.0.is_empty() == involved.is_empty()

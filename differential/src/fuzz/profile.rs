@@ -156,7 +156,7 @@ const PASSES: &[(&str, Profile)] = &[
     ("machine-cse", REDUNDANCY),
     ("machine-sink", CONTROL),
     ("early-machinelicm", CONTROL.leaning(&[(Loop, 30)])),
-    ("machine-cp", Profile::new(Stage::Allocated).leaning(&[(Copy, 60)])),
+    ("machine-cp", Profile::new(Stage::Allocated).leaning(&[(Copy, 150)])),
     ("si-optimize-exec-masking", MASKS),
     ("si-pre-emit-peephole", MASKS.leaning(&[(UniformBranch, 120), (Scalar, 20)])),
     ("amdgpu-prelegalizer-combiner", Profile::new(Stage::Generic)),

@@ -82,6 +82,7 @@ impl Llc {
         let mut child = command.spawn()?;
         let overrun = self.watch(&mut child, [&stdout, &stderr]);
         if !matches!(overrun, Ok(None)) {
+            ask_whereabouts(&mut child);
             child.kill()?;
         }
         let status = child.wait()?;
@@ -110,6 +111,22 @@ impl Llc {
         }
     }
 }
+
+/// Makes llc print a crash report, which names the function that it is stuck in. That saves a search for it.
+#[cfg(unix)]
+fn ask_whereabouts(child: &mut Child) {
+    use rustix::process::{Pid, Signal, kill_process};
+    let is_running = |child: &mut Child| matches!(child.try_wait(), Ok(None)) && !STOPPING.load(Ordering::Relaxed);
+    if is_running(child) && kill_process(Pid::from_child(child), Signal::ABORT).is_ok() {
+        let start = Instant::now();
+        while is_running(child) && start.elapsed() < Duration::from_secs(1) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn ask_whereabouts(_: &mut Child) {}
 
 fn read_capped(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();

@@ -3,7 +3,7 @@
 use wavecheck_isa::mir::{
     Block, Constraint, Function, Instruction, Operand, RegFlags, RegOperand, Register, VReg, VirtualInfo,
 };
-use wavecheck_isa::{Bank, PhysReg, RegFile};
+use wavecheck_isa::{Bank, PhysReg, RegFile, Type};
 
 use super::tidy::{is_observation, is_structural};
 
@@ -67,19 +67,38 @@ fn fewer_results(function: &Function) -> impl Iterator<Item = Function> {
 /// Observes the result of this instruction, in place of all that was returned or pinned.
 fn observing_only(function: &Function, (block, _): Site, instruction: &Instruction) -> Option<Function> {
     let result = instruction.defs.first()?.as_virtual()?;
-    // Selection needs a class for each operand, which a pin does not give.
-    let is_banked = matches!(function.registers.get(&result)?.constraint, Constraint::Bank(_));
-    (!is_banked).then(|| {
-        edited(function, |function| {
-            let instructions = function.blocks.iter_mut().flat_map(|block| &mut block.instructions);
-            instructions.filter(|instruction| is_observation(instruction)).for_each(|shown| shown.implicit.clear());
-            let mut pin = Instruction::new("S_NOP");
-            pin.operands.push(Operand::Immediate(0));
-            pin.implicit.push(RegOperand::new(result, RegFlags::IMPLICIT));
-            let block = &mut function.blocks[block];
-            block.instructions.insert(block.first_terminator(), pin);
-        })
-    })
+    let info = function.registers.get(&result)?;
+    let mut pin = Instruction::new("S_NOP");
+    pin.operands.push(Operand::Immediate(0));
+    let mut added = Vec::new();
+    // Selection needs a class for each operand, which only a physical register gives to a pin.
+    let shown = if let Constraint::Bank(bank) = info.constraint {
+        let bits = info
+            .ty
+            .map(Type::bits)
+            .filter(|&bits| matches!(bits, 32 | 64) && matches!(bank, Bank::Sgpr | Bank::Vgpr))?;
+        let register = PhysReg::tuple(RegFile::Vgpr, 0, bits as u8 / 32);
+        added.push(copy(register.into(), result.into()));
+        register.into()
+    } else {
+        Register::from(result)
+    };
+    pin.implicit.push(RegOperand::new(shown, RegFlags::IMPLICIT));
+    added.push(pin);
+    Some(edited(function, |function| {
+        let instructions = function.blocks.iter_mut().flat_map(|block| &mut block.instructions);
+        instructions.filter(|instruction| is_observation(instruction)).for_each(|shown| shown.implicit.clear());
+        let block = &mut function.blocks[block];
+        let end = block.first_terminator();
+        block.instructions.splice(end..end, added);
+    }))
+}
+
+fn copy(to: Register, from: Register) -> Instruction {
+    let mut copy = Instruction::new("COPY");
+    copy.defs.push(RegOperand::new(to, RegFlags::DEF));
+    copy.operands.push(RegOperand::new(from, RegFlags::empty()).into());
+    copy
 }
 
 /// Takes a result from the caller rather than computing it.
@@ -87,12 +106,10 @@ fn as_argument(function: &Function, (block, index): Site, instruction: &Instruct
     let replace = |result: &RegOperand, file| {
         let info = function.registers.get(&result.as_virtual().filter(|_| result.subreg.is_none())?)?;
         let argument = unused_register(function, file, dwords_in(function, info, file)?)?;
-        let mut copy = Instruction::new("COPY");
-        copy.defs.push(RegOperand::new(result.register, RegFlags::DEF));
-        copy.operands.push(RegOperand::new(argument, RegFlags::empty()).into());
+
         Some(edited(function, |function| {
             function.blocks[block].instructions.remove(index);
-            function.blocks[0].instructions.insert(0, copy);
+            function.blocks[0].instructions.insert(0, copy(result.register, argument.into()));
         }))
     };
     let choices = instruction.defs.iter().flat_map(|result| [(result, RegFile::Vgpr), (result, RegFile::Sgpr)]);

@@ -20,7 +20,7 @@ impl Reducer<'_> {
     pub fn cause(&self, miscompile: &Miscompile) -> Cause {
         let positions = involved(&miscompile.before, &miscompile.after);
         let involved = sites(&miscompile.before).enumerate().filter(|(position, _)| positions.contains(position));
-        Cause::new(involved.filter_map(|(_, ((block, index), instruction))| {
+        let parts = involved.map(|(_, ((block, index), instruction))| {
             let substitute = |opcode: &Opcode| {
                 edited(&miscompile.before, |copy| copy.blocks[block].instructions[index].opcode = opcode.name().into())
             };
@@ -28,14 +28,16 @@ impl Reducer<'_> {
             let tried = candidates.len();
             let batches = candidates.chunks(self.batch_size());
             let found: Vec<_> = batches.flat_map(|batch| self.miscompiled(batch.to_vec(), miscompile)).collect();
-            if found.len() >= FEWEST_FOR_ANY.max(tried.div_ceil(2)) {
-                return special_form(instruction).map(|form| Operations::from([form]));
-            }
             // A substitute that the pass rewrites in another way may have met another bug.
             let alike = found.iter().filter(|other| have_same_operands(&other.after, &miscompile.after));
             let alternatives = alike.map(|other| &other.before.blocks[block].instructions[index]);
-            Some(alternatives.chain([instruction]).map(operation).collect())
-        }))
+            let exact: Operations = alternatives.chain([instruction]).map(operation).collect();
+            let matters = found.len() < FEWEST_FOR_ANY.max(tried.div_ceil(2));
+            (if matters { Some(exact.clone()) } else { special_form(instruction).map(|form| [form].into()) }, exact)
+        });
+        let (general, exact): (Vec<_>, Vec<_>) = parts.unzip();
+        // Moves and constants alone would explain nearly every mismatch.
+        Some(Cause::new(general.into_iter().flatten())).filter(Cause::is_specific).unwrap_or_else(|| Cause::new(exact))
     }
 }
 

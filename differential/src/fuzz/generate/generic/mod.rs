@@ -203,6 +203,8 @@ impl Writer<'_> {
     fn argument(&mut self, ty: Type, is_uniform: bool) -> Value {
         let start = self.listing.lines.len();
         let carrier = carrier(ty);
+        // Not every version of LLVM has scalar tuples of other sizes.
+        let is_uniform = is_uniform && carrier.bits().is_power_of_two();
         let register = self.arguments.next(if is_uniform { RegFile::Sgpr } else { RegFile::Vgpr }, carrier.bits() / 32);
         let mut value = self.temporary(carrier, &format!("COPY {register}"));
         if carrier != ty {

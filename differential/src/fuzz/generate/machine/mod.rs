@@ -83,7 +83,10 @@ fn mark_renamable(function: &mut Function) {
         matches!(register.file(), RegFile::Vgpr | RegFile::Sgpr) && register.first().index() < FIRST_SGPR + POOL
     };
     let instructions = function.blocks.iter_mut().flat_map(|block| &mut block.instructions);
-    for operand in instructions.flat_map(Instruction::registers_mut) {
+    // LLVM never renames the sources of a vector instruction, lest they overload the constant bus.
+    let renamed =
+        instructions.filter(|instruction| instruction.opcode == "COPY" || instruction.opcode.starts_with("S_"));
+    for operand in renamed.flat_map(Instruction::registers_mut) {
         if !operand.flags.contains(RegFlags::IMPLICIT) && operand.as_physical().is_some_and(is_chosen) {
             operand.flags.insert(RegFlags::RENAMABLE);
         }
