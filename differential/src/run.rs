@@ -19,6 +19,8 @@ pub struct Run {
     pub registers: Vec<Dword>,
     /// The final bytes of each of the input's buffers.
     pub buffers: Vec<(String, Vec<u8>)>,
+    /// How many dwords of the buffers have undefined bits, which hold junk.
+    pub undefined_dwords: usize,
     pub instructions: u64,
     /// Why it stopped early, with the instruction.
     pub fault: Option<(Fault, String)>,
@@ -78,9 +80,12 @@ impl Checker {
             registers.retain(|earlier| earlier.name != dword.name);
             registers.push(dword);
         }
-        let final_bytes = |address: u64, length: usize| {
+        let final_dwords = |address: u64, length: usize| {
             let pages = (address..).step_by(PAGE_BYTES as usize).map(|page| outcome.page(&start, page));
-            pages.flat_map(|page| page.values).flat_map(u32::to_le_bytes).take(length).collect()
+            pages.flat_map(|page| page.values.into_iter().zip(page.undefined)).take(length.div_ceil(4))
+        };
+        let final_bytes = |address, length| {
+            final_dwords(address, length).flat_map(|(value, _)| value.to_le_bytes()).take(length).collect()
         };
         Ok(Run {
             exec: start.exec(),
@@ -89,6 +94,11 @@ impl Checker {
                 .buffers()
                 .map(|(name, address, bytes)| (name.to_owned(), final_bytes(address, bytes.len())))
                 .collect(),
+            undefined_dwords: input
+                .buffers()
+                .flat_map(|(_, address, bytes)| final_dwords(address, bytes.len()))
+                .filter(|&(value, undefined)| !is_known(value, undefined))
+                .count(),
             instructions: outcome.steps(),
             fault: outcome.fault().map(|(fault, position)| (fault, text(position))),
             trace: steps

@@ -112,6 +112,7 @@ fn state(outcome: &Outcome, function: &Function) -> Value {
         "exec": format!("{:#018x}", outcome.exec.0),
         "registers": registers,
         "buffers": buffers,
+        "undefined_dwords": outcome.undefined_dwords,
         "instructions": outcome.instructions,
         "fault": outcome.fault.as_ref().map(|(fault, _)| fault.to_string()),
     })
@@ -145,6 +146,9 @@ fn listing(outcome: &Outcome) -> String {
     outcome.registers.iter().for_each(|dword| show(&mut text, dword, ""));
     for (name, bytes) in &outcome.buffers {
         writeln!(text, "{} = {}", printable(name), hex::encode(bytes)).ok();
+    }
+    if outcome.undefined_dwords > 0 {
+        writeln!(text, "{} dwords of the buffers have undefined bits, shown as junk", outcome.undefined_dwords).ok();
     }
     text + &format!("{} instructions\n", outcome.instructions)
 }

@@ -34,6 +34,9 @@ struct Trial {
     /// The one dword of the buffer descriptors in vector registers that differs between lanes, if it is only one.
     /// A waterfall loop must tell descriptors apart by any of them.
     lone_word: Option<Unit>,
+    /// All pointers of a lane lie within a few bytes, and far from those of other lanes. Accesses at different offsets
+    /// then overlap, and do not race.
+    huddled: bool,
     /// Roles are followed.
     guided: bool,
     align: u32,
@@ -95,7 +98,8 @@ impl<'a> Generator<'a> {
     fn trial(&self, number: u32) -> Trial {
         let mut rng =
             Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ u64::from(number).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let align = self.align.max(pick(&mut rng, &[1, 1, 4, 4, 16, 64]));
+        let huddled = number % 8 == 4;
+        let align = self.align.max(pick(&mut rng, if huddled { &[1, 4, 4] } else { &[1, 1, 4, 4, 16, 64] }));
         // An odd constant offset needs a pointer that is misaligned to match.
         let skew = if number % 8 == 5 {
             self.values.draw(&mut rng, Flavour::Constant, 32).wrapping_neg() as u32 % align
@@ -118,6 +122,7 @@ impl<'a> Generator<'a> {
             lone_word: (number % 2 == 1 && !words.is_empty())
                 .then(|| words[(number / 2 + number / 8) as usize % words.len()]),
             uniform: number % 4 == 2,
+            huddled,
             guided: number % 8 != 7,
             align,
             stride: pick(&mut rng, &[span, span, span, 4 * span, span.max(64), align]),
@@ -280,8 +285,17 @@ fn spread<T: Copy>(
 
 /// Part of an address or of a buffer descriptor.
 fn place(trial: &mut Trial, role: Role, count: usize) -> [u32; LANES] {
-    let Trial { align, stride, records, record_stride, bases, .. } = *trial;
+    let Trial { align, stride, records, record_stride, bases, huddled, .. } = *trial;
     let rng = &mut trial.rng;
+    if huddled && !role.intersects(PLACES.difference(ADDRESSES)) {
+        let first = (bases[0] as u32).wrapping_add(align * rng.u32(..4));
+        let lanes = |first: u32| std::array::from_fn(|lane| first.wrapping_add(stride.max(128) * lane as u32));
+        return match role {
+            _ if role.contains(Role::SHORT_ADDRESS) => lanes(first & 0x3fff),
+            _ if role.contains(Role::ADDRESS_LOW) => lanes(first),
+            _ => [(bases[0] >> 32) as u32; LANES],
+        };
+    }
     let few = &[1, 2, 2, 4];
     let base = if chance(rng, 70) { bases[0] } else { bases[1] };
     let stepped = |rng: &mut Rng, first: u32, step: u32| match rng.u32(..10) {

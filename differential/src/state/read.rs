@@ -123,7 +123,7 @@ impl State {
                 "buffers" => state.buffers = node.entries()?.map(|(name, bytes)| Ok((name.to_owned(), bytes.bytes()?))).collect::<Read<_>>()?,
                 "filler" => state.filler = Some(read_filler(&node)?),
                 // `run` adds these, and its output can be an input.
-                "version" | "instructions" | "function" | "fault" => {}
+                "version" | "instructions" | "function" | "fault" | "undefined_dwords" => {}
                 _ => return node.error("is not a key of a state, which are exec, registers, workgroup_size, workgroup_id, args, buffers and filler"),
             }
         }

@@ -80,3 +80,18 @@ fn ops_lists_what_a_processor_has() {
     assert_eq!(["fiji", "gfx900"].map(has_packed_add), [false, true]);
     desk.run("ops --mcpu gfx1030").assert_says(2, "gfx1030");
 }
+
+#[test]
+fn junk_in_a_buffer_is_counted() {
+    let code = "$sgpr0_sgpr1 = S_LOAD_DWORDX2_IMM $sgpr4_sgpr5, 0, 0
+                $vgpr0 = V_MOV_B32_e32 4, implicit $exec
+                $vgpr1 = IMPLICIT_DEF
+                GLOBAL_STORE_DWORD_SADDR $vgpr0, $vgpr1, $sgpr0_sgpr1, 0, 0, implicit $exec
+                S_ENDPGM 0";
+    let ir = "--- |\n  define amdgpu_kernel void @f(ptr addrspace(1) %out) { ret void }\n...\n";
+    let info = "machineFunctionInfo:\n  argumentInfo:\n    kernargSegmentPtr: { reg: '$sgpr4_sgpr5' }\nbody:";
+    let state = json!({ "args": [{ "offset": 0, "buffer": "out" }], "buffers": { "out": "00".repeat(12) } });
+    let file = ir.to_owned() + &function("f", code).replace("body:", info);
+    let desk = Desk::with(&[("a.mir", &file), ("state.json", &state.to_string())]);
+    assert_eq!(desk.run("run a.mir --mcpu gfx900 --input state.json --json").json()["undefined_dwords"], 1);
+}

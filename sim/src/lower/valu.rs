@@ -230,7 +230,7 @@ impl<'a> Lowerer<'a> {
         let computed = compute(arguments);
         let mut value = computed.zext(kind.bits());
         if omod != 0 {
-            let Some(&factor) = [2.0, 4.0, 0.5].get((omod - 1) as usize).filter(|_| kind.is_float()) else {
+            let Some(&factor) = [2.0, 4.0, 0.5].get(omod.wrapping_sub(1) as usize).filter(|_| kind.is_float()) else {
                 return unsupported("omod");
             };
             // The hardware ignores omod in IEEE mode, and where denormal results are kept. It loses the sign of a zero.

@@ -91,7 +91,9 @@ fn multiply_adds(t: &mut VectorTable) {
         let (name, three) = (|stem| format!("V_{stem}_F{}", float.bits()), &[float; 3]);
         let fused = if float == F32 { Target::has_dot_products } else { LATER };
         t.vop3(name("MAD"), float, three, |[a, b, c, _]| mad(a, b, c)).high_half(HighHalf::UnspecifiedOnGfx9);
-        t.short(name("MAC"), float, three, |[a, b, c, _]| mad(a, b, c)).accumulates().high_half(HighHalf::UnspecifiedOnGfx9);
+        t.short(name("MAC"), float, three, |[a, b, c, _]| mad(a, b, c))
+            .accumulates()
+            .high_half(HighHalf::UnspecifiedOnGfx9);
         t.short(name("FMAC"), float, three, |[a, b, c, _]| a.fma(b, c))
             .accumulates()
             .high_half(HighHalf::UnspecifiedOnGfx9)

@@ -334,6 +334,15 @@ impl<'a> Lowerer<'a> {
         )
     }
 
+    /// gfx9 has a mode in which scratch needs no alignment. LLVM says that it counts on it by promising none.
+    fn is_unaligned_scratch(&self, instruction: &Instruction) -> bool {
+        self.b.generation >= Generation::Gfx9
+            && instruction.memory.iter().any(|operand| {
+                let natural = operand.ty.map_or(4, |ty| ty.bits().div_ceil(8).min(4));
+                operand.address_space == Some(AddressSpace::PRIVATE) && operand.align < natural.into()
+            })
+    }
+
     /// Gives the bytes or components loaded, or what an atomic found.
     fn access_buffer(
         &mut self,
@@ -343,18 +352,18 @@ impl<'a> Lowerer<'a> {
         data: &[Value<'a>],
     ) -> Lowered<Option<Value<'a>>> {
         self.assume(Assumption::BufferRange);
-        let dwords = |bytes: u32| (0..bytes).step_by(4).map(move |extra| (extra, (bytes - extra).min(4)));
+        let step = if self.is_unaligned_scratch(instruction) { 1 } else { 4 };
+        let pieces = |bytes: u32| (0..bytes).step_by(step as usize).map(move |extra| (extra, step.min(bytes - extra)));
+        let address = |extra| {
+            self.buffer_address(place, extra, 0, if step == 1 { Action::Load(Transfer::of(1)) } else { action })
+        };
         Ok(match action {
-            Action::Load(transfer) => Some(self.b.join(dwords(transfer.bytes).map(|(extra, bytes)| {
-                self.load(instruction, self.buffer_address(place, extra, 0, action), bytes, false)
-            }))),
+            Action::Load(transfer) => Some(self.b.join(
+                pieces(transfer.bytes).map(|(extra, bytes)| self.load(instruction, address(extra), bytes, false)),
+            )),
             Action::Store(transfer) => {
-                for (extra, bytes) in dwords(transfer.bytes) {
-                    self.store_value(
-                        instruction,
-                        self.buffer_address(place, extra, 0, action),
-                        data[0].slice(8 * extra, 8 * bytes),
-                    );
+                for (extra, bytes) in pieces(transfer.bytes) {
+                    self.store_value(instruction, address(extra), data[0].slice(8 * extra, 8 * bytes));
                 }
                 None
             }
