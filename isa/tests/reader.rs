@@ -205,6 +205,6 @@ fn parsed_instructions_share_the_functions_registers() {
 
 #[test]
 fn raw_subregister_numbers_reach_the_last_dword() {
-    let names = [3, 4, 171, 180, 181, 281].map(|number| SubReg::from_number(number).map(|subreg| subreg.offset() / 32));
+    let names = [3, 5, 171, 180, 181, 281].map(|number| SubReg::from_number(number).map(|subreg| subreg.offset() / 32));
     assert_eq!(names, [Some(0), None, Some(17), Some(18), None, Some(31)]);
 }
