@@ -84,6 +84,11 @@ pub(super) fn operation(instruction: &Instruction) -> String {
         return instruction.intrinsic().unwrap_or(&instruction.opcode).to_owned();
     }
     let (name, form) = Form::split(&instruction.opcode);
+    if name.starts_with("FLAT_") || name.starts_with("GLOBAL_") {
+        return "FLAT".to_owned();
+    }
+    // Passes turn a subtraction into its reverse and back.
+    let name = name.replace("SUBREV", "SUB").replace("SUBBREV", "SUBB");
     let is_type = |word: &str| word.starts_with(['B', 'F', 'I', 'U']) && word[1..].parse::<u32>().is_ok();
     let is_detail =
         |word: &str| is_type(word) || word.starts_with("DWORD") || ["CO", "IMM", "PSEUDO", "gfx9"].contains(&word);

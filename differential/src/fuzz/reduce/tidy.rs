@@ -25,7 +25,11 @@ pub(super) fn tidied(mut function: Function) -> Option<Function> {
         let before = function.instructions().count();
         drop_orphans(&mut function)?;
         update_liveness(&mut function, false);
-        function.blocks.iter_mut().for_each(|block| block.instructions.retain(|instruction| !is_unused(instruction)));
+        // A pass may act on a `dead` flag, so clobbers get theirs only in a copy.
+        let mut flagged = function.clone();
+        update_liveness(&mut flagged, true);
+        let mut unused = flagged.instructions().map(is_unused);
+        function.blocks.iter_mut().for_each(|block| block.instructions.retain(|_| unused.next() == Some(false)));
         if function.instructions().count() == before {
             break;
         }
