@@ -22,7 +22,13 @@ impl Reducer<'_> {
         let involved = sites(&miscompile.before).enumerate().filter(|(position, _)| positions.contains(position));
         let parts = involved.map(|(_, ((block, index), instruction))| {
             let substitute = |opcode: &Opcode| {
-                edited(&miscompile.before, |copy| copy.blocks[block].instructions[index].opcode = opcode.name().into())
+                // Like instructions change together, as a rewrite may need them to match.
+                edited(&miscompile.before, |copy| {
+                    let instructions = copy.blocks.iter_mut().flat_map(|block| &mut block.instructions);
+                    instructions
+                        .filter(|like| like.opcode == instruction.opcode)
+                        .for_each(|like| like.opcode = opcode.name().into());
+                })
             };
             let candidates: Vec<_> = substitutes(instruction, self.checker.target).map(substitute).collect();
             let tried = candidates.len();

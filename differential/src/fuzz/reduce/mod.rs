@@ -79,6 +79,10 @@ impl<'a> Reducer<'a> {
     fn improve(&self, best: &Miscompile) -> Option<Miscompile> {
         let mut tried = FxHashSet::default();
         let (function, limit) = (&best.before, details::complexity(&best.before));
+        let is_progress = |candidate: &Function| {
+            details::complexity(candidate) < limit
+                && tidy::crossing_registers(candidate) <= tidy::crossing_registers(function)
+        };
         let mut edits = edits::all(function).chain(blocks::all(function)).chain(details::all(function));
         // A long function has more edits than are worth making before one is tried.
         let window = (20_000 / function.instructions().count().max(1)).max(BATCH);
@@ -89,7 +93,7 @@ impl<'a> Reducer<'a> {
             }
             // `check` pins what is unused, and must see the same function.
             let tidied = edited.into_iter().filter_map(tidy::tidied).map(|candidate| Pins::All.apply(&candidate));
-            let mut candidates: Vec<_> = tidied.filter(|candidate| details::complexity(candidate) < limit).collect();
+            let mut candidates: Vec<_> = tidied.filter(is_progress).collect();
             candidates.sort_by_cached_key(details::complexity);
             let mut untried = candidates.into_iter().filter(|candidate| tried.insert(candidate.to_string())).peekable();
             while untried.peek().is_some() {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand, Register, VReg};
+use wavecheck_isa::{PhysReg, RegFile};
 
 use crate::fuzz::flow::update_liveness;
 
@@ -43,6 +43,12 @@ pub(super) fn tidied(mut function: Function) -> Option<Function> {
     (!reads_scc).then_some(function)
 }
 
+/// How many physical registers are live from one block to the next. In SSA form, the verifier allows none.
+pub(super) fn crossing_registers(function: &Function) -> usize {
+    let later_blocks = function.blocks.iter().skip(1).filter(|_| !function.registers.is_empty());
+    later_blocks.map(|block| block.live_ins.len()).sum()
+}
+
 fn drop_orphans(function: &mut Function) -> Option<()> {
     let results = function.instructions().flat_map(Instruction::registers).filter(|operand| operand.is_def());
     let defined: FxHashSet<_> = results.filter_map(RegOperand::as_virtual).collect();
@@ -50,9 +56,17 @@ fn drop_orphans(function: &mut Function) -> Option<()> {
         !operand.flags.contains(RegFlags::UNDEF)
             && operand.as_virtual().is_some_and(|register| !defined.contains(&register))
     };
+    let written: Vec<_> =
+        function.instructions().flat_map(|found| &found.defs).filter_map(RegOperand::as_physical).collect();
+    let is_stale = |operand: &RegOperand| {
+        operand.as_physical().is_some_and(|shown| {
+            matches!(shown.file(), RegFile::Vgpr | RegFile::Sgpr)
+                && !written.iter().any(|result| result.overlaps(shown))
+        })
+    };
     for block in &mut function.blocks {
         for observation in block.instructions.iter_mut().filter(|instruction| is_observation(instruction)) {
-            observation.implicit.retain(|operand| !is_gone(operand));
+            observation.implicit.retain(|operand| !is_gone(operand) && !is_stale(operand));
         }
         let is_orphan = |instruction: &Instruction| instruction.uses().any(is_gone);
         if block.instructions.iter().any(|instruction| instruction.is_terminator() && is_orphan(instruction)) {

@@ -132,7 +132,8 @@ impl Writer<'_> {
 
         let writes_mask = signature.carry_out || signature.is_compare();
         let names_mask = signature.names_mask_result(form);
-        let clobbers_vcc = writes_mask && !names_mask || draft.name.ends_with("_U64_PSEUDO");
+        let clobbers_vcc =
+            writes_mask && !names_mask || draft.name.ends_with("_U64_PSEUDO") || draft.name == "V_CMP_CLASS_F16_sdwa";
         let is_float = signature.sources.iter().chain([&signature.result]).any(|kind| kind.is_float());
         let mut texts: Vec<_> = operands.iter().map(|(_, text)| text.clone()).collect();
         texts.extend((clobbers_vcc).then(|| "implicit-def $vcc".into()));
