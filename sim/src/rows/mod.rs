@@ -79,7 +79,7 @@ pub(crate) enum HighHalf {
     Zeroed,
     /// Zeroed on gfx8, and kept from gfx9.
     KeptOnGfx9,
-    /// Zeroed on gfx8. From gfx9 LLVM swaps opcodes that zero it for ones that keep it, so it relies on neither.
+    /// Zeroed on gfx8. From gfx9 LLVM counts on it being neither zeroed nor kept.
     UnspecifiedOnGfx9,
     /// The result goes there, and the low half is kept.
     Written,

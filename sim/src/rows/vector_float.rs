@@ -28,7 +28,7 @@ fn arithmetic(t: &mut VectorTable, float: Kind) {
     t.add(binary, name("MUL"), float, two, |[a, b, ..]| a.fmul(b));
     t.add(binary, name("MIN"), float, two, |[a, b, ..]| extreme(a, b, false));
     t.add(binary, name("MAX"), float, two, |[a, b, ..]| extreme(a, b, true));
-    t.vop3(name("FMA"), float, three, |[a, b, c, _]| a.fma(b, c)).high_half(HighHalf::UnspecifiedOnGfx9);
+    t.vop3(name("FMA"), float, three, |[a, b, c, _]| a.fma(b, c));
     t.vop3(name("DIV_FIXUP"), float, three, division::fixup);
     if float != F64 {
         let three_way = if float == F16 { Encoding::OpSel } else { Encoding::Vop3 };
@@ -90,7 +90,7 @@ fn multiply_adds(t: &mut VectorTable) {
     for float in [F16, F32] {
         let (name, three) = (|stem| format!("V_{stem}_F{}", float.bits()), &[float; 3]);
         let fused = if float == F32 { Target::has_dot_products } else { LATER };
-        t.vop3(name("MAD"), float, three, |[a, b, c, _]| mad(a, b, c)).high_half(HighHalf::UnspecifiedOnGfx9);
+        t.vop3(name("MAD"), float, three, |[a, b, c, _]| mad(a, b, c));
         t.short(name("MAC"), float, three, |[a, b, c, _]| mad(a, b, c))
             .accumulates()
             .high_half(HighHalf::UnspecifiedOnGfx9);
