@@ -3,7 +3,8 @@
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
-    Environment, Event, EventKind, Fault, LaneMask, Launch, Mode, Observed, PAGE_BYTES, Program, RunOptions, Wave,
+    Dwords, Environment, Event, EventKind, Fault, LaneMask, Launch, Mode, Observed, PAGE_BYTES, Program, RunOptions,
+    Wave,
 };
 
 use crate::Checker;
@@ -80,25 +81,21 @@ impl Checker {
             registers.retain(|earlier| earlier.name != dword.name);
             registers.push(dword);
         }
-        let final_dwords = |address: u64, length: usize| {
+        let (mut buffers, mut undefined_dwords) = (Vec::new(), 0);
+        for (name, address, initial) in input.buffers() {
             let pages = (address..).step_by(PAGE_BYTES as usize).map(|page| outcome.page(&start, page));
-            pages.flat_map(|page| page.values.into_iter().zip(page.undefined)).take(length.div_ceil(4))
-        };
-        let final_bytes = |address, length| {
-            final_dwords(address, length).flat_map(|(value, _)| value.to_le_bytes()).take(length).collect()
-        };
+            let dwords = pages.flat_map(|page| page.values.into_iter().zip(page.undefined));
+            let dwords: Vec<_> = dwords.take(initial.len().div_ceil(4)).collect();
+            let is_junk = |&index: &usize| !is_known(dwords[index], dwords.get(index + 1).copied());
+            undefined_dwords += (0..dwords.len()).filter(is_junk).count();
+            let bytes = dwords.iter().flat_map(|(value, _)| value.to_le_bytes()).take(initial.len());
+            buffers.push((name.to_owned(), bytes.collect()));
+        }
         Ok(Run {
             exec: start.exec(),
             registers,
-            buffers: input
-                .buffers()
-                .map(|(name, address, bytes)| (name.to_owned(), final_bytes(address, bytes.len())))
-                .collect(),
-            undefined_dwords: input
-                .buffers()
-                .flat_map(|(_, address, bytes)| final_dwords(address, bytes.len()))
-                .filter(|&(value, undefined)| !is_known(value, undefined))
-                .count(),
+            buffers,
+            undefined_dwords,
             instructions: outcome.steps(),
             fault: outcome.fault().map(|(fault, position)| (fault, text(position))),
             trace: steps
@@ -125,11 +122,8 @@ fn dword(operand: Observed<'_>, index: usize) -> Dword {
     };
     let (own, above) = (&operand.dwords()[index], operand.dwords().get(index + 1));
     let value = |lane: usize| {
-        // The low dword of a double is all payload.
-        let below_nan = above.is_some_and(|above| {
-            above.undefined[lane] == 0x8007_ffff && is_known(above.values[lane], above.undefined[lane])
-        });
-        (is_known(own.values[lane], own.undefined[lane]) || below_nan).then_some(own.values[lane])
+        let cell = |dwords: &Dwords| (dwords.values[lane], dwords.undefined[lane]);
+        is_known(cell(own), above.map(cell)).then_some(own.values[lane])
     };
     Dword { name, values: (0..if operand.varies() { own.values.len() } else { 1 }).map(value).collect() }
 }

@@ -54,4 +54,4 @@ pub use memory::{PAGE_BYTES, Place};
 pub use outcome::{Dwords, Event, EventKind, Fault, Observed, Outcome};
 pub use program::Program;
 pub use rows::{ScalarSignature, SccEffect};
-pub use wave::{Mode, RunOptions, Wave};
+pub use wave::{Mode, Nudge, RunOptions, Wave};

@@ -7,6 +7,7 @@ use wavecheck_isa::{PhysReg, Unit};
 use crate::lanes::{LANES, LaneMask};
 use crate::memory::Memory;
 use crate::program::{Point, PointOperand};
+use crate::wave::Approximation;
 use crate::{Place, Program, Start};
 
 /// Why a run stopped early. Most are promises that the program broke on this input.
@@ -49,6 +50,8 @@ pub enum Fault {
     OutsideFrame,
     #[error("accesses an address beyond 48 bits")]
     WildAddress,
+    #[error("makes an access that wraps around its address space")]
+    WrappingAccess,
 }
 
 impl Fault {
@@ -108,6 +111,8 @@ pub struct Outcome {
     pub(crate) records: Vec<Record>,
     pub(crate) dwords: Vec<Dwords>,
     pub(crate) memory: Memory,
+    /// The first few results that have an error bound.
+    pub(crate) approximations: Vec<Approximation>,
     /// For each straight run of code.
     pub(crate) coverage: Vec<Coverage>,
 }
@@ -151,7 +156,7 @@ impl Outcome {
         self.memory.contents(start, address)
     }
 
-    /// After an audited run, the position of the last instruction to write this byte.
+    /// After a run of an audited program, the position of the last instruction to write this byte.
     pub fn last_store(&self, address: u64) -> Option<usize> {
         self.memory.audit.as_ref()?.last_store(address)
     }

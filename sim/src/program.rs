@@ -10,6 +10,7 @@ use wavecheck_isa::{PhysReg, Unit};
 use crate::build::Purpose;
 use crate::environment::Seed;
 use crate::lanes::Lanes;
+use crate::lower::Extra;
 use crate::micro::{Code, Op, Slot};
 use crate::outcome::Coverage;
 use crate::primitive::{IntOp, Opaque, Shuffle};
@@ -79,17 +80,24 @@ pub struct Program {
     pub(crate) frame_objects: Option<Vec<Range<u32>>>,
     pub(crate) assumptions: Vec<(usize, Assumption)>,
     pub(crate) inputs: Vec<Input>,
+    pub(crate) is_audited: bool,
 }
 
 impl Program {
     /// `function` is one of the versions that `environment` was made from.
     pub fn lower(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        lower::function(function, environment, false).map(inputs::infer)
+        lower::function(function, environment, Extra::Nothing).map(inputs::infer)
     }
 
     /// Like [`Self::lower`], but every instruction's results are an event.
     pub fn lower_traced(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        lower::function(function, environment, true).map(inputs::infer)
+        lower::function(function, environment, Extra::Trace).map(inputs::infer)
+    }
+
+    /// Like [`Self::lower`], but much slower to run: it also checks for races, broken aliasing claims and stray
+    /// accesses, and leaves undefined the few bits that have a likely value but no promised one.
+    pub fn lower_audited(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
+        lower::function(function, environment, Extra::Audit).map(inputs::infer)
     }
 
     /// The physical registers that are read on entry and that the calling convention does not fix.

@@ -10,12 +10,18 @@ use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, R
 use super::Renaming;
 use crate::Change;
 
-/// A diff of two functions. Indices count [`Function::instructions`], and each list is in ascending order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// A diff of two functions. Positions count [`Function::instructions`], and each list is in ascending order.
+#[derive(Clone, Debug)]
 pub(crate) struct Alignment {
+    pub changed: Changed,
+    pub kept: Vec<(usize, usize)>,
+}
+
+/// The positions of instructions that only one version has.
+#[derive(Clone, Debug)]
+pub(crate) struct Changed {
     pub removed: Vec<usize>,
     pub added: Vec<usize>,
-    pub kept: Vec<(usize, usize)>,
 }
 
 impl Alignment {
@@ -27,15 +33,15 @@ impl Alignment {
             with_same_values(common_subsequence(fingerprints), &old, &new)
         };
         let kept = std::cmp::max_by_key(attempt(false), attempt(true), Vec::len);
-        Self {
-            removed: complement(kept.iter().map(|pair| pair.0), old.len()),
-            added: complement(kept.iter().map(|pair| pair.1), new.len()),
-            kept,
-        }
+        let removed = complement(kept.iter().map(|pair| pair.0), old.len());
+        let added = complement(kept.iter().map(|pair| pair.1), new.len());
+        Self { changed: Changed { removed, added }, kept }
     }
+}
 
+impl Changed {
     /// The text of the changed instructions in program order, with each run of removals before its additions.
-    pub fn changes(&self, before: &Function, after: &Function) -> Vec<Change> {
+    pub fn listing(&self, before: &Function, after: &Function) -> Vec<Change> {
         let [old, new] = [before, after].map(|function| function.instructions().collect::<Vec<_>>());
         // A position less its rank is the number of unchanged instructions above it.
         let removed = self

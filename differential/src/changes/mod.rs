@@ -6,7 +6,7 @@ mod unchanged;
 use rustc_hash::FxHashMap;
 use wavecheck_isa::mir::{BlockId, Function, VReg};
 
-pub(crate) use alignment::Alignment;
+pub(crate) use alignment::{Alignment, Changed};
 pub(crate) use unchanged::is_unchanged;
 
 /// A one-to-one correspondence between the virtual registers of two versions, built up as they are met.
@@ -58,14 +58,14 @@ mod tests {
         let (before, after) = (function(SUM), function(&SUM.replace("%0, %1", "%0, %0")));
         assert!(!is_unchanged(&before, &after));
         let alignment = Alignment::new(&before, &after);
-        assert_eq!((alignment.removed, alignment.added), (vec![2], vec![2]));
+        assert_eq!((alignment.changed.removed, alignment.changed.added), (vec![2], vec![2]));
     }
 
     #[test]
     fn a_kill_flag_is_a_change_but_not_a_changed_instruction() {
         let (before, after) = (function(SUM), function(&SUM.replace("COPY %2", "COPY killed %2")));
         assert!(!is_unchanged(&before, &after));
-        assert_eq!(Alignment::new(&before, &after).changes(&before, &after), []);
+        assert_eq!(Alignment::new(&before, &after).changed.listing(&before, &after), []);
     }
 
     #[test]
@@ -75,6 +75,6 @@ mod tests {
             function(&(0..6000).map(line).collect::<String>())
         };
         let alignment = Alignment::new(&moves(""), &moves("S_NOP 0\n"));
-        assert_eq!((alignment.removed.len(), alignment.added.len()), (0, 60));
+        assert_eq!((alignment.changed.removed.len(), alignment.changed.added.len()), (0, 60));
     }
 }

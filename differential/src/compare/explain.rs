@@ -57,15 +57,15 @@ impl Case<'_> {
             let facts = program.assumptions().iter().filter(|(position, _)| changed.binary_search(position).is_ok());
             facts.map(|&(_, assumption)| assumption).collect::<BTreeSet<_>>()
         };
-        let assumptions =
-            &relied_on(&before.program, &self.alignment.removed) | &relied_on(&after.program, &self.alignment.added);
+        let assumptions = &relied_on(&before.program, &self.alignment.changed.removed)
+            | &relied_on(&after.program, &self.alignment.changed.added);
         let mut counterexample = Counterexample {
             trial,
             input: State::of(&launch, self.given),
             input_summary: summarize(&launch, &start, self.environment),
             summary: String::new(),
             lanes: None,
-            changes: self.alignment.changes(before.function, after.function),
+            changes: self.alignment.changed.listing(before.function, after.function),
             exposed_by: None,
             first_difference: None,
             assumptions: assumptions.into_iter().map(|assumption| assumption.describe()).collect(),
@@ -126,7 +126,8 @@ impl Case<'_> {
 
         let mut results = HashMap::<_, std::collections::VecDeque<_>>::new();
         for event in steps(&first) {
-            let position = self.alignment.removed.binary_search(&event.position()).is_err().then_some(event.position());
+            let position =
+                self.alignment.changed.removed.binary_search(&event.position()).is_err().then_some(event.position());
             for (index, operand) in event.operands().enumerate() {
                 results
                     .entry(position.map_or_else(|| key(None, operand), |_| (position, index.to_string())))

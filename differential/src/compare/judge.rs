@@ -1,9 +1,11 @@
 //! The verdict on one input.
 
-use wavecheck_isa::mir::Function;
-use wavecheck_sim::{Fault, Mode, Outcome, Program, RunOptions, Start, Wave};
+use std::cell::OnceCell;
 
-use super::pairing::{self, Paired, Site};
+use wavecheck_isa::mir::Function;
+use wavecheck_sim::{Environment, Fault, LowerError, Nudge, Outcome, Program, RunOptions, Start, Wave};
+
+use super::pairing::{self, Paired};
 use super::tolerance::Dispute;
 
 /// The first version's limit on steps, and a larger one for when that leaves no valid trial.
@@ -15,6 +17,21 @@ const MOST_NUDGES: u64 = 64;
 pub(super) struct Version<'a> {
     pub function: &'a Function,
     pub program: Program,
+    environment: &'a Environment<'a>,
+    /// Lowered when a difference first needs it.
+    audited: OnceCell<Option<Program>>,
+}
+
+impl<'a> Version<'a> {
+    pub fn new(function: &'a Function, environment: &'a Environment<'a>) -> Result<Self, LowerError> {
+        Ok(Self { function, program: Program::lower(function, environment)?, environment, audited: OnceCell::new() })
+    }
+
+    /// The checks can take a function past the limit on size, and then there are none.
+    fn audited(&self) -> &Program {
+        let audited = self.audited.get_or_init(|| Program::lower_audited(self.function, self.environment).ok());
+        audited.as_ref().unwrap_or(&self.program)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -63,51 +80,43 @@ impl Judge<'_> {
     }
 
     pub fn audit_first(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Outcome {
-        let mut options = after(first);
-        options.mode = Mode::Audited;
-        wave.run(&self.first.program, start, &options)
+        wave.run(self.first.audited(), start, &after(first))
     }
 
     /// `first` ran to its end.
     pub fn judge(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
-        match self.refines(wave, start, first, second) {
-            // A difference counts only if the first version keeps even the promises that are slow to check.
-            Judgement::Differ(_) => {
-                let audited = self.audit_first(wave, start, first);
-                audited.fault().map_or_else(|| self.refines(wave, start, &audited, second), Judgement::Invalid)
+        let inexact = Judgement::Agree { compared: true, exactly: false };
+        let unexcused = match refines(start, first, second) {
+            Judgement::Differ(Difference::Values(mut disputes)) => {
+                self.excuse_approximations(wave, start, [first, second], &mut disputes);
+                if disputes.is_empty() {
+                    return inexact;
+                }
+                Some(disputes)
             }
-            judgement => judgement,
-        }
-    }
-
-    fn refines(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
-        match second.fault() {
-            Some(fault) if fault.0.is_beyond_model() => return Judgement::Invalid(fault),
-            Some((fault, position)) => return Judgement::Differ(Difference::Fault(fault, position)),
-            None => {}
-        }
-        let (mut compared, mut disputes) = (false, Vec::new());
-        let paired = |paired: &Paired<'_>| {
-            compared = compared || paired.compares_anything();
-            disputes.extend(Dispute::all_in(paired));
+            Judgement::Differ(_) => None,
+            judgement => return judgement,
         };
-        if let Err(difference) = pairing::visit(first, second, start, paired) {
-            return Judgement::Differ(difference);
-        }
-        let exactly = disputes.is_empty();
-        if !exactly {
-            self.excuse_approximations(wave, start, first, &mut disputes);
-        }
-        if disputes.is_empty() {
-            Judgement::Agree { compared, exactly }
-        } else {
-            Judgement::Differ(Difference::Values(disputes))
+        // A difference counts only if the first version keeps even the promises that are slow to check.
+        let audited = self.audit_first(wave, start, first);
+        match (audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid), unexcused) {
+            (Judgement::Differ(Difference::Values(confirmed)), Some(unexcused)) => {
+                let both = Dispute::in_both(confirmed, &unexcused);
+                if both.is_empty() { inexact } else { Judgement::Differ(Difference::Values(both)) }
+            }
+            (judgement, _) => judgement,
         }
     }
 
-    /// Reruns both versions with their approximate results at the ends of their error bounds, and drops each dispute
+    /// Reruns both versions with their approximate results moved within their error bounds, and drops each dispute
     /// once the ranges of the two sides' values meet. That follows an error through any code, branches included.
-    fn excuse_approximations(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, disputes: &mut Vec<Dispute>) {
+    fn excuse_approximations(
+        self,
+        wave: &mut Wave,
+        start: &Start<'_>,
+        plain: [&Outcome; 2],
+        disputes: &mut Vec<Dispute>,
+    ) {
         let programs = [&self.first.program, &self.second.program];
         if !programs.iter().any(|program| program.is_approximate()) {
             return;
@@ -116,28 +125,49 @@ impl Judge<'_> {
             .into_iter()
             .filter(|&bits| programs.iter().any(|program| program.float_widths().any(|width| width == bits)))
             .collect();
-        let mut options = after(first);
-        for pattern in 0..MOST_NUDGES {
-            options.nudge = Some(pattern);
-            let [first, second] = programs.map(|program| wave.run(program, start, &options));
+        for number in 0..MOST_NUDGES {
+            let [first, second] = [0, 1].map(|side| {
+                let nudge = match number % 16 {
+                    12 => Nudge::ToZero,
+                    13 => Nudge::Toward(plain[1 - side], number as usize / 16),
+                    _ => Nudge::Pattern(number),
+                };
+                wave.run_nudged(programs[side], start, &after(plain[0]), nudge)
+            });
             if first.fault().is_none() && second.fault().is_none() {
                 let sample = |paired: &Paired<'_>| {
-                    let site: Site = paired.site;
-                    disputes
-                        .iter_mut()
-                        .filter(|dispute| dispute.site == site)
-                        .for_each(|dispute| dispute.sample(paired));
+                    let here = disputes.iter_mut().filter(|dispute| dispute.site == paired.site);
+                    here.for_each(|dispute| dispute.sample(paired));
                 };
                 // A run that observes other things has nothing to add.
                 pairing::visit(&first, &second, start, sample).ok();
             }
             // Weighing the samples costs more than taking them.
-            if (pattern + 1).is_power_of_two() {
+            if (number + 1).is_power_of_two() {
                 disputes.retain_mut(|dispute| !dispute.is_excused(&widths));
             }
             if disputes.is_empty() {
                 break;
             }
         }
+    }
+}
+
+/// With no tolerance for approximate results.
+fn refines(start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
+    match second.fault() {
+        Some(fault) if fault.0.is_beyond_model() => return Judgement::Invalid(fault),
+        Some((fault, position)) => return Judgement::Differ(Difference::Fault(fault, position)),
+        None => {}
+    }
+    let (mut compared, mut disputes) = (false, Vec::new());
+    let paired = |paired: &Paired<'_>| {
+        compared = compared || paired.compares_anything();
+        disputes.extend(Dispute::all_in(paired));
+    };
+    match pairing::visit(first, second, start, paired) {
+        Err(difference) => Judgement::Differ(difference),
+        Ok(()) if disputes.is_empty() => Judgement::Agree { compared, exactly: true },
+        Ok(()) => Judgement::Differ(Difference::Values(disputes)),
     }
 }

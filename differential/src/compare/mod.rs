@@ -19,9 +19,9 @@ pub(crate) use tolerance::is_known;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Flags, Function};
 use wavecheck_isa::{Dialect, Target};
-use wavecheck_sim::{Context, Environment, Fault, Launch, LowerError, Outcome, Program, Start, Wave};
+use wavecheck_sim::{Context, Environment, Fault, Launch, LowerError, Outcome, Start, Wave};
 
-use crate::changes::Alignment;
+use crate::changes::{Alignment, Changed};
 use crate::{Comparison, Reason, State, Verdict};
 
 /// By default there are at least this many trials, and more while they are cheap or few were valid.
@@ -73,8 +73,7 @@ impl Checker {
     /// Compares each version with the next. Each is lowered once, and run once a trial.
     pub fn compare_chain(&self, functions: &[&Function], ir: &IrModule, callees: &[Function]) -> Vec<Comparison> {
         let environment = Environment::new(self.context(ir, callees), functions);
-        let lower = |&function| Program::lower(function, &environment).map(|program| Version { function, program });
-        let versions: Vec<_> = functions.iter().map(lower).collect();
+        let versions: Vec<_> = functions.iter().map(|function| Version::new(function, &environment)).collect();
         let mut links: Vec<_> = versions.windows(2).map(|pair| Link::new(&pair[0], &pair[1])).collect();
         let runnable: Vec<_> = versions.iter().flatten().collect();
         let generator = Generator::new(&environment, &runnable, self.seed);
@@ -163,7 +162,7 @@ struct Link<'a> {
     judge: Judge<'a>,
     alignment: Alignment,
     /// The changed instructions that no valid trial has run.
-    not_run: Alignment,
+    not_run: Changed,
     trials: u32,
     valid_trials: u32,
     compared: bool,
@@ -187,7 +186,7 @@ impl<'a> Link<'a> {
         let alignment = Alignment::new(first.function, second.function);
         Ok(Self {
             judge: Judge { first, second },
-            not_run: Alignment { removed: alignment.removed.clone(), added: alignment.added.clone(), kept: Vec::new() },
+            not_run: alignment.changed.clone(),
             alignment,
             trials: 0,
             valid_trials: 0,
@@ -234,7 +233,7 @@ impl<'a> Link<'a> {
             _ => Verdict::Inconclusive(Reason::NothingObserved, "no defined result leaves the function".to_owned()),
         };
         let never_ran =
-            if self.valid_trials == 0 { Vec::new() } else { self.not_run.changes(first.function, second.function) };
+            if self.valid_trials == 0 { Vec::new() } else { self.not_run.listing(first.function, second.function) };
         Comparison { verdict, trials: self.trials, valid_trials: self.valid_trials, never_ran }
     }
 }

@@ -10,7 +10,7 @@ use super::judge::Difference;
 /// In dwords. No operand is added to a group of this size.
 const LONGEST_GROUP: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Site {
     /// Operands of the first version's events, from the one that has this position among all of them.
     Operands(usize),

@@ -2,6 +2,7 @@
 //!
 //! Registers and memory have no types, so each rule is tried on every field of 16, 32 or 64 bits around a difference.
 
+use rustc_hash::FxHashMap;
 use wavecheck_sim::{Dwords, LANES, Place};
 
 use super::pairing::{Paired, Site};
@@ -85,14 +86,20 @@ impl Field {
     }
 }
 
-/// Whether a dword is defined, apart from the payload of a NaN that arithmetic made.
-pub(crate) fn is_known(value: u32, undefined: u32) -> bool {
+/// Whether a dword and its undefined bits are those of a defined value, or of a NaN that arithmetic made. The low dword
+/// of a double is all payload, so the dword `above` it tells.
+pub(crate) fn is_known((value, undefined): (u32, u32), above: Option<(u32, u32)>) -> bool {
     let field =
         |shift: u32, size| Field { value: u64::from(value >> shift), undefined: u64::from(undefined >> shift), size };
     let half_is_known = |shift| (undefined >> shift) as u16 == 0 || field(shift, 2).is_any_nan();
-    let high_of_double =
-        Field { value: u64::from(value) << 32, undefined: u64::from(undefined) << 32 | u64::from(u32::MAX), size: 8 };
-    field(0, 4).is_any_nan() || high_of_double.is_any_nan() || half_is_known(0) && half_is_known(16)
+    let tops_double = |(value, undefined): (u32, u32)| {
+        let undefined = u64::from(undefined) << 32 | u64::from(u32::MAX);
+        Field { value: u64::from(value) << 32, undefined, size: 8 }.is_any_nan()
+    };
+    half_is_known(0) && half_is_known(16)
+        || field(0, 4).is_any_nan()
+        || tops_double((value, undefined))
+        || above.is_some_and(tops_double)
 }
 
 impl Dispute {
@@ -104,6 +111,17 @@ impl Dispute {
             _ => differing.iter().map(Some).collect(),
         };
         lanes.into_iter().map(|lane| Self::new(paired, lane)).filter(|dispute| !dispute.open.is_empty()).collect()
+    }
+
+    /// The bytes that are open in both lists.
+    pub fn in_both(mut disputes: Vec<Self>, others: &[Self]) -> Vec<Self> {
+        let open: FxHashMap<_, _> = others.iter().map(|other| ((other.site, other.lane), &other.open)).collect();
+        disputes.retain_mut(|dispute| {
+            let other = open.get(&(dispute.site, dispute.lane));
+            dispute.open.retain(|position| other.is_some_and(|other| other.contains(position)));
+            !dispute.open.is_empty()
+        });
+        disputes
     }
 
     fn new(paired: &Paired<'_>, lane: Option<usize>) -> Self {

@@ -57,7 +57,8 @@ impl fmt::Display for Cause {
 
 /// The positions of the instructions that a pass rewrote, and of those that define their operands.
 pub(super) fn involved(before: &Function, after: &Function) -> BTreeSet<usize> {
-    let (removed, instructions) = (Alignment::new(before, after).removed, Vec::from_iter(before.instructions()));
+    let (removed, instructions) =
+        (Alignment::new(before, after).changed.removed, Vec::from_iter(before.instructions()));
     let operands = removed.iter().flat_map(|&position| instructions[position].uses());
     let read: BTreeSet<_> = operands.filter_map(RegOperand::as_virtual).collect();
     let feeds = |&position: &usize| {

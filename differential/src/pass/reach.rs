@@ -9,7 +9,7 @@ use crate::changes::Alignment;
 /// Whether a changed instruction of either version is observed, or feeds one that is.
 pub(super) fn change_is_observable(before: &Function, after: &Function) -> bool {
     let alignment = Alignment::new(before, after);
-    [(before, alignment.removed), (after, alignment.added)].iter().any(|(function, changed)| {
+    [(before, alignment.changed.removed), (after, alignment.changed.added)].iter().any(|(function, changed)| {
         let observed = observed_slice(function);
         changed.iter().any(|&index| observed[index])
     })

@@ -114,6 +114,10 @@ impl<'b> Value<'b> {
         self.pattern(self.format().infinity()).ult(self.fabs())
     }
 
+    pub fn is_signalling(self) -> Self {
+        self.is_nan() & !self.bit(self.format().fraction_bits() - 1)
+    }
+
     pub fn is_infinite(self) -> Self {
         self.fabs().equals(self.pattern(self.format().infinity()))
     }

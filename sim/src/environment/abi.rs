@@ -16,8 +16,6 @@ pub(crate) enum Seed {
     Exec {
         high: bool,
     },
-    /// All ones in an audited run, and otherwise zero.
-    Auditing,
     WorkgroupId(usize),
     /// The ids along each axis that is present, shifted left by so much.
     WorkitemIds([Option<u8>; 3]),

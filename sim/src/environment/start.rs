@@ -131,7 +131,6 @@ impl Start<'_> {
     pub(crate) fn seed(&self, seed: Seed, lane: usize) -> u32 {
         match seed {
             Seed::Constant(value) => value,
-            Seed::Auditing => 0,
             Seed::Exec { high } => self.exec.halves()[usize::from(high)],
             Seed::WorkgroupId(axis) => self.launch.workgroup_id[axis],
             Seed::WorkitemIds(shifts) => {

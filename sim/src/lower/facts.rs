@@ -25,7 +25,7 @@ pub(super) struct Facts<'a> {
     /// By the block that they leave.
     pub phi_edges: FxHashMap<BlockId, Vec<PhiEdge<'a>>>,
     pub phi_positions: FxHashMap<VReg, usize>,
-    /// The masks of the control-flow intrinsics, which are typed like data but belong to the wave.
+    /// The masks and conditions of the control-flow intrinsics, which are typed like data but belong to the wave.
     pub wave_wide: FxHashSet<VReg>,
     pub widened: FxHashMap<usize, Widening>,
     /// Whole-wave mode has been made explicit.
@@ -57,6 +57,7 @@ impl<'a> Facts<'a> {
                 || instruction.opcode == "S_OR_SAVEEXEC_B64" && instruction.operands == [Operand::Immediate(-1)];
         }
         facts.find_wave_wide(function);
+        facts.find_wave_conditions(function);
         facts.find_widened(function);
         facts
     }
@@ -100,6 +101,19 @@ impl<'a> Facts<'a> {
                 let copies = self.definitions_of(register).map(|(_, definition)| definition);
                 let copies = copies.filter(|definition| definition.is_phi() || definition.opcode == "COPY");
                 pending.extend(copies.flat_map(Instruction::uses).filter_map(RegOperand::as_virtual));
+            }
+        }
+    }
+
+    /// What a control-flow intrinsic tells its branch, perhaps negated, holds even when no lane is left.
+    fn find_wave_conditions(&mut self, function: &'a Function) {
+        let first_use = |instruction: &Instruction| instruction.uses().next()?.as_virtual();
+        for condition in function.instructions().filter(|branch| branch.opcode == "G_BRCOND").filter_map(first_use) {
+            let negated = self.definition(condition).filter(|definition| definition.opcode == "G_XOR");
+            let source = negated.and_then(first_use).unwrap_or(condition);
+            let intrinsic = self.definition(source).and_then(Instruction::intrinsic).unwrap_or_default();
+            if ["amdgcn.if", "amdgcn.else", "amdgcn.loop"].iter().any(|stem| intrinsic.starts_with(stem)) {
+                self.wave_wide.extend([condition, source]);
             }
         }
     }

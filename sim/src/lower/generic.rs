@@ -4,7 +4,7 @@ use wavecheck_isa::mir::{Flags, Instruction, Operand};
 use wavecheck_isa::{AddressSpace, Type};
 
 use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
-use super::{Lowered, Lowerer, invalid, unsupported};
+use super::{Extra, Lowered, Lowerer, invalid, unsupported};
 use crate::Family;
 use crate::build::{Value, Word};
 use crate::catalog::Catalog;
@@ -222,6 +222,10 @@ impl<'a> Lowerer<'a> {
                 "G_FLDEXP" | "G_STRICT_FLDEXP" | "G_FPOWI" => 1,
                 _ => row.arity,
             };
+            if row.passes_nans && l.extra == Extra::Audit {
+                let signals = operands[..floats].iter().fold(l.b.constant(1, 0), |any, one| any | one.is_signalling());
+                value = value.undefine(signals.zext(value.bits()) << (value.format().fraction_bits() - 1), 0);
+            }
             Ok(l.fast_math(instruction, operands[..floats].iter().copied(), value))
         })
     }

@@ -117,10 +117,18 @@ pub(crate) fn register(catalog: &mut Catalog) {
     pseudo::register(catalog);
 }
 
+/// What a program does besides running the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extra {
+    Nothing,
+    Trace,
+    Audit,
+}
+
 pub(crate) struct Lowerer<'a> {
     b: &'a Builder,
     env: &'a Environment<'a>,
-    traced: bool,
+    extra: Extra,
     physical: BTreeMap<Unit, Slot>,
     /// Entries that are not registers.
     preloaded: Vec<Entry>,
@@ -188,7 +196,7 @@ impl<'a> Scope<'a> {
 
 /// Before `si-fix-sgpr-copies`, a scalar register may differ between lanes. That shows when it is written, which in
 /// a loop is after it has been read, so lowering is repeated until it finds no more of them.
-pub(crate) fn function(function: &Function, env: &Environment<'_>, traced: bool) -> Lowered<Program> {
+pub(crate) fn function(function: &Function, env: &Environment<'_>, extra: Extra) -> Lowered<Program> {
     if function.blocks.is_empty() {
         return invalid("a function without a body");
     }
@@ -198,7 +206,7 @@ pub(crate) fn function(function: &Function, env: &Environment<'_>, traced: bool)
         let mut lowerer = Lowerer {
             b: &builder,
             env,
-            traced,
+            extra,
             physical: BTreeMap::new(),
             preloaded: Vec::new(),
             divergent_scc: None,
@@ -285,6 +293,7 @@ impl<'a> Lowerer<'a> {
             frame_objects: own_frame.filter(|_| !function.instructions().any(is_call)),
             assumptions: self.assumptions,
             inputs: Vec::new(),
+            is_audited: self.extra == Extra::Audit,
         }
     }
 
@@ -378,7 +387,7 @@ impl<'a> Lowerer<'a> {
             self.b.activate(lanes);
         }
         self.b.end_instruction();
-        if self.traced && self.scope.depth == 0 && !is_call(instruction) {
+        if self.extra == Extra::Trace && self.scope.depth == 0 && !is_call(instruction) {
             self.trace(instruction)?;
         }
         Ok(())

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use wavecheck_isa::mir::{Constraint, Operand, RegFlags, RegOperand, Register, VReg};
 use wavecheck_isa::{Bank, PhysReg, RegFile, SubReg, Type, Unit};
 
-use super::{Lowered, Lowerer, invalid, unsupported};
+use super::{Extra, Lowered, Lowerer, invalid, unsupported};
 use crate::Fault;
 use crate::build::{Value, Word};
 use crate::environment::Seed;
@@ -136,11 +136,8 @@ impl<'a> Lowerer<'a> {
             part_of(self.contents(&storage), part)
         };
         let is_undef = operand.flags.contains(RegFlags::UNDEF) && !operand.is_def() && operand.tied_def.is_none();
-        Ok(if is_undef && operand.as_physical().is_some() {
-            value.unspecified_if(self.preload(Seed::Auditing, true).bit(0))
-        } else {
-            value
-        })
+        let is_audited = is_undef && operand.as_physical().is_some() && self.extra == Extra::Audit;
+        Ok(if is_audited { value.unspecified_if(self.b.constant(1, 1)) } else { value })
     }
 
     /// A dword that is filled on entry.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::micro::Claims;
 use crate::{Fault, LaneMask, Place};
@@ -21,9 +22,10 @@ pub(crate) struct Audit {
 
 #[derive(Debug, Default)]
 struct History {
-    /// The lanes that accessed the byte, not atomically, since fence number `fences`.
+    /// The lanes that read the byte, not atomically, since fence number `fences`.
     readers: LaneMask,
-    writers: LaneMask,
+    /// Likewise those that wrote it, for each instruction.
+    writers: SmallVec<[(usize, LaneMask); 1]>,
     fences: u32,
     last_store: Option<usize>,
     invariant: bool,
@@ -32,9 +34,9 @@ struct History {
 }
 
 impl History {
-    /// A lane that reads and writes a byte has its own accesses kept in order.
+    /// A pass keeps each lane's own accesses in order, so a lane may read a byte if it took part in every store to it.
     fn races(&self) -> bool {
-        !self.writers.is_empty() && !(self.readers & !self.writers).is_empty()
+        self.writers.iter().any(|&(_, writers)| !(self.readers & !writers).is_empty())
     }
 }
 
@@ -53,11 +55,13 @@ impl Audit {
         let mut fault = None;
         if history.fences != self.fences {
             fault = history.races().then_some(Fault::Race);
-            (history.readers, history.writers, history.fences) = (LaneMask::NONE, LaneMask::NONE, self.fences);
+            (history.readers, history.writers, history.fences) = (LaneMask::NONE, SmallVec::new(), self.fences);
         }
-        if !claims.atomic {
-            let accessors = if is_store { &mut history.writers } else { &mut history.readers };
-            *accessors = *accessors | lanes;
+        match history.writers.iter_mut().find(|(store, _)| *store == origin) {
+            _ if claims.atomic => {}
+            _ if !is_store => history.readers = history.readers | lanes,
+            Some((_, writers)) => *writers = *writers | lanes,
+            None => history.writers.push((origin, lanes)),
         }
         history.last_store = if is_store { Some(origin) } else { history.last_store };
         history.invariant |= claims.invariant;

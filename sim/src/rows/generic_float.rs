@@ -2,11 +2,11 @@
 
 use wavecheck_isa::mir::Flags;
 
-use super::GenericTable;
 use super::math::{
     are_opposite_zeros, binary_exponent, extreme, ldexp, legacy_extreme, legacy_product, mad, median, significand,
     sine_of_turns,
 };
+use super::{Arguments, GenericTable};
 use crate::build::Value;
 use crate::primitive::{FloatOp, Format, Relation};
 
@@ -29,23 +29,18 @@ fn flush_error(a: Value<'_>) -> Value<'_> {
 }
 
 fn arithmetic(t: &mut GenericTable) {
-    for name in ["G_FADD", "G_STRICT_FADD"] {
-        t.float(name, 2, |[a, b, ..]| a.fadd(b));
-    }
-    for name in ["G_FSUB", "G_STRICT_FSUB"] {
-        t.float(name, 2, |[a, b, ..]| a.fsub(b));
-    }
-    for name in ["G_FMUL", "G_STRICT_FMUL"] {
-        t.float(name, 2, |[a, b, ..]| a.fmul(b));
-    }
-    for name in ["G_FMA", "G_STRICT_FMA"] {
-        t.float(name, 3, |[a, b, c, _]| a.fma(b, c));
-    }
-    for name in ["G_FLDEXP", "G_STRICT_FLDEXP"] {
-        t.float(name, 2, |[a, b, ..]| ldexp(a, b)).mixed();
-    }
-    t.float("G_FMAD", 3, |[a, b, c, _]| a.fmul(b).fadd(c));
-    t.float("G_FDIV", 2, |[a, b, ..]| a.fdiv(b)).approximated(|[a, b, _, quotient]| {
+    let mut plain_and_strict = |[plain, strict]: [&'static str; 2], arity, compute: fn(Arguments<'_>) -> Value<'_>| {
+        t.float(plain, arity, compute).passes_nans();
+        t.float(strict, arity, compute);
+    };
+    plain_and_strict(["G_FADD", "G_STRICT_FADD"], 2, |[a, b, ..]| a.fadd(b));
+    plain_and_strict(["G_FSUB", "G_STRICT_FSUB"], 2, |[a, b, ..]| a.fsub(b));
+    plain_and_strict(["G_FMUL", "G_STRICT_FMUL"], 2, |[a, b, ..]| a.fmul(b));
+    plain_and_strict(["G_FMA", "G_STRICT_FMA"], 3, |[a, b, c, _]| a.fma(b, c));
+    t.float("G_FLDEXP", 2, |[a, b, ..]| ldexp(a, b)).mixed().passes_nans();
+    t.float("G_STRICT_FLDEXP", 2, |[a, b, ..]| ldexp(a, b)).mixed();
+    t.float("G_FMAD", 3, |[a, b, c, _]| a.fmul(b).fadd(c)).passes_nans();
+    t.float("G_FDIV", 2, |[a, b, ..]| a.fdiv(b)).passes_nans().approximated(|[a, b, _, quotient]| {
         // Multiplying by the reciprocal fails where that is not a normal number, and refining it where a part is not.
         let reciprocal = b.real(1.0).fdiv(b);
         let extreme = !reciprocal.is_finite()
@@ -101,7 +96,7 @@ fn extremes(t: &mut GenericTable) {
         let ignoring_nan = FloatOp::Extreme { max, ieee: false };
         t.float(name("G_FMINNUM", "G_FMAXNUM"), 2, move |[a, b, ..]| {
             // Versions of LLVM differ on what a signalling NaN gives.
-            loosely(a, b, a.primitive(ignoring_nan, &[b])).unspecified_if(is_signalling(a) | is_signalling(b))
+            loosely(a, b, a.primitive(ignoring_nan, &[b])).unspecified_if(a.is_signalling() | b.is_signalling())
         });
         t.float(name("G_FMINIMUMNUM", "G_FMAXIMUMNUM"), 2, move |[a, b, ..]| {
             a.operand().primitive(ignoring_nan, &[b.operand()])
@@ -119,10 +114,6 @@ fn extremes(t: &mut GenericTable) {
         t.float(name, 3, |[a, b, c, _]| median(a, b, c)).mixed();
     }
     t.float("G_AMDGPU_CLAMP", 1, |[a, ..]| extreme(a, a, true).clamp()).mixed();
-}
-
-fn is_signalling(a: Value<'_>) -> Value<'_> {
-    a.is_nan() & !a.bit(a.format().fraction_bits() - 1)
 }
 
 /// The gap between 1 and the next value of `a`'s format, times `factor`, as an f64.
@@ -173,8 +164,8 @@ fn functions(t: &mut GenericTable) {
     t.float("G_FLOG2", 1, |[a, ..]| logarithm(a, |[a, ..]| libm::log2(a))).approximated(any_for_denormal);
     t.float("G_FLOG", 1, |[a, ..]| logarithm(a, |[a, ..]| libm::log(a))).approximated(any_for_denormal);
     t.float("G_FLOG10", 1, |[a, ..]| logarithm(a, |[a, ..]| libm::log10(a))).approximated(any_for_denormal);
-    t.float("G_FPOW", 2, |[a, b, ..]| power(a, b));
-    t.float("G_FPOWI", 2, |[a, b, ..]| power(a, b.to_float(64, true))).mixed();
+    t.float("G_FPOW", 2, |[a, b, ..]| power(a, b)).passes_nans();
+    t.float("G_FPOWI", 2, |[a, b, ..]| power(a, b.to_float(64, true))).mixed().passes_nans();
 }
 
 /// A float that does not fit the integer once truncated gives poison.
@@ -187,8 +178,8 @@ fn checked_to_int(a: Value<'_>, bits: u32, signed: bool) -> Value<'_> {
 }
 
 fn conversions(t: &mut GenericTable) {
-    t.cast("G_FPEXT", |a, bits| a.convert(bits)).float = true;
-    t.cast("G_FPTRUNC", |a, bits| a.convert(bits)).float = true;
+    t.cast("G_FPEXT", |a, bits| a.convert(bits)).passes_nans().float = true;
+    t.cast("G_FPTRUNC", |a, bits| a.convert(bits)).passes_nans().float = true;
     t.cast("G_SITOFP", |a, bits| a.to_float(bits, true));
     t.cast("G_UITOFP", |a, bits| a.to_float(bits, false)).poison(Flags::NNEG, |[a, ..]| a.sign());
     t.cast("G_FPTOSI", |a, bits| checked_to_int(a, bits, true));

@@ -243,6 +243,8 @@ pub(crate) struct GenericRow {
     pub poison: Vec<(Flags, Box<dyn Compute>)>,
     /// The fast-math flags apply.
     pub float: bool,
+    /// It may give a signalling NaN back as it is, so that a pass can fold `x * 1.0`.
+    pub passes_nans: bool,
     /// Given the operands and last the exact result, the result under `afn` or `arcp`.
     pub approximated: Option<Box<dyn Compute>>,
     /// The last argument is a zero of the result's type.
@@ -261,6 +263,7 @@ impl GenericTable {
             compute,
             poison: Vec::new(),
             float: false,
+            passes_nans: false,
             approximated: None,
             is_cast: false,
             same_type: true,
@@ -292,6 +295,11 @@ impl GenericRow {
 
     fn approximated(&mut self, bounded: impl Compute) -> &mut Self {
         self.approximated = Some(Box::new(bounded));
+        self
+    }
+
+    fn passes_nans(&mut self) -> &mut Self {
+        self.passes_nans = true;
         self
     }
 

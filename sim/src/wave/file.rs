@@ -65,7 +65,6 @@ impl File {
         }
         for entry in &program.entries {
             match (entry.unit.and_then(|unit| start.launch.registers.get(&unit)), entry.seed) {
-                (_, Some(Seed::Auditing)) if mode == Mode::Audited => self.define(entry.slot, |_| u32::MAX),
                 (_, Some(seed @ Seed::Exec { .. })) | (None, Some(seed)) => {
                     self.define(entry.slot, |lane| start.seed(seed, lane))
                 }

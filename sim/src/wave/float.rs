@@ -54,27 +54,6 @@ impl Run<'_> {
             file.mark_result(op, opaque.result, tainted);
         }
     }
-
-    #[inline(always)]
-    pub(super) fn nudge(&mut self, format: Format, op: &Op, operations: u64) {
-        if let Some(pattern) = self.options.nudge {
-            let coin = (pattern >> 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_mul(2 * operations + 1);
-            let coin = (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            // What follows need not be monotonic, so some runs stop short of the ends.
-            let reach = match pattern % 16 {
-                12 => Reach::Zero,
-                _ if pattern & 4 == 0 => Reach::Share(1.0),
-                _ => Reach::Share(f64::from((coin >> 40) as u16) / 65536.0),
-            };
-            return self.file.nudge(format, op, coin >> 63 == pattern & 1, reach);
-        }
-        let file = &mut self.file;
-        let copies = [0, 1].map(|half| (*file.vector(op.src[half]), file.undefined(op.src[half])));
-        for (half, (values, undefined)) in copies.iter().enumerate().take(op.results().count()) {
-            file.put_undefined(op, half, undefined);
-            file.put(op, half, values);
-        }
-    }
 }
 
 impl File {
@@ -254,44 +233,6 @@ impl File {
             }
         }
     }
-
-    #[cold]
-    fn nudge(&mut self, format: Format, op: &Op, upward: bool, reach: Reach) {
-        let (mut values, mut undefined) = ([0; LANES], [0; LANES]);
-        for lane in self.active.iter() {
-            let [(bits, own), (ulps, _), (error, _)] = [0, 2, 4].map(|first| self.pair(op, first, lane));
-            let error = f64::from_bits(error).abs();
-            values[lane] = match reach {
-                Reach::Share(share) => moved(format, bits, ulps, error * share, upward),
-                Reach::Zero if format.decode(bits).abs() < error => bits & format.sign(),
-                Reach::Zero => bits,
-            };
-            undefined[lane] = if error.is_finite() { own } else { width_mask(Kind::Float(format.bits())) };
-        }
-        self.put_pair(op, &values);
-        self.put_undefined_pair(op, &undefined);
-    }
-}
-
-/// How far a nudge goes.
-#[derive(Clone, Copy)]
-enum Reach {
-    /// This share of the error bound.
-    Share(f64),
-    /// To zero, if that is within the bound. A magnitude or a square is least there.
-    Zero,
-}
-
-/// A finite float moved by `error`, and then by `ulps` steps.
-fn moved(format: Format, bits: u64, ulps: u64, error: f64, upward: bool) -> u64 {
-    let (value, direction) = (format.decode(bits), if upward { 1 } else { -1 });
-    if !value.is_finite() || !error.is_finite() {
-        return bits;
-    }
-    let bits = format.encode(value + error * direction as f64);
-    let magnitude = i128::from(bits & (format.sign() - 1));
-    let rank = if bits & format.sign() == 0 { magnitude } else { -magnitude } + direction * i128::from(ulps);
-    (rank.unsigned_abs() as u64).min(format.infinity()) | if rank < 0 { format.sign() } else { 0 }
 }
 
 #[inline(always)]

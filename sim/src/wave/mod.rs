@@ -8,9 +8,12 @@ mod avx2;
 mod cross_lane;
 mod file;
 mod float;
+mod nudge;
 
 use avx2::Avx2;
 use file::File;
+pub(crate) use nudge::Approximation;
+pub use nudge::Nudge;
 
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::memory::{Audit, Memory};
@@ -30,9 +33,6 @@ pub enum Mode {
     /// Each value has a mask of its undefined bits.
     #[default]
     Tracked,
-    /// Tracked, and checks for races, broken aliasing claims and stray accesses. An `undef` operand reads as
-    /// undefined, and not as what its register holds. Much slower.
-    Audited,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,16 +41,13 @@ pub struct RunOptions {
     pub mode: Mode,
     /// The most instructions to execute.
     pub max_steps: u64,
-    /// Moves each approximate result within its error bound. 0 picks the upper end throughout, each further even
-    /// number picks at random, and the odd number after it moves each the opposite way.
-    pub nudge: Option<u64>,
     /// Keeps to the baseline instruction set, whatever the host has.
     pub portable: bool,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { mode: Mode::Tracked, max_steps: 1_000_000, nudge: None, portable: false }
+        Self { mode: Mode::Tracked, max_steps: 1_000_000, portable: false }
     }
 }
 
@@ -62,8 +59,19 @@ pub struct Wave {
 
 impl Wave {
     pub fn run(&mut self, program: &Program, start: &Start<'_>, options: &RunOptions) -> Outcome {
+        self.run_nudged(program, start, options, Nudge::Still)
+    }
+
+    /// Runs with each approximate result moved within its error bound.
+    pub fn run_nudged(
+        &mut self,
+        program: &Program,
+        start: &Start<'_>,
+        options: &RunOptions,
+        nudge: Nudge<'_>,
+    ) -> Outcome {
         let mut memory = Memory::default();
-        if options.mode == Mode::Audited {
+        if program.is_audited {
             memory.audit = Some(Box::new(Audit::new(start.own_stack.clone(), program.frame_objects.clone())));
         }
         let outcome = Outcome {
@@ -74,9 +82,10 @@ impl Wave {
             records: Vec::new(),
             dwords: Vec::new(),
             memory,
+            approximations: Vec::new(),
             coverage: vec![Coverage::Missed; program.segment_count as usize],
         };
-        let mut run = Run { file: std::mem::take(&mut self.file), program, start, options, outcome };
+        let mut run = Run { file: std::mem::take(&mut self.file), program, start, options, nudge, outcome };
         match Avx2::detect().filter(|_| !options.portable) {
             Some(avx2) => run_widest(&mut run, avx2),
             None => run_portable(&mut run),
@@ -103,6 +112,7 @@ struct Run<'a> {
     program: &'a Program,
     start: &'a Start<'a>,
     options: &'a RunOptions,
+    nudge: Nudge<'a>,
     outcome: Outcome,
 }
 

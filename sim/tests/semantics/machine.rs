@@ -3,10 +3,10 @@
 use std::fmt::Debug;
 
 use wavecheck_isa::ir::IrModule;
-use wavecheck_isa::mir::Module;
+use wavecheck_isa::mir::{Function, Module};
 use wavecheck_isa::{Dialect, PhysReg};
 use wavecheck_sim::{
-    Context, Dwords, Environment, Fault, LANES, LaneMask, Launch, Program, RegisterValue, RunOptions, Wave,
+    Context, Dwords, Environment, Fault, LANES, LaneMask, Launch, LowerError, Program, RegisterValue, RunOptions, Wave,
 };
 
 #[derive(Clone)]
@@ -15,6 +15,7 @@ pub struct Machine {
     header: String,
     pub launch: Launch,
     pub options: RunOptions,
+    pub lower: fn(&Function, &Environment<'_>) -> Result<Program, LowerError>,
 }
 
 pub struct Ran {
@@ -25,7 +26,13 @@ pub struct Ran {
 
 impl Machine {
     pub fn new(cpu: &str) -> Self {
-        Self { cpu: cpu.to_owned(), header: String::new(), launch: Launch::default(), options: RunOptions::default() }
+        Self {
+            cpu: cpu.to_owned(),
+            header: String::new(),
+            launch: Launch::default(),
+            options: RunOptions::default(),
+            lower: Program::lower,
+        }
     }
 
     /// Adds a line of YAML before the function's body.
@@ -69,7 +76,7 @@ impl Machine {
         let mut context = Context::new(self.cpu.parse().unwrap(), &ir);
         context.dialect = Some(Dialect::LLVM_22);
         let environment = Environment::new(context, &[function]);
-        let program = Program::lower(function, &environment).map_err(|error| format!("{error:?}"))?;
+        let program = (self.lower)(function, &environment).map_err(|error| format!("{error:?}"))?;
         let outcome = Wave::default().run(&program, &environment.start(&self.launch), &self.options);
         let observed = outcome.events().flat_map(|event| event.operands()).map(|operand| operand.dwords().to_vec());
         Ok(Ran { fault: outcome.fault().map(|(fault, _)| fault), observed: observed.collect() })

@@ -1,6 +1,6 @@
 //! Flat, global, scalar, local and private memory.
 
-use wavecheck_sim::{Fault, Mode};
+use wavecheck_sim::{Fault, Program};
 
 use crate::machine::{Machine, has};
 
@@ -175,7 +175,7 @@ fn a_byte_is_undefined_once_lanes_race_to_store_different_values() {
 fn reading_another_lanes_store_needs_a_barrier() {
     let code = |between| format!("DS_WRITE_B32 $vgpr1, $vgpr1, 0, 0\n{between}\n$vgpr0 = DS_READ_B32 $vgpr4, 0, 0");
     let mut machine = machine("gfx803").lanes("vgpr4", |lane| 16 * (63 - lane));
-    machine.options.mode = Mode::Audited;
+    machine.lower = Program::lower_audited;
     machine.expect(&code("S_BARRIER"), "$vgpr0", |lane| 16 * (63 - lane));
     assert_eq!(machine.fault(&code("")), Some(Fault::Race));
 }

@@ -3,12 +3,12 @@
 use wavecheck_isa::Type;
 use wavecheck_isa::mir::{Instruction, Operand};
 
-use crate::Family;
 use crate::build::Value;
 use crate::catalog::Catalog;
 use crate::lower::operand::{arguments, register as register_operand, shape, wrong_count};
-use crate::lower::{Lowered, Lowerer, invalid, unsupported};
+use crate::lower::{Extra, Lowered, Lowerer, invalid, unsupported};
 use crate::rows::AtomicOp;
+use crate::{Family, Fault};
 
 /// The longest `G_MEMCPY` or `G_MEMSET` that is lowered, in bytes.
 const LONGEST_COPY: u64 = 1 << 12;
@@ -55,7 +55,7 @@ pub(super) fn register(catalog: &mut Catalog) {
         {
             l.b.require(
                 l.typed(pointer)?.zext(operand.align.max(1).ilog2().clamp(1, 32)).is(0) | i64::from(operand.align <= 1),
-                crate::Fault::Misaligned,
+                Fault::Misaligned,
             );
         }
         l.store_value(instruction, to, value);
@@ -145,6 +145,11 @@ impl<'a> Lowerer<'a> {
     fn promised_address(&mut self, instruction: &Instruction, pointer: &Operand) -> Lowered<Value<'a>> {
         let address = self.address(pointer)?;
         self.require_aligned(instruction, address);
+        if let (Extra::Audit, Ok(accessed)) = (self.extra, memory_type(instruction)) {
+            // No object ends at the top of its address space or beyond, which is why a pass may split an access.
+            let pointer = self.typed(pointer)?;
+            self.b.require(pointer.ult(pointer + i64::from(accessed.bits().div_ceil(8))), Fault::WrappingAccess);
+        }
         Ok(address)
     }
 

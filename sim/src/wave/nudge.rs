@@ -1,0 +1,120 @@
+//! Moving approximate results within their error bounds.
+
+use super::Run;
+use crate::Outcome;
+use crate::lanes::{LANES, Lanes};
+use crate::micro::Op;
+use crate::primitive::{Format, Word};
+
+/// How many approximate results an outcome keeps.
+const MOST_KEPT: usize = 32;
+
+/// Where approximate results go.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Nudge<'a> {
+    /// They stay correctly rounded.
+    Still,
+    /// Pattern 0 picks the upper end throughout, each further even number picks at random, and the odd number after it
+    /// moves each result the opposite way.
+    Pattern(u64),
+    /// To zero, if that is within the bound. A magnitude or a square is least there.
+    ToZero,
+    /// To a result of another run, if one is within the bound. The number changes which is tried first.
+    Toward(&'a Outcome, usize),
+}
+
+/// The result of an approximate operation, before it is moved.
+#[derive(Debug)]
+pub(crate) struct Approximation {
+    format: Format,
+    dwords: [Lanes; 2],
+}
+
+impl Approximation {
+    fn value(&self, lane: usize) -> f64 {
+        self.format.decode(u64::join(self.dwords[0].0[lane], self.dwords[1].0[lane]))
+    }
+}
+
+/// One lane's result, which may be off by `error` and then by `ulps` steps.
+#[derive(Clone, Copy)]
+struct Bounded {
+    format: Format,
+    bits: u64,
+    ulps: u64,
+    error: f64,
+}
+
+impl Bounded {
+    fn moved(self, share: f64, upward: bool) -> u64 {
+        let Self { format, bits, ulps, error } = self;
+        let (value, direction) = (format.decode(bits), if upward { 1 } else { -1 });
+        if !value.is_finite() || !error.is_finite() {
+            return bits;
+        }
+        let bits = format.encode(value + share * error * direction as f64);
+        let magnitude = i128::from(bits & (format.sign() - 1));
+        let rank = if bits & format.sign() == 0 { magnitude } else { -magnitude } + direction * i128::from(ulps);
+        (rank.unsigned_abs() as u64).min(format.infinity()) | if rank < 0 { format.sign() } else { 0 }
+    }
+
+    fn allows(self, value: f64) -> bool {
+        let [least, most] = [false, true].map(|upward| self.format.decode(self.moved(1.0, upward)));
+        (least..=most).contains(&value)
+    }
+}
+
+impl Run<'_> {
+    /// `count` numbers the operation among those that have run.
+    #[inline(always)]
+    pub(super) fn nudge(&mut self, format: Format, op: &Op, count: u64) {
+        let file = &mut self.file;
+        let dwords = [*file.vector(op.src[0]), *file.vector(op.src[1])];
+        if let Nudge::Still = self.nudge {
+            let undefined = [file.undefined(op.src[0]), file.undefined(op.src[1])];
+            for half in 0..op.results().count() {
+                file.put_undefined(op, half, &undefined[half]);
+                file.put(op, half, &dwords[half]);
+            }
+        } else {
+            self.move_within_bounds(format, op, count);
+        }
+        if self.outcome.approximations.len() < MOST_KEPT {
+            self.outcome.approximations.push(Approximation { format, dwords });
+        }
+    }
+
+    #[cold]
+    fn move_within_bounds(&mut self, format: Format, op: &Op, count: u64) {
+        let (mut values, mut undefined) = ([0; LANES], [0; LANES]);
+        for lane in self.file.active.iter() {
+            let [(bits, own), (ulps, _), (error, _)] = [0, 2, 4].map(|first| self.file.pair(op, first, lane));
+            let bounded = Bounded { format, bits, ulps, error: f64::from_bits(error).abs() };
+            values[lane] = self.destination(bounded, lane, count).unwrap_or(bits);
+            undefined[lane] = if bounded.error.is_finite() { own } else { u64::MAX >> (64 - format.bits()) };
+        }
+        self.file.put_pair(op, &values);
+        self.file.put_undefined_pair(op, &undefined);
+    }
+
+    fn destination(&self, bounded: Bounded, lane: usize, count: u64) -> Option<u64> {
+        let Bounded { format, bits, error, .. } = bounded;
+        match self.nudge {
+            Nudge::Still => None,
+            Nudge::Pattern(pattern) => {
+                let coin = (pattern >> 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_mul(2 * count + 1);
+                let coin = (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+                // What follows need not be monotonic, so some runs stop short of the ends.
+                let share = if pattern & 4 == 0 { 1.0 } else { f64::from((coin >> 40) as u16) / 65536.0 };
+                Some(bounded.moved(share, coin >> 63 == pattern & 1))
+            }
+            Nudge::ToZero => (format.decode(bits).abs() < error).then_some(bits & format.sign()),
+            Nudge::Toward(other, skipped) => {
+                let (results, first) = (&other.approximations, self.outcome.approximations.len() + skipped);
+                let mut values = (0..results.len()).map(|step| results[(first + step) % results.len()].value(lane));
+                values.find(|&value| bounded.allows(value)).map(|value| format.encode(value))
+            }
+        }
+    }
+}
