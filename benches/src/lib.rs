@@ -1,5 +1,6 @@
 //! The code that the benchmarks time: `cargo bench -p wavecheck-benches`.
 
 pub mod floor;
+pub mod instructions;
 pub mod loops;
 pub mod straight;

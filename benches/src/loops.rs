@@ -25,7 +25,8 @@ pub fn initial_value(register: usize, lane: usize) -> u32 {
         7..=9 => (0x3800 + lane) * 0x1_0001,
         // The high dword of a double from 0.5 up.
         11 | 13 => 0x3fe0_0000 + (lane << 12),
-        // Byte offsets: of neighbouring dwords, and of a page for each lane.
+        // Byte offsets: of every fourth dword, of neighbouring dwords, and of a page for each lane.
+        10 => 16 * lane,
         14 => 4 * lane,
         15 => lane * 37 % 64 * 4096 + 4 * lane,
         _ => lane,
@@ -36,7 +37,7 @@ pub struct Loop {
     pub name: &'static str,
     /// Lines of MIR. `{n}` counts the repeats, `{offset}` is 256 bytes for each, and `{next}` and `{after}` are block
     /// numbers. `vN` stands for `$vgprN`, and vector instructions get their implicit use of EXEC.
-    body: &'static str,
+    pub(crate) body: &'static str,
 }
 
 /// What the floor runs.
@@ -48,7 +49,7 @@ pub const MIXED: Loop = Loop {
            v3 = V_CNDMASK_B32_e32 v0, v2, implicit $vcc",
 };
 
-pub const LOOPS: [Loop; 14] = [
+pub const LOOPS: [Loop; 16] = [
     MIXED,
     Loop {
         name: "integer",
@@ -132,17 +133,23 @@ pub const LOOPS: [Loop; 14] = [
     },
     Loop {
         name: "load-coalesced",
-        body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v14, {offset}, 0, implicit $exec :: (load (s32), addrspace 1)
-               v0 = V_ADD_U32_e32 v0, v3",
+        body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v14, {offset}, 0, implicit $exec :: (load (s32), addrspace 1)",
     },
     Loop {
         name: "store-coalesced",
         body: "GLOBAL_STORE_DWORD_SADDR v14, v0, $sgpr2_sgpr3, {offset}, 0, implicit $exec :: (store (s32), addrspace 1)",
     },
     Loop {
+        name: "load-strided",
+        body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v10, 0, 0, implicit $exec :: (load (s32), addrspace 1)",
+    },
+    Loop {
+        name: "store-strided",
+        body: "GLOBAL_STORE_DWORD_SADDR v10, v0, $sgpr2_sgpr3, 0, 0, implicit $exec :: (store (s32), addrspace 1)",
+    },
+    Loop {
         name: "load-scattered",
-        body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v15, 0, 0, implicit $exec :: (load (s32), addrspace 1)
-               v0 = V_ADD_U32_e32 v0, v3",
+        body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v15, 0, 0, implicit $exec :: (load (s32), addrspace 1)",
     },
     Loop {
         name: "store-scattered",
@@ -164,7 +171,7 @@ impl Loop {
              $sgpr0 = S_ADD_I32 $sgpr0, -1, implicit-def dead $scc\n    \
              S_CMP_EQ_U32 $sgpr0, 0, implicit-def $scc\n    \
              S_CBRANCH_SCC0 %bb.1, implicit $scc\n  \
-             bb.{}:\n    SI_RETURN {}\n",
+             bb.{}:\n    SI_RETURN implicit $vcc, {}\n",
             2 * REPEATS + 2,
             returned.join(", ")
         )
@@ -221,7 +228,8 @@ mod tests {
 
     #[test]
     fn every_loop_runs_to_its_end() {
-        for case in &LOOPS {
+        let singles = crate::instructions::groups().into_iter().flat_map(|(_, loops)| loops);
+        for case in LOOPS.into_iter().chain(singles) {
             let outcome = case.with_runner(PARTIAL_EXEC, Mode::Tracked, |run| run()).expect(case.name);
             assert_eq!(outcome.fault(), None, "{}", case.name);
             assert!(outcome.steps() > REPEATS as u64 * u64::from(ITERATIONS), "{}", case.name);
@@ -232,6 +240,6 @@ mod tests {
     fn the_floor_computes_what_the_interpreter_does() {
         let outcome = MIXED.with_runner(PARTIAL_EXEC, Mode::Fast, |run| run()).unwrap();
         let returned = outcome.events().flat_map(|event| event.operands()).map(|operand| operand.dwords()[0].values);
-        assert_eq!(returned.collect::<Vec<_>>(), floor::run(ITERATIONS, PARTIAL_EXEC, VCC).1);
+        assert_eq!(returned.skip(1).collect::<Vec<_>>(), floor::run(ITERATIONS, PARTIAL_EXEC, VCC).1);
     }
 }

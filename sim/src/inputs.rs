@@ -128,8 +128,9 @@ fn roles(program: &Program) -> Vec<Role> {
                 roles[slot.key()] = Role::empty();
             }
         }
+        let has_base = matches!(op.code, Code::Load(_) | Code::Store(_)) && op.src[3] != Slot::NONE;
         let is_constant = |slot: Slot| tables.purpose(slot) == Purpose::Constant;
-        for (slot, role) in op.src.into_iter().zip(source_roles(op, wanted, is_constant(op.src[1]))) {
+        for (slot, role) in op.src.into_iter().zip(source_roles(op, wanted, is_constant(op.src[1]) && !has_base)) {
             roles[slot.key()] |= role;
         }
     }
@@ -137,7 +138,6 @@ fn roles(program: &Program) -> Vec<Role> {
 }
 
 fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
-    use IntOp::*;
     let none = Role::empty();
     let floats = |format| match format {
         Format::Half => [Role::HALF, none].repeat(3),
@@ -148,7 +148,8 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
         Code::Load(_) | Code::Store(_) | Code::Atomic(_) if constant_high_dword => vec![Role::SHORT_ADDRESS],
         Code::Load(_) | Code::Store(_) | Code::Atomic(_) => {
             let chased = wanted.intersects(Role::ADDRESS_LOW | Role::SHORT_ADDRESS | Role::BUFFER_OFFSET);
-            vec![Role::ADDRESS_LOW | if chased { Role::INDIRECT } else { none }, Role::ADDRESS_HIGH]
+            let address = [Role::ADDRESS_LOW | if chased { Role::INDIRECT } else { none }, Role::ADDRESS_HIGH];
+            if let Code::Atomic(_) = op.code { address.to_vec() } else { [&address[..], &[none], &address].concat() }
         }
         Code::BufferAddress(access) => {
             let (index, offset) = match access.mode {
@@ -165,17 +166,29 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
                 Role::BUFFER_OFFSET,
             ]
         }
-        Code::Float(FloatOp::FromInt { .. }, _) => vec![],
-        Code::Float(FloatOp::From(format), _) | Code::Float(_, format) => floats(format),
+        Code::Float(FloatOp::FromInt { .. }, ..) => vec![],
+        Code::Float(FloatOp::From(format), ..) | Code::Float(_, format, _) => floats(format),
         Code::Nudge(_) | Code::Opaque(_) => vec![wanted],
         Code::Splat | Code::ReadFirstLane | Code::ReadLane | Code::Shuffle(_) | Code::Gather => vec![wanted],
-        Code::SelectByMask => vec![none, none, wanted, wanted],
-        Code::Scalar(op) | Code::Vector(op) => match op {
-            Select => vec![none, wanted, wanted],
-            Move | Shl | Lshr | Flush | Undefine => vec![wanted],
-            Add | Sub | Mul | And | Or | Xor => vec![wanted, wanted],
-            _ => vec![],
-        },
+        Code::SelectByMask | Code::SelectBySource(_) => vec![none, none, wanted, wanted],
+        Code::Scalar(int) | Code::Vector(int) => operand_roles(int, wanted).to_vec(),
+        Code::Fused(fusion) => {
+            let (first, second) = fusion.parts();
+            let [between, c, _] = operand_roles(second, wanted);
+            let [a, b, _] = operand_roles(first, between);
+            vec![a, b, c]
+        }
         _ => vec![],
+    }
+}
+
+fn operand_roles(int: IntOp, wanted: Role) -> [Role; 3] {
+    use IntOp::*;
+    let none = Role::empty();
+    match int {
+        Select | BitSelect => [none, wanted, wanted],
+        Move | Shl | Lshr | FunnelLeft | Flush | Undefine => [wanted, none, none],
+        Add | Sub | Mul | And | Or | Xor => [wanted, wanted, none],
+        _ => [none; 3],
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
+use crate::wave::sign_bits;
+
 /// The number of lanes in a wave.
 pub const LANES: usize = 64;
 
@@ -49,14 +51,23 @@ impl LaneMask {
         [self.0 as u32, (self.0 >> 32) as u32]
     }
 
+    /// The top bit is set in the lanes of the set. The other bits mean nothing.
+    #[inline(always)]
+    pub(crate) fn as_signs(self) -> Lanes {
+        // Hidden from the optimiser, which would otherwise make 32 different shifts of one vector shift.
+        let (shifts, [low, high]) = (std::hint::black_box(&SHIFTS_TO_SIGN), self.halves());
+        let mut signs = Lanes::ZERO;
+        for (lane, &shift) in shifts.0[..32].iter().enumerate() {
+            (signs.0[lane], signs.0[lane + 32]) = (low.wrapping_shl(shift), high.wrapping_shl(shift));
+        }
+        signs
+    }
+
     /// All ones in the lanes of the set, and zero in the others.
     #[inline(always)]
     pub(crate) fn expand(self) -> Lanes {
-        let mut words = Lanes::ZERO;
-        for (byte, words) in self.0.to_le_bytes().into_iter().zip(words.0.chunks_exact_mut(8)) {
-            words.copy_from_slice(&EXPANDED.0[usize::from(byte)]);
-        }
-        words
+        let signs = self.as_signs();
+        Lanes::from_fn(|lane| (signs.0[lane] as i32 >> 31) as u32)
     }
 }
 
@@ -84,35 +95,7 @@ impl Not for LaneMask {
     }
 }
 
-#[repr(align(32))]
-struct Expanded([[u32; 8]; 256]);
-
-/// Each mask of eight lanes, expanded.
-static EXPANDED: Expanded = {
-    let mut table = [[0; 8]; 256];
-    let mut cell = 0;
-    while cell < 256 * 8 {
-        table[cell / 8][cell % 8] = ((cell as u32 / 8) >> (cell % 8) & 1).wrapping_neg();
-        cell += 1;
-    }
-    Expanded(table)
-};
-
-const BITS: [u32; 32] = {
-    let mut bits = [0; 32];
-    let mut position = 0;
-    while position < 32 {
-        bits[position] = 1 << position;
-        position += 1;
-    }
-    bits
-};
-
-/// Hidden from the optimiser, which would otherwise make 32 different shifts of one vector test.
-#[inline(always)]
-fn bits() -> &'static [u32; 32] {
-    std::hint::black_box(&BITS)
-}
+static SHIFTS_TO_SIGN: Lanes = Lanes::counting(31, u32::MAX);
 
 #[inline(always)]
 pub(crate) fn all_if(condition: bool) -> u32 {
@@ -124,8 +107,24 @@ pub(crate) fn all_if(condition: bool) -> u32 {
 #[repr(align(64))]
 pub(crate) struct Lanes(pub [u32; LANES]);
 
+impl Default for Lanes {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl Lanes {
     pub const ZERO: Self = Self([0; LANES]);
+
+    /// `first`, `first + step` and so on, wrapping.
+    pub const fn counting(first: u32, step: u32) -> Self {
+        let (mut lanes, mut lane) = (Self::ZERO, 0);
+        while lane < LANES {
+            lanes.0[lane] = first.wrapping_add(step.wrapping_mul(lane as u32));
+            lane += 1;
+        }
+        lanes
+    }
 
     #[inline(always)]
     pub fn splat(word: u32) -> Self {
@@ -161,10 +160,8 @@ impl Lanes {
 /// The lanes that pass a test.
 #[inline(always)]
 pub(crate) fn lanes_where(test: impl Fn(usize) -> bool) -> LaneMask {
-    let (mut low, mut high) = (0, 0);
-    for (lane, bit) in bits().iter().enumerate() {
-        low |= all_if(test(lane)) & bit;
-        high |= all_if(test(lane + 32)) & bit;
-    }
-    LaneMask::from_halves(low, high)
+    sign_bits(&Lanes::from_fn(
+        #[inline(always)]
+        |lane| all_if(test(lane)),
+    ))
 }

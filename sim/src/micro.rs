@@ -1,7 +1,7 @@
 //! The flat code that a function is lowered to: a few dozen operations on numbered slots of one dword.
 
 use crate::Fault;
-use crate::primitive::{BufferAccess, FloatOp, Format, IntOp};
+use crate::primitive::{BufferAccess, FloatOp, Format, Fusion, IntOp};
 
 /// A dword of the wave's state: one for the whole wave if scalar, else one for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,7 +70,9 @@ impl Op {
 pub(crate) enum Code {
     Scalar(IntOp),
     Vector(IntOp),
-    Float(FloatOp, Format),
+    Fused(Fusion),
+    /// An operand that is a half may have anything above it.
+    Float(FloatOp, Format, Denormals),
     /// Calls an entry of `Tables::opaque` in each active lane, or once for a scalar result.
     Opaque(u32),
     /// Copies a float, or in a nudged run moves it by its error bound: a count of ulps, then an f64.
@@ -84,13 +86,17 @@ pub(crate) enum Code {
     /// A mask, the value where it is set, and the value elsewhere.
     SelectByMask,
     /// Bit 0 of every lane, active or not, as a mask.
+    ToMask,
+    /// Likewise, with zeros for the inactive lanes.
     Ballot,
     ReadLane,
     ReadFirstLane,
     /// Moves values between lanes by an entry of `Tables::shuffles`.
     Shuffle(u32),
-    /// Moves the bits of a mask likewise.
+    /// The mask of the lanes whose source in that entry is active.
     ShuffleMask(u32),
+    /// [`Self::SelectByMask`] with that mask in the place of its own.
+    SelectBySource(u32),
     /// Each lane reads the lane that it names.
     Gather,
     /// Each active lane writes to the lane that it names. The rest get zero.
@@ -100,6 +106,7 @@ pub(crate) enum Code {
 
     /// From a descriptor, an index, an offset and a scalar offset.
     BufferAddress(BufferAccess),
+    /// From an address, the data of a store, and a scalar base that is added to the address.
     Load(Access),
     Store(Access),
     /// Applies an entry of `Tables::opaque` to memory and two operands, and gives the old value.
@@ -123,6 +130,14 @@ pub(crate) enum Code {
     Exit,
 }
 
+/// What a float operation does with denormal operands and results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Denormals {
+    Kept,
+    /// Only for f32 arithmetic.
+    Flushed,
+}
+
 impl Code {
     /// Whether execution may arrive at or leave from here other than in sequence.
     pub fn is_control(self) -> bool {
@@ -143,6 +158,8 @@ pub(crate) struct Access {
     /// Added to the address.
     pub offset: u16,
     pub bytes: u8,
+    /// How many low bits of the address, without the offset, are promised to be zero.
+    pub align_log: u8,
     pub claims: Claims,
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use wavecheck_isa::mir::Function;
 use wavecheck_isa::{PhysReg, Unit};
@@ -14,6 +14,7 @@ use crate::lower::Extra;
 use crate::micro::{Code, Op, Slot};
 use crate::outcome::Coverage;
 use crate::primitive::{IntOp, Opaque, Shuffle};
+use crate::wave::Steps;
 use crate::{Assumption, Environment, EventKind, Input, Launch, LowerError, inputs, lower};
 
 /// Code, and what its operations refer to.
@@ -81,6 +82,8 @@ pub struct Program {
     pub(crate) assumptions: Vec<(usize, Assumption)>,
     pub(crate) inputs: Vec<Input>,
     pub(crate) is_audited: bool,
+    /// For each mode, once it has been run.
+    pub(crate) steps: [OnceLock<Steps>; 2],
 }
 
 impl Program {
@@ -113,7 +116,7 @@ impl Program {
     /// The widths of the floats that the code computes.
     pub fn float_widths(&self) -> impl Iterator<Item = u32> {
         self.tables.code.iter().filter_map(|op| match op.code {
-            Code::Float(_, format) | Code::Nudge(format) => Some(format.bits()),
+            Code::Float(_, format, _) | Code::Nudge(format) => Some(format.bits()),
             _ => None,
         })
     }

@@ -14,7 +14,7 @@ use wavecheck::isa::mir::Module;
 use wavecheck::sim::{Context, Environment, LaneMask, Mode, Program};
 use wavecheck::{Checker, Verdict};
 use wavecheck_benches::loops::{ITERATIONS, LOOPS, PARTIAL_EXEC, VCC};
-use wavecheck_benches::{floor, straight};
+use wavecheck_benches::{floor, instructions, straight};
 
 const MODES: [(&str, Mode); 2] = [("fast", Mode::Fast), ("tracked", Mode::Tracked)];
 const MASKS: [(&str, LaneMask); 2] = [("full", LaneMask::ALL), ("partial", PARTIAL_EXEC)];
@@ -56,6 +56,13 @@ impl Bench {
                         self.measure(case.name, &format!("{mode_name}/{mask_name}"), instructions, run);
                     })?;
                 }
+            }
+        }
+        for (group, loops) in instructions::groups() {
+            for case in loops {
+                case.with_runner(PARTIAL_EXEC, Mode::Fast, |run| {
+                    self.measure(group, case.name, Throughput::Elements(run().steps()), run);
+                })?;
             }
         }
         Ok(())

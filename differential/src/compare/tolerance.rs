@@ -188,18 +188,14 @@ fn fields_over(position: usize, size: usize, step: usize) -> impl Iterator<Item 
 }
 
 fn ranges_meet([first, second]: [Vec<Field>; 2]) -> bool {
-    let range = |fields: &[Field]| {
-        let ranks = || {
-            fields
-                .iter()
-                .filter(|field| !field.is_nan() && field.undefined & !field.sign() == 0)
-                .map(|field| field.rank())
-        };
+    let range = |fields: &[Field], counts: fn(&&Field) -> bool| {
+        let ranks = || fields.iter().filter(|field| !field.is_nan()).filter(counts).map(|field| field.rank());
         ranks().min().zip(ranks().max())
     };
+    // As in a plain comparison, the second version is judged by what its undefined bits hold.
+    let ranges = range(&first, |field| field.undefined & !field.sign() == 0).zip(range(&second, |_| true));
     let same =
         || first.iter().any(|a| second.iter().any(|b| (a.value ^ b.value) & !a.undefined == 0 || a.matches_as_nan(*b)));
     // Two exact values must be the same, so -0 does not meet +0 unless one of them has a range.
-    range(&first).zip(range(&second)).is_some_and(|(a, b)| (a.0 < a.1 || b.0 < b.1) && a.0 <= b.1 && b.0 <= a.1)
-        || same()
+    ranges.is_some_and(|(a, b)| (a.0 < a.1 || b.0 < b.1) && a.0 <= b.1 && b.0 <= a.1) || same()
 }

@@ -63,12 +63,9 @@ impl Shl for Value<'_> {
         let words = self.move_dwords(self.raw_words().collect(), amount, |words, index, step| {
             index.checked_sub(step).map_or(Word::ZERO, |from| words[from])
         });
-        let shifted = (0..words.len()).map(|index| {
-            let own = builder.binary(IntOp::Shl, words[index], by);
-            let Some(below) = index.checked_sub(1) else { return own };
-            let halved = builder.binary(IntOp::Lshr, words[below], Word::Const(1));
-            let carried = builder.binary(IntOp::Lshr, halved, builder.binary(IntOp::Xor, by, Word::Const(31)));
-            builder.binary(IntOp::Or, own, carried)
+        let shifted = (0..words.len()).map(|index| match index.checked_sub(1).map(|below| words[below]) {
+            None | Some(Word::ZERO) => builder.binary(IntOp::Shl, words[index], by),
+            Some(below) => builder.int(IntOp::FunnelLeft, words[index], below, by),
         });
         builder.value(self.bits(), shifted)
     }
@@ -107,24 +104,28 @@ impl<'b> Value<'b> {
     }
 
     fn ripple(self, op: IntOp, other: Self) -> Self {
+        self.ripple_with(op, other, Word::ZERO, false)
+    }
+
+    /// Adds or subtracts with a carry in. With `carries_out`, the value is whole dwords and gains a bit on top.
+    fn ripple_with(self, op: IntOp, other: Self, mut carry: Word, carries_out: bool) -> Self {
         let builder = self.builder;
-        let step = |a, b| {
-            let result = builder.binary(op, a, b);
-            let (less, more) = if op == IntOp::Add { (result, b) } else { (a, b) };
-            (result, builder.binary(IntOp::LtUnsigned, less, more))
-        };
-        let mut carry = Word::ZERO;
-        let words = (0..self.dwords()).map(|index| {
-            let (a, b) = (self.raw(index), other.raw(index));
-            if index + 1 == self.dwords() {
-                return builder.binary(op, builder.binary(op, a, b), carry);
-            }
-            let (partial, first) = step(a, b);
-            let (result, second) = step(partial, carry);
-            carry = builder.binary(IntOp::Or, first, second);
-            result
-        });
-        builder.value(self.bits(), words)
+        let mut words: Words = (0..self.dwords())
+            .map(|index| {
+                let (a, b, carry_in) = (self.raw(index), other.raw(index), carry);
+                let is_needed = carries_out || index + 1 < self.dwords();
+                if is_needed && carry_in != Word::ZERO {
+                    carry = builder.int(if op == IntOp::Add { IntOp::Carry } else { IntOp::Borrow }, a, b, carry_in);
+                }
+                let result = builder.binary(op, builder.binary(op, a, b), carry_in);
+                if is_needed && carry_in == Word::ZERO {
+                    carry = builder.binary(IntOp::LtUnsigned, if op == IntOp::Add { result } else { a }, b);
+                }
+                result
+            })
+            .collect();
+        words.extend(carries_out.then_some(carry));
+        if carries_out { builder.exact(self.bits() + 1, words) } else { builder.value(self.bits(), words) }
     }
 
     fn product(self, other: Self) -> Self {
@@ -162,6 +163,11 @@ impl<'b> Value<'b> {
         if signed { builder.value(self.bits(), shifted) } else { builder.exact(self.bits(), shifted) }
     }
 
+    /// The low dword of `self:low`, shifted right by five bits of the amount.
+    pub fn funnel_right(self, low: Self, amount: Self) -> Self {
+        self.builder.exact(32, [self.builder.int(IntOp::Funnel, self.word(0), low.word(0), amount.word(0))])
+    }
+
     pub fn ashr(self, amount: Self) -> Self {
         self.shift_right(amount, true)
     }
@@ -193,6 +199,9 @@ impl<'b> Value<'b> {
         let [a, b] = [self, other.zext(self.bits())].map(|value| value.extend(self.dwords() as u32 * 32, signed));
         let below = (0..=last).fold(Word::ZERO, |below, index| {
             let op = if signed && index == last { IntOp::LtSigned } else { IntOp::LtUnsigned };
+            if index > 0 && op == IntOp::LtUnsigned {
+                return builder.int(IntOp::Borrow, a.raw(index), b.raw(index), below);
+            }
             let here = builder.binary(op, a.raw(index), b.raw(index));
             if index == 0 {
                 return here;
@@ -285,17 +294,20 @@ impl<'b> Value<'b> {
         }
     }
 
-    /// The sum with a carry in, and above it the carry out.
+    /// The sum with a carry in of 0 or 1, and above it the carry out.
     pub fn add_carry(self, other: Self, carry: Self) -> Self {
-        let partial = self + other;
-        let sum = partial + carry;
-        sum.concat(partial.ult(other) | sum.ult(carry))
+        self.carrying(IntOp::Add, other, carry)
     }
 
-    /// The difference with a borrow in, and above it the borrow out.
+    /// The difference with a borrow in of 0 or 1, and above it the borrow out.
     pub fn sub_borrow(self, other: Self, borrow: Self) -> Self {
-        let partial = self - other;
-        (partial - borrow).concat(self.ult(other) | partial.ult(borrow))
+        self.carrying(IntOp::Sub, other, borrow)
+    }
+
+    fn carrying(self, op: IntOp, other: Self, carry: Self) -> Self {
+        let is_whole = self.bits().is_multiple_of(32);
+        let bits = self.bits() + u32::from(!is_whole);
+        self.zext(bits).ripple_with(op, other.zext(self.bits()).zext(bits), carry.word(0), is_whole)
     }
 
     /// Counts zeros from one end of a whole number of dwords, nearest dword first.

@@ -2,13 +2,27 @@
 //!
 //! An operation that reads inactive lanes must be given a register as it is stored: a temporary means nothing there.
 
-use super::{Builder, Value, Word};
+use super::{Builder, State, Value, Word};
+use crate::lanes::Lanes;
 use crate::micro::Code;
-use crate::primitive::Shuffle;
+use crate::primitive::{Shuffle, Sources};
 
 impl Builder {
     pub fn lane_id(&self) -> Value<'_> {
-        self.exact(32, [Word::Slot(self.lane_ids())])
+        self.per_lane(|lane| lane)
+    }
+
+    /// A constant that depends on the lane.
+    pub fn per_lane(&self, value: impl Fn(u32) -> u32) -> Value<'_> {
+        self.exact(32, [Word::Slot(self.lane_constant_slot(Lanes::from_fn(|lane| value(lane as u32))))])
+    }
+
+    fn shuffle_id(&self, sources: Sources) -> u32 {
+        let State { shuffles, tables, .. } = &mut *self.state.borrow_mut();
+        *shuffles.entry(sources).or_insert_with(|| {
+            tables.shuffles.push(Shuffle::new(&sources));
+            tables.shuffles.len() as u32 - 1
+        })
     }
 
     pub(super) fn first_lane(&self, word: Word) -> Word {
@@ -41,12 +55,15 @@ impl Value<'_> {
         if !self.varies() {
             return self.bit(0).sext(64);
         }
-        self.builder.compute_value(Code::Ballot, true, 64, &[self.builder.vector(self.raw(0))])
+        self.builder.compute_value(Code::ToMask, true, 64, &[self.builder.vector(self.raw(0))])
     }
 
     /// The active lanes in which bit 0 is set.
     pub fn ballot(self) -> Self {
-        self.to_mask() & self.builder.active()
+        if !self.varies() {
+            return self.to_mask() & self.builder.active();
+        }
+        self.builder.compute_value(Code::Ballot, true, 64, &[self.builder.vector(self.raw(0))])
     }
 
     pub fn first_lane(self) -> Self {
@@ -65,13 +82,12 @@ impl Value<'_> {
     }
 
     /// The value in each lane's source, and the mask of the lanes whose source exists and is active.
-    pub fn shuffle(self, shuffle: Shuffle) -> (Self, Self) {
+    pub fn shuffle(self, source: impl Fn(u32) -> Option<u32>) -> (Self, Self) {
         let builder = self.builder;
-        let id = builder.tables().shuffles.len() as u32;
-        builder.tables().shuffles.push(shuffle);
+        let id = builder.shuffle_id(std::array::from_fn(|lane| source(lane as u32).map(|source| source as u8)));
         let moved =
             self.map_raw(|word| Word::Slot(builder.compute::<1>(Code::Shuffle(id), false, &[builder.vector(word)])[0]));
-        (moved, builder.compute_value(Code::ShuffleMask(id), true, 64, &builder.slots(builder.active.get(), true)))
+        (moved, builder.compute_value(Code::ShuffleMask(id), true, 64, &[]))
     }
 
     /// Each lane's dword from the lane that it names, or zero if that is inactive.

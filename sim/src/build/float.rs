@@ -3,8 +3,8 @@
 use wavecheck_isa::valu::Kind;
 
 use super::{Builder, Value, Word};
-use crate::micro::{Code, Slot};
-use crate::primitive::{Eval, FloatOp, Format, IntOp, Opaque, Relation};
+use crate::micro::{Code, Denormals, Slot};
+use crate::primitive::{Eval, FloatOp, Format, IntOp, Opaque, Relation, Test};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FloatMode {
@@ -172,13 +172,35 @@ impl<'b> Value<'b> {
 
     /// A primitive in this value's format, with denormals kept.
     pub fn primitive(self, op: FloatOp, rest: &[Self]) -> Self {
+        self.primitive_with(op, rest, Denormals::Kept)
+    }
+
+    fn primitive_with(self, op: FloatOp, rest: &[Self], denormals: Denormals) -> Self {
         let operands = std::iter::once(self).chain(rest.iter().map(|value| value.zext(self.bits())));
-        let bits = if let FloatOp::Compare(_) = op { 1 } else { op.kinds(self.format()).1.bits() };
-        self.builder.compute_value(Code::Float(op, self.format()), false, bits, &self.builder.pairs(operands, false))
+        let slots = self.builder.pairs(operands.map(Self::unmasked), false);
+        let bits = op.kinds(self.format()).1.bits();
+        self.builder.compute_value(Code::Float(op, self.format(), denormals), false, bits, &slots)
+    }
+
+    /// A half with whatever is above it, which float primitives ignore.
+    fn unmasked(self) -> Self {
+        if self.bits() == 16 { self.builder.value(32, [self.raw(0)]) } else { self }
+    }
+
+    /// Arithmetic that flushes denormal operands and results, whatever the mode.
+    pub fn flushing<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
+        match self.format() {
+            Format::Single => self.primitive_with(op, &rest, Denormals::Flushed),
+            _ => self.flush().primitive(op, &rest.map(Self::flush)).flush(),
+        }
     }
 
     fn arithmetic<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
-        self.operand().primitive(op, &rest.map(Self::operand)).result()
+        let keeps = [false, true].map(|results| self.builder.keeps_denormals(self.bits(), results).as_constant());
+        match keeps {
+            [Some(0), Some(0)] => self.flushing(op, rest),
+            _ => self.operand().primitive(op, &rest.map(Self::operand)).result(),
+        }
     }
 
     pub fn fadd(self, other: Self) -> Self {
@@ -227,7 +249,20 @@ impl<'b> Value<'b> {
     }
 
     pub fn fcmp(self, relation: Relation, other: Self) -> Self {
-        self.operand().primitive(FloatOp::Compare(relation), &[other.operand()])
+        let negated = relation.contains(Relation::UNORDERED);
+        let ordered = if negated { !relation } else { relation };
+        let (a, b) = (self.operand(), other.operand());
+        let (test, a, b) = match [Relation::LESS, Relation::EQUAL, Relation::GREATER].map(|one| ordered.contains(one)) {
+            [false, false, false] => return self.builder.constant(1, negated.into()),
+            [true, false, false] => (Test::Less, a, b),
+            [false, false, true] => (Test::Less, b, a),
+            [true, true, false] => (Test::LessOrEqual, a, b),
+            [false, true, true] => (Test::LessOrEqual, b, a),
+            [false, true, false] => (Test::Equal, a, b),
+            [true, false, true] => (Test::LessOrGreater, a, b),
+            [true, true, true] => (Test::Ordered, a, b),
+        };
+        a.primitive(FloatOp::Compare { test, negated }, &[b])
     }
 
     pub fn flt(self, other: Self) -> Self {
@@ -236,8 +271,7 @@ impl<'b> Value<'b> {
 
     /// Limits the value to [0, 1], as the clamp modifier does.
     pub fn clamp(self) -> Self {
-        let extreme = |max| FloatOp::Extreme { max, ieee: false };
-        let limited = self.primitive(extreme(true), &[self.real(0.0)]).primitive(extreme(false), &[self.real(1.0)]);
+        let limited = self.primitive(FloatOp::Clamp, &[]);
         if self.builder.mode.get().dx10_clamp { limited } else { self.is_nan().select(self, limited) }
     }
 
@@ -248,7 +282,8 @@ impl<'b> Value<'b> {
 
     fn convert_by(self, op: FloatOp, bits: u32) -> Self {
         let builder = self.builder;
-        builder.compute_value(Code::Float(op, builder.format(bits)), false, bits, &builder.pairs([self], false))
+        let code = Code::Float(op, builder.format(bits), Denormals::Kept);
+        builder.compute_value(code, false, bits, &builder.pairs([self.unmasked()], false))
     }
 
     pub fn convert(self, bits: u32) -> Self {

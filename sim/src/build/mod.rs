@@ -20,7 +20,7 @@ use wavecheck_isa::Generation;
 use crate::Fault;
 use crate::lanes::Lanes;
 use crate::micro::{Code, Label, Op, Slot};
-use crate::primitive::IntOp;
+use crate::primitive::{IntFunction, IntOp, Sources};
 use crate::program::Tables;
 
 /// One dword of a value.
@@ -73,7 +73,7 @@ struct State {
     /// The vector temporaries then the scalar ones, each with the number in use.
     temporaries: [(Vec<Slot>, usize); 2],
     constants: FxHashMap<(u32, bool), Slot>,
-    lane_ids: Option<Slot>,
+    shuffles: FxHashMap<Sources, u32>,
     splats: Vec<(Slot, Slot)>,
     /// The temporaries that hold each lane's bit of a mask, with that mask.
     mask_bits: Vec<(Slot, [Slot; 2])>,
@@ -143,13 +143,12 @@ impl Builder {
         slot
     }
 
-    fn lane_ids(&self) -> Slot {
-        let known = self.state.borrow().lane_ids;
+    fn lane_constant_slot(&self, lanes: Lanes) -> Slot {
+        let known = self.tables().lane_constants.iter().find(|(_, known)| *known == lanes).map(|(slot, _)| *slot);
         known.unwrap_or_else(|| {
             let slot = self.new_slot(false, Purpose::Constant);
-            let mut state = self.state.borrow_mut();
-            state.tables.lane_constants.push((slot, Lanes::from_fn(|lane| lane as u32)));
-            *state.lane_ids.insert(slot)
+            self.tables().lane_constants.push((slot, lanes));
+            slot
         })
     }
 
@@ -312,14 +311,16 @@ fn fold(op: IntOp, a: Word, b: Word, c: Word) -> Option<Word> {
     Some(match (op, a, b, c) {
         (Undefine, _, Const(0), _) => a,
         (Undefine, ..) => return None,
-        (_, Const(a), Const(b), Const(c)) => Const(op.eval(a, b, c)),
+        (_, Const(a), Const(b), Const(c)) => Const(op.eval([a, b, c])),
         (And | Mul | MulHiUnsigned | MulHiSigned, Const(0), ..) | (Shl | Lshr | Ashr, Const(0), ..) => Word::ZERO,
         (And | Mul | MulHiUnsigned | MulHiSigned | LtUnsigned, _, Const(0), _) => Word::ZERO,
         (Or | Xor | Add | Sub | Shl | Lshr | Ashr, _, Const(0), _)
         | (And, _, Word::ONES, _)
         | (Mul, _, Const(1), _) => a,
         (Or | Xor | Add, Const(0), ..) | (And, Word::ONES, ..) | (Funnel, _, _, Const(0)) => b,
-        (Select, Const(0), ..) => c,
+        (FunnelLeft, _, _, Const(0)) => a,
+        (Select | BitSelect, Const(0), ..) => c,
+        (BitSelect, Word::ONES, ..) => b,
         (Select, Const(_), ..) => b,
         (Select, ..) if b == c => b,
         _ => return None,

@@ -2,22 +2,26 @@
 
 use super::Purpose;
 use crate::micro::{Code, Label, Op, Slot};
-use crate::primitive::IntOp;
+use crate::primitive::{Fusion, IntOp};
 use crate::program::Tables;
 
-/// How far back a move looks for the operation that computed its source.
-const WINDOW: usize = 8;
+/// How far back to look for the operation that computed a source.
+const WINDOW: usize = 12;
+
+/// Given the operations before one, and a test for the temporaries that nothing after it reads, gives what replaces it.
+type Rewrite = fn(&mut Vec<Op>, Op, &dyn Fn(Slot) -> bool) -> Option<Op>;
 
 pub(super) fn simplify(tables: &mut Tables) {
-    // Dead operations must be gone before moves are merged, or they count as uses.
-    for merge_moves in [false, true] {
-        sweep(tables, merge_moves);
+    // The first sweep also clears out dead operations, which would count as uses in the others.
+    let rewrites: [Rewrite; 3] = [select_by_source, fuse, merge_move];
+    for rewrite in rewrites {
+        sweep(tables, rewrite);
     }
     resolve_labels(&mut tables.code);
 }
 
 /// One backward pass that drops operations whose results are not used.
-fn sweep(tables: &mut Tables, merge_moves: bool) {
+fn sweep(tables: &mut Tables, rewrite: Rewrite) {
     let mut code = std::mem::take(&mut tables.code);
     let mut ever_read = vec![false; tables.slot_keys()];
     for slot in code.iter().flat_map(Op::sources) {
@@ -38,13 +42,7 @@ fn sweep(tables: &mut Tables, merge_moves: bool) {
         if !op.code.has_effect() && !op.results().any(needed) {
             continue;
         }
-        let moves_temporary = matches!(op.code, Code::Scalar(IntOp::Move) | Code::Vector(IntOp::Move))
-            && is_temporary(op.src[0])
-            && !is_temporary(op.dst[0])
-            && !live[op.src[0].key()];
-        if merge_moves && moves_temporary && redirect(&mut code, &op) {
-            continue;
-        }
+        let Some(op) = rewrite(&mut code, op, &|slot| is_temporary(slot) && !live[slot.key()]) else { continue };
         for slot in op.results() {
             live[slot.key()] = false;
             overwritten_in[slot.key()] = if slot.is_scalar() { run } else { 0 };
@@ -59,23 +57,66 @@ fn sweep(tables: &mut Tables, merge_moves: bool) {
     tables.code = kept;
 }
 
+/// The position of the operation that computes a temporary, if the same lanes are active from there on.
+fn producer(earlier: &[Op], temporary: Slot) -> Option<usize> {
+    let recent = earlier.iter().enumerate().rev().take(WINDOW);
+    let mut straight = recent.take_while(|(_, op)| !op.code.is_control() && op.code != Code::Activate);
+    straight.find(|(_, op)| op.dst.contains(&temporary)).map(|(position, _)| position)
+}
+
+/// Spares a DPP instruction the mask of the lanes that have a source.
+#[expect(clippy::ptr_arg, reason = "it is a `Rewrite`")]
+fn select_by_source(earlier: &mut Vec<Op>, op: Op, _: &dyn Fn(Slot) -> bool) -> Option<Op> {
+    let [low, high, fed, unfed, ..] = op.src;
+    let source = (op.code == Code::SelectByMask).then(|| producer(earlier, low)).flatten().map(|at| earlier[at]);
+    Some(match source {
+        Some(Op { code: Code::ShuffleMask(id), dst, .. }) if dst == [low, high] => Op {
+            origin: op.origin,
+            ..Op::new(Code::SelectBySource(id), &op.dst, &[Slot::NONE, Slot::NONE, fed, unfed])
+        },
+        _ => op,
+    })
+}
+
+/// Joins an operation with the one whose result it alone reads.
+fn fuse(earlier: &mut Vec<Op>, op: Op, is_last_use: &dyn Fn(Slot) -> bool) -> Option<Op> {
+    let (Code::Vector(second), [a, b, ..]) = (op.code, op.src) else { return Some(op) };
+    let commutes = matches!(second, IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Eq);
+    let orders = [(a, b), (b, a)].into_iter().take(1 + usize::from(commutes));
+    let fused = orders.filter(|&(inner, other)| inner != other && is_last_use(inner)).find_map(|(inner, other)| {
+        let position = producer(earlier, inner)?;
+        let Op { code: Code::Vector(first), src: [x, y, ..], .. } = earlier[position] else { return None };
+        let fusion = Fusion::of(first, second)?;
+        let interferes = |op: &Op| op.src.contains(&inner) || op.results().any(|slot| slot == x || slot == y);
+        (!earlier[position + 1..].iter().any(interferes))
+            .then(|| (position, Op { origin: op.origin, ..Op::new(Code::Fused(fusion), &op.dst, &[x, y, other]) }))
+    });
+    let Some((position, fused)) = fused else { return Some(op) };
+    earlier.remove(position);
+    Some(fused)
+}
+
 /// Makes the operation that computes a move's source write its destination instead, if nothing between can tell.
-fn redirect(earlier: &mut [Op], copy: &Op) -> bool {
-    let (from, to) = (copy.src[0], copy.dst[0]);
-    for op in earlier.iter_mut().rev().take(WINDOW) {
-        if op.dst.contains(&to) {
-            return false;
-        }
-        if let Some(result) = op.dst.iter_mut().find(|result| **result == from) {
-            *result = to;
-            op.merge = copy.merge;
-            return true;
-        }
-        if op.code.is_control() || op.code == Code::Activate || op.src.contains(&from) || op.src.contains(&to) {
-            return false;
-        }
+#[expect(clippy::ptr_arg, reason = "it is a `Rewrite`")]
+fn merge_move(earlier: &mut Vec<Op>, op: Op, is_last_use: &dyn Fn(Slot) -> bool) -> Option<Op> {
+    let (from, to) = (op.src[0], op.dst[0]);
+    let is_move = matches!(op.code, Code::Scalar(IntOp::Move) | Code::Vector(IntOp::Move));
+    let Some(position) = (is_move && is_last_use(from)).then(|| producer(earlier, from)).flatten() else {
+        return Some(op);
+    };
+    let (source, between) = earlier[position..].split_first_mut()?;
+    // The two differ only in inactive lanes.
+    let ignores_inactive =
+        |op: &Op| matches!(op.code, Code::Scalar(_) | Code::Vector(_) | Code::Fused(_) | Code::Float(..));
+    let can_tell =
+        |op: &Op| op.dst.contains(&to) || op.src.contains(&to) || op.src.contains(&from) && !ignores_inactive(op);
+    if source.dst.contains(&to) || between.iter().any(can_tell) {
+        return Some(op);
     }
-    false
+    source.merge = op.merge;
+    let slots = source.dst.iter_mut().chain(between.iter_mut().flat_map(|op| &mut op.src));
+    slots.filter(|slot| **slot == from).for_each(|slot| *slot = to);
+    None
 }
 
 fn resolve_labels(code: &mut Vec<Op>) {

@@ -169,7 +169,14 @@ impl<'b> Value<'b> {
 
     /// Replaces the bits from `offset` on with as much of `part` as fits.
     pub fn insert(self, offset: u32, part: Self) -> Self {
-        let end = offset.saturating_add(part.bits);
+        let (builder, end) = (self.builder, offset.saturating_add(part.bits));
+        if end <= self.bits && (1..32).contains(&part.bits) && offset % 32 + part.bits <= 32 {
+            let (mut words, index) = (self.raw_words().collect::<Words>(), offset as usize / 32);
+            let moved = builder.binary(IntOp::Shl, part.raw(0), Word::Const(offset % 32));
+            let place = Word::Const(((1 << part.bits) - 1) << (offset % 32));
+            words[index] = builder.int(IntOp::BitSelect, place, moved, words[index]);
+            return Self { clean: self.clean, ..builder.value(self.bits, words) };
+        }
         let below = (offset > 0).then(|| self.slice(0, offset.min(self.bits)));
         let above = (end < self.bits).then(|| self.slice(end, self.bits - end));
         self.builder.join(below.into_iter().chain([part]).chain(above)).slice(0, self.bits)
@@ -216,6 +223,12 @@ impl<'b> Value<'b> {
             clean: if_true.clean && if_false.clean,
             ..self.builder.value(if_true.bits, (0..if_true.dwords()).map(pick))
         }
+    }
+
+    /// The bits of `ones` where this value has ones, and elsewhere those of `zeros`.
+    pub fn select_bits(self, ones: Self, zeros: Self) -> Self {
+        let pick = |index| self.builder.int(IntOp::BitSelect, self.raw(index), ones.raw(index), zeros.raw(index));
+        self.builder.value(self.bits, (0..self.dwords()).map(pick))
     }
 
     /// Poison where `condition` holds. Its bits change too, so that a second version that makes it is caught.

@@ -9,7 +9,6 @@ use crate::Family;
 use crate::build::Value;
 use crate::catalog::{Catalog, Handler, lookup};
 use crate::lanes::LANES;
-use crate::primitive::Shuffle;
 use crate::rows::{float_predicate, int_predicate, whole_quads};
 
 pub(super) fn register(catalog: &mut Catalog) {
@@ -41,6 +40,11 @@ fn single_lanes(catalog: &mut Catalog) {
         let ([result], [source, lane, old]) = shape(instruction)?;
         let bits = l.type_of(result)?.bits();
         let (value, lane) = (l.source(source, bits)?.first_lane(), l.source(lane, 32)?.first_lane());
+        let is_in_place =
+            old.as_register().is_some_and(|old| old.as_physical().is_some() && old.register == result.register);
+        if let (true, Some(lane)) = (is_in_place, lane.as_constant()) {
+            return l.with_lanes(l.b.constant(64, 1 << (lane & 63)), |l| l.write(result, value));
+        }
         l.on_all_lanes(|l| {
             let merged = l.b.lane_id().equals(lane & 63).select(value, l.stored_source(old, bits)?);
             l.write(result, merged)
@@ -89,11 +93,11 @@ fn permutes(catalog: &mut Catalog) {
         if pattern >= 0xc000 && l.b.generation >= wavecheck_isa::Generation::Gfx9 {
             return unsupported("a rotating or FFT pattern");
         }
-        let (moved, has_source) = l.stored_source(source, 32)?.shuffle(Shuffle::new(|lane| {
+        let (moved, has_source) = l.stored_source(source, 32)?.shuffle(|lane| {
             let in_quad = (lane & !3) + (pattern >> (2 * (lane & 3)) & 3);
             let by_masks = (lane & 32) + ((lane & pattern | pattern >> 5) ^ pattern >> 10) % 32;
             Some(if pattern & 0x8000 != 0 { in_quad } else { by_masks })
-        }));
+        });
         l.write(result, has_source.lane_bit().select(moved, moved.literal(0)))
     });
     for (names, backward) in [("DS_BPERMUTE_B32 amdgcn.ds.bpermute", true), ("DS_PERMUTE_B32 amdgcn.ds.permute", false)]

@@ -294,6 +294,7 @@ impl<'a> Lowerer<'a> {
             assumptions: self.assumptions,
             inputs: Vec::new(),
             is_audited: self.extra == Extra::Audit,
+            steps: Default::default(),
         }
     }
 

@@ -8,7 +8,6 @@ use wavecheck_isa::{Dialect, Generation, PhysReg};
 use super::operand::{immediate, wrong_count};
 use super::{Assumption, Lowered, Lowerer, unsupported};
 use crate::build::Value;
-use crate::primitive::Shuffle;
 use crate::rows::{Arguments, HighHalf, VectorRow};
 
 /// The bits of a source's modifier operand.
@@ -209,10 +208,10 @@ impl<'a> Lowerer<'a> {
         if disputed != 0 {
             self.assume(Assumption::RowBroadcast);
         }
-        let (moved, has_source) = stored.shuffle(Shuffle::new(|lane| control.source(lane)));
+        let (moved, has_source) = stored.shuffle(|lane| control.source(lane).filter(|_| enabled >> lane & 1 != 0));
         let (enabled, disputed) = (self.b.constant(64, enabled), self.b.constant(64, disputed));
         let (moved, written) = match bound {
-            0 => (moved, (has_source & enabled).undefine(disputed, u32::MAX)),
+            0 => (moved, has_source.undefine(disputed, u32::MAX)),
             _ => (has_source.lane_bit().select(moved, moved.literal(0)), enabled),
         };
         Ok((moved.poison_if(disputed.lane_bit()), Dpp { written, disputed }))

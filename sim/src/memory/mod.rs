@@ -46,6 +46,9 @@ pub(crate) struct Page {
 }
 
 const SEVERAL_LANES: u32 = 0xffff_ffff;
+const EACH_BYTE: u32 = 0x0101_0101;
+/// What each lane puts in `writers`, if it is atomic and if not. Twice over, so that a window of it is a rotation.
+static WRITER_TAGS: [[[u32; LANES]; 2]; 2] = [[Lanes::ZERO.0; 2], [Lanes::counting(EACH_BYTE, EACH_BYTE).0; 2]];
 
 /// One lane's store to part of a dword.
 #[derive(Clone, Copy)]
@@ -70,7 +73,7 @@ impl Stored {
     #[inline(always)]
     fn over(self, old: Cell, racy: bool) -> Cell {
         let Self { value, undefined, mask, lane } = self;
-        let tag = (lane as u32).wrapping_add(1).wrapping_mul(0x0101_0101) & all_if(racy);
+        let tag = (lane as u32).wrapping_add(1).wrapping_mul(EACH_BYTE) & all_if(racy);
         let shared = nonzero_bytes(old.writers) & nonzero_bytes(old.writers ^ tag) & mask & all_if(racy);
         Cell {
             value: old.value ^ ((old.value ^ value) & mask),
@@ -96,9 +99,8 @@ impl Page {
     /// Stores the whole dwords that `masks` picks. Lane `first_lane` is at the start of the page, and the rest follow.
     #[inline(always)]
     pub fn store_dwords(&mut self, [values, undefined, masks]: [&Lanes; 3], first_lane: usize, racy: bool) {
-        let tags = Lanes::from_fn(|index| {
-            ((first_lane as u32 + index as u32) % LANES as u32 + 1).wrapping_mul(0x0101_0101) & all_if(racy)
-        });
+        let window = &WRITER_TAGS[usize::from(racy)].as_flattened()[first_lane % LANES..][..LANES];
+        let tags = Lanes::from_fn(|index| window[index]);
         let contested = |index: usize| {
             masks.0[index] & all_if((self.writers.0[index] != 0) & (self.writers.0[index] != tags.0[index]))
         };

@@ -4,6 +4,8 @@ use half::f16;
 use num_traits::{AsPrimitive, Float, PrimInt, Zero};
 use wavecheck_isa::valu::Kind;
 
+use super::{IntFunction, IntOp};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     Half,
@@ -77,6 +79,29 @@ bitflags::bitflags! {
     }
 }
 
+/// With negation and swapped operands, these make every [`Relation`]. None holds of a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Test {
+    Less,
+    LessOrEqual,
+    Equal,
+    LessOrGreater,
+    Ordered,
+}
+
+impl Test {
+    #[inline(always)]
+    pub fn holds<F: Float>(self, a: F, b: F) -> bool {
+        match self {
+            Self::Less => a < b,
+            Self::LessOrEqual => a <= b,
+            Self::Equal => a == b,
+            Self::LessOrGreater => (a < b) | (a > b),
+            Self::Ordered => !a.is_nan() & !b.is_nan(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum FloatOp {
@@ -86,12 +111,19 @@ pub(crate) enum FloatOp {
     Div,
     Fma,
     Sqrt,
+    /// Worked out in f64.
+    ReciprocalRoot,
     /// The hardware's minimum or maximum. In IEEE mode a signalling NaN gives a NaN; any other NaN is ignored.
     Extreme {
         max: bool,
         ieee: bool,
     },
-    Compare(Relation),
+    Compare {
+        test: Test,
+        negated: bool,
+    },
+    /// Limits a value to [0, 1], and gives 0 for a NaN.
+    Clamp,
     Trunc,
     Floor,
     RoundEven,
@@ -111,7 +143,8 @@ impl FloatOp {
     pub fn kinds(self, format: Format) -> ([Kind; 3], Kind) {
         let float = Kind::Float(format.bits());
         match self {
-            Self::Compare(_) | Self::ToInt { .. } => ([float; 3], Kind::Int(32)),
+            Self::Compare { .. } => ([float; 3], Kind::BIT),
+            Self::ToInt { .. } => ([float; 3], Kind::Int(32)),
             Self::From(source) => ([Kind::Float(source.bits()); 3], float),
             Self::FromInt { .. } => ([Kind::Int(32); 3], float),
             _ => ([float; 3], float),
@@ -128,6 +161,12 @@ pub(crate) trait Word: PrimInt {
     #[inline(always)]
     fn truncate(bits: u64) -> Self {
         Self::join(bits as u32, (bits >> 32) as u32)
+    }
+
+    #[inline(always)]
+    fn extend(self) -> u64 {
+        let (low, high) = self.split();
+        u64::join(low, high)
     }
 }
 
@@ -180,12 +219,6 @@ pub(crate) trait Encoding {
         Self::read(bits).as_()
     }
 
-    /// For results of host functions that may pass a signalling NaN through.
-    #[inline(always)]
-    fn quiet(value: Self::Host) -> Self::Bits {
-        Self::write(if value.is_nan() { Self::Host::nan() } else { value })
-    }
-
     #[inline(always)]
     fn from_single(value: f32) -> Self::Bits {
         Self::narrow(if value.is_nan() { f32::NAN } else { value }.into())
@@ -204,15 +237,6 @@ pub(crate) trait Encoding {
     }
 
     #[inline(always)]
-    fn compare(relation: Relation, a: Self::Bits, b: Self::Bits) -> u32 {
-        let (a, b) = (Self::order(a), Self::order(b));
-        let holds = |outcome, happened: bool| relation.contains(outcome) & happened;
-        let unordered = holds(Relation::UNORDERED, a.is_nan() | b.is_nan());
-        (holds(Relation::LESS, a < b) | holds(Relation::EQUAL, a == b) | holds(Relation::GREATER, a > b) | unordered)
-            .into()
-    }
-
-    #[inline(always)]
     fn extreme(max: bool, ieee: bool, a: Self::Bits, b: Self::Bits) -> Self::Bits {
         let (x, y) = (Self::order(a), Self::order(b));
         let quiet = Self::Bits::truncate(Self::FORMAT.quiet_bit());
@@ -220,7 +244,7 @@ pub(crate) trait Encoding {
         // Equal values differ at most in the sign of zero, and -0 is the lesser.
         let tied = if max { a & b } else { a | b };
         let picked = if y.is_nan() | (!x.is_nan() & ((x > y) == max)) { a } else { b };
-        let number = if x == y { tied } else { picked };
+        let number = if x == y { tied } else { picked } & Self::Bits::truncate(u64::MAX >> (64 - Self::FORMAT.bits()));
         let nan = Self::Bits::truncate(Self::FORMAT.infinity()) | quiet;
         if signals(a, x) | signals(b, y) | (x.is_nan() & y.is_nan()) { nan } else { number }
     }
@@ -229,6 +253,8 @@ pub(crate) trait Encoding {
 pub(crate) struct Half;
 pub(crate) struct Single;
 pub(crate) struct Double;
+/// An f32 whose denormals are read and written as zeros.
+pub(crate) struct FlushedSingle;
 
 /// The conversions are free of branches so that they vectorise, which those of `half` do not.
 impl Encoding for Half {
@@ -281,8 +307,8 @@ impl Encoding for Half {
         let (product, sum) = (a * b, a * b + c);
         let part = sum - product;
         let lost = (product - (sum - part)) + (c - part);
-        let (inexact, overshot) = (lost.abs() > 0.0, (lost < 0.0) == (sum > 0.0));
-        f32::from_bits(sum.to_bits().wrapping_sub((inexact & overshot).into()) | u32::from(inexact))
+        let (inexact, overshot) = (lost.abs() > 0.0, lost * sum < 0.0);
+        f32::from_bits(sum.to_bits().wrapping_sub(overshot.into()) | u32::from(inexact))
     }
 
     #[inline(always)]
@@ -336,6 +362,32 @@ macro_rules! native_encoding {
 
 native_encoding!(Single, u32, f32);
 native_encoding!(Double, u64, f64);
+
+impl Encoding for FlushedSingle {
+    const FORMAT: Format = Format::Single;
+    type Bits = u32;
+    type Host = f32;
+
+    #[inline(always)]
+    fn read(bits: u32) -> f32 {
+        f32::from_bits(IntOp::Flush.eval([bits, Self::FORMAT.infinity() as u32, Self::FORMAT.sign() as u32]))
+    }
+
+    #[inline(always)]
+    fn write(value: f32) -> u32 {
+        Self::read(value.to_bits()).to_bits()
+    }
+
+    #[inline(always)]
+    fn narrow(value: f64) -> u32 {
+        Self::write(value as f32)
+    }
+
+    #[inline(always)]
+    fn round_even(value: f32) -> f32 {
+        value.round_ties_even()
+    }
+}
 
 #[cfg(test)]
 mod tests {

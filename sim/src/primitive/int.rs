@@ -33,6 +33,12 @@ int_ops! { $
     Shl Lshr Ashr
     /// The low dword of `a:b` shifted right by `c`.
     Funnel
+    /// The high dword of `a:b` shifted left by `c`.
+    FunnelLeft
+    /// The bits of `b` where `a` has ones, and elsewhere those of `c`.
+    BitSelect
+    /// The carry out of `a + b + c` and the borrow out of `a - b - c`, where `c` is 0 or 1.
+    Carry Borrow
     /// Comparisons give 0 or 1.
     Eq Ne LtUnsigned LtSigned
     /// `b` if `a` is not zero, else `c`.
@@ -46,9 +52,25 @@ int_ops! { $
 
 const SIGN: u32 = 1 << 31;
 
-impl IntOp {
+/// A function of three dwords.
+pub(crate) trait IntFunction: Copy {
+    fn eval(self, operands: [u32; 3]) -> u32;
+
+    /// The undefined bits of the result, given the operands and their undefined bits.
+    fn undefined(self, operands: [u32; 3], undefined: [u32; 3]) -> u32;
+
+    /// Whether defined operands can give an undefined result.
+    fn undefines(self) -> bool;
+}
+
+impl IntFunction for IntOp {
     #[inline(always)]
-    pub fn eval(self, a: u32, b: u32, c: u32) -> u32 {
+    fn undefines(self) -> bool {
+        self == Self::Undefine
+    }
+
+    #[inline(always)]
+    fn eval(self, [a, b, c]: [u32; 3]) -> u32 {
         match self {
             Self::Move => a,
             Self::And => a & b,
@@ -63,6 +85,10 @@ impl IntOp {
             Self::Lshr => a.wrapping_shr(b),
             Self::Ashr => (a as i32).wrapping_shr(b) as u32,
             Self::Funnel => b.wrapping_shr(c) | (a << 1).wrapping_shl(!c),
+            Self::FunnelLeft => a.wrapping_shl(c) | (b >> 1).wrapping_shr(!c),
+            Self::BitSelect => c ^ ((b ^ c) & a),
+            Self::Carry => carry(a, b, c),
+            Self::Borrow => carry(!a, b, c),
             Self::Eq => (a == b).into(),
             Self::Ne => (a != b).into(),
             Self::LtUnsigned => (a < b).into(),
@@ -81,9 +107,8 @@ impl IntOp {
         }
     }
 
-    /// The undefined bits of the result, given the operands and their undefined bits.
     #[inline(always)]
-    pub fn undefined(self, [a, b, c]: [u32; 3], [ua, ub, uc]: [u32; 3]) -> u32 {
+    fn undefined(self, [a, b, c]: [u32; 3], [ua, ub, uc]: [u32; 3]) -> u32 {
         let (least_a, least_b, most_a, most_b) = (a & !ua, b & !ub, a | ua, b | ub);
         let either = ua | ub;
         match self {
@@ -98,8 +123,11 @@ impl IntOp {
                 from(ua, most_b) | from(ub, most_a)
             }
             Self::MulHiUnsigned | Self::MulHiSigned => all_if((either != 0) & (most_a != 0) & (most_b != 0)),
-            Self::Shl | Self::Lshr | Self::Ashr => self.eval(ua, b, 0) | all_if((ub & 31 != 0) & (most_a != 0)),
-            Self::Funnel => self.eval(ua, ub, c) | all_if(uc & 31 != 0),
+            Self::Shl | Self::Lshr | Self::Ashr => self.eval([ua, b, 0]) | all_if((ub & 31 != 0) & (most_a != 0)),
+            Self::Funnel | Self::FunnelLeft => self.eval([ua, ub, c]) | all_if(uc & 31 != 0),
+            Self::BitSelect => (ub & most_a) | (uc & !least_a) | ((b ^ c) & ua),
+            Self::Carry => carry(least_a, least_b, c & !uc) ^ carry(most_a, most_b, c | uc),
+            Self::Borrow => carry(!most_a, least_b, c & !uc) ^ carry(!least_a, most_b, c | uc),
             Self::Eq | Self::Ne => ((either != 0) & ((a ^ b) & !either == 0)).into(),
             Self::LtUnsigned => ((least_a < most_b) & (most_a >= least_b)).into(),
             Self::LtSigned => {
@@ -129,6 +157,11 @@ impl IntOp {
             Self::Undefine => ua | most_b,
         }
     }
+}
+
+#[inline(always)]
+fn carry(a: u32, b: u32, carry_in: u32) -> u32 {
+    (a & b | (a | b) & !a.wrapping_add(b).wrapping_add(carry_in & 1)) >> 31
 }
 
 #[inline(always)]
@@ -164,9 +197,7 @@ mod tests {
                 // The masks of these two are constants of the lowering.
                 let [ua, ub, uc] = undefined;
                 let undefined = match op { IntOp::Flush => [ua, 0, 0], IntOp::Undefine => [ua, ub, 0], _ => [ua, ub, uc] };
-                let [a, b, c] = values;
-                let [x, y, z] = [0, 1, 2].map(|k| values[k] ^ (junk[k] & undefined[k]));
-                let changed = op.eval(a, b, c) ^ op.eval(x, y, z);
+                let changed = op.eval(values) ^ op.eval([0, 1, 2].map(|k| values[k] ^ (junk[k] & undefined[k])));
                 prop_assert_eq!(changed & !op.undefined(values, undefined), 0, "{:?}", op);
             }
         }

@@ -2,12 +2,16 @@
 
 mod buffer;
 mod float;
+mod fusion;
 mod int;
 mod opaque;
 mod shuffle;
 
 pub(crate) use buffer::{BufferAccess, BufferMode};
-pub(crate) use float::{Double, Encoding, FloatOp, Format, Half, HostFloat, Relation, Single, Word};
-pub(crate) use int::{IntOp, with_int_op};
+pub(crate) use float::{
+    Double, Encoding, FloatOp, FlushedSingle, Format, Half, HostFloat, Relation, Single, Test, Word,
+};
+pub(crate) use fusion::{Fusion, with_fusion};
+pub(crate) use int::{IntFunction, IntOp, with_int_op};
 pub(crate) use opaque::{Eval, Opaque};
-pub(crate) use shuffle::{Permutation, Shuffle};
+pub(crate) use shuffle::{Permutation, Shuffle, Sources};

@@ -2,35 +2,37 @@
 
 use crate::lanes::{LANES, LaneMask, Lanes};
 
-/// A choice of source for each lane.
+/// The lane that each lane reads, if any.
+pub(crate) type Sources = [Option<u8>; LANES];
+
+/// A choice of source for each lane. A lane without one gets any value.
 #[derive(Clone, Debug)]
 pub(crate) struct Shuffle {
-    /// A lane without a source names itself.
     sources: [u8; LANES],
     /// The rotations of the wave that it is made of: each distance, with the lanes that read so far ahead.
     rotations: Vec<(u32, LaneMask)>,
     pub permutation: Option<Permutation>,
 }
 
-/// A shuffle in which each chunk of eight lanes reads from two chunks at most, as all of DPP's do.
+/// A shuffle that makes each chunk of eight lanes by blending two chunks and permuting the blend, as all of DPP's can.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(crate) struct Permutation {
+    /// As offsets in bytes.
     pub chunks: [[u8; 2]; 8],
-    /// Each lane's source within its chunk, with the top bit set if that is the second of the two.
+    /// In its top bit, whether the blend takes this position from the second chunk. In its low bits, the position in
+    /// the blend that this lane reads.
     pub controls: Lanes,
 }
 
 impl Shuffle {
-    pub fn new(source: impl Fn(u32) -> Option<u32>) -> Self {
+    pub fn new(sources: &Sources) -> Self {
         let mut by_distance = [0u64; LANES];
-        let sources = std::array::from_fn(|lane| {
-            let Some(from) = source(lane as u32) else { return lane as u8 };
-            by_distance[(from as usize + LANES - lane) % LANES] |= 1 << lane;
-            from as u8
-        });
+        for (lane, source) in with_lanes(sources) {
+            by_distance[(source + LANES - lane) % LANES] |= 1 << lane;
+        }
         let rotations = (0..).zip(by_distance.map(LaneMask)).filter(|(_, lanes)| !lanes.is_empty()).collect();
-        Self { sources, rotations, permutation: Permutation::new(&sources) }
+        Self { sources: sources.map(Option::unwrap_or_default), rotations, permutation: Permutation::new(sources) }
     }
 
     /// The lanes whose source is in `mask`.
@@ -47,13 +49,28 @@ impl Shuffle {
 }
 
 impl Permutation {
-    fn new(sources: &[u8; LANES]) -> Option<Self> {
+    pub const CHUNK_BYTES: u8 = 32;
+
+    fn new(sources: &Sources) -> Option<Self> {
         let chunks: [[u8; 2]; 8] = std::array::from_fn(|chunk| {
-            let read = sources[8 * chunk..][..8].iter().map(|source| source / 8);
+            let read = sources[8 * chunk..][..8].iter().flatten().map(|source| source / 8);
             [read.clone().min().unwrap_or(0), read.max().unwrap_or(0)]
         });
-        let side = |lane: usize| chunks[lane / 8].iter().position(|&chunk| chunk == sources[lane] / 8);
-        let controls = Lanes::from_fn(|lane| u32::from(sources[lane] % 8) | u32::from(side(lane) == Some(1)) << 31);
-        (0..LANES).all(|lane| side(lane).is_some()).then_some(Self { chunks, controls })
+        let (mut controls, mut sides) = (Lanes::ZERO, [None; LANES]);
+        for (lane, source) in with_lanes(sources) {
+            let side = chunks[lane / 8].iter().position(|&chunk| usize::from(chunk) == source / 8)?;
+            let position = lane / 8 * 8 + source % 8;
+            if *sides[position].get_or_insert(side) != side {
+                return None;
+            }
+            controls.0[position] |= (side as u32) << 31;
+            controls.0[lane] |= source as u32 % 8;
+        }
+        Some(Self { chunks: chunks.map(|pair| pair.map(|chunk| chunk * Self::CHUNK_BYTES)), controls })
     }
+}
+
+/// Each lane that has a source, and that source.
+fn with_lanes(sources: &Sources) -> impl Iterator<Item = (usize, usize)> {
+    sources.iter().enumerate().filter_map(|(lane, source)| Some((lane, usize::from((*source)?))))
 }

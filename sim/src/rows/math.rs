@@ -55,7 +55,7 @@ pub(super) fn legacy_product<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
 
 /// `a * b + c`, rounded twice and with denormals flushed whatever the mode.
 pub(super) fn mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
-    a.flush().fmul(b.flush()).flush().fadd(c.flush()).flush()
+    a.flushing(FloatOp::Mul, [b]).flushing(FloatOp::Add, [c])
 }
 
 pub(super) fn legacy_mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
@@ -86,28 +86,32 @@ pub(super) fn binary_exponent(a: Value<'_>) -> Value<'_> {
 
 /// An approximate instruction. It is modelled as correctly rounded, and may be off by the bound that AMD states.
 /// The f32 ones flush denormals whatever the mode.
-pub(super) fn approximate<'b>(a: Value<'b>, function: fn([f64; 3]) -> f64) -> Value<'b> {
+fn approximate<'b>(a: Value<'b>, exact: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
     match a.format() {
-        Format::Half => a.operand().apply(function, &[]).within_ulps(1).result(),
-        Format::Single => a.flush().apply(function, &[]).within_ulps(1).flush(),
-        Format::Double => a.operand().apply(function, &[]).within_ulps(1 << 29).result(),
+        Format::Half => exact(a.operand()).within_ulps(1).result(),
+        Format::Single => exact(a.flush()).within_ulps(1).flush(),
+        Format::Double => exact(a.operand()).within_ulps(1 << 29).result(),
     }
 }
 
 pub(super) fn reciprocal(a: Value<'_>) -> Value<'_> {
-    approximate(a, |[a, ..]| 1.0 / a)
+    approximate(a, |a| a.real(1.0).primitive(FloatOp::Div, &[a]))
+}
+
+pub(super) fn root(a: Value<'_>) -> Value<'_> {
+    approximate(a, |a| a.primitive(FloatOp::Sqrt, &[]))
 }
 
 pub(super) fn reciprocal_root(a: Value<'_>) -> Value<'_> {
-    approximate(a, |[a, ..]| 1.0 / a.sqrt())
+    approximate(a, |a| a.primitive(FloatOp::ReciprocalRoot, &[]))
 }
 
 pub(super) fn log2(a: Value<'_>) -> Value<'_> {
-    approximate(a, |[a, ..]| libm::log2(a))
+    approximate(a, |a| a.apply(|[a, ..]| libm::log2(a), &[]))
 }
 
 pub(super) fn exp2(a: Value<'_>) -> Value<'_> {
-    approximate(a, |[a, ..]| libm::exp2(a))
+    approximate(a, |a| a.apply(|[a, ..]| libm::exp2(a), &[]))
 }
 
 /// An infinity becomes the largest finite value of its sign.

@@ -58,7 +58,7 @@ fn functions(t: &mut VectorTable, float: Kind) {
     t.short(name("FRACT"), float, &[float], |[a, ..]| fract(a));
     t.short(name("RCP"), float, &[float], |[a, ..]| reciprocal(a));
     t.short(name("RSQ"), float, &[float], |[a, ..]| reciprocal_root(a));
-    t.short(name("SQRT"), float, &[float], |[a, ..]| approximate(a, |[a, ..]| a.sqrt()));
+    t.short(name("SQRT"), float, &[float], |[a, ..]| root(a));
     t.short(name("FREXP_MANT"), float, &[float], |[a, ..]| on_gfx6(a.is_infinite(), a.real(f64::NAN), significand(a)));
     if float != F64 {
         t.short(name("EXP"), float, &[float], |[a, ..]| exp2(a));

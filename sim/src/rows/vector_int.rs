@@ -5,6 +5,7 @@ use wavecheck_isa::valu::{Encoding, Kind};
 
 use super::math::{first_bit_high, first_bit_low, first_unlike_sign};
 use super::{BIT, F32, GFX6_7, GFX8_UP, GFX9_UP, I16, I32, I64, LATER, VectorTable};
+use crate::LaneMask;
 use crate::build::Value;
 
 const TWO: &[Kind] = &[I32, I32];
@@ -38,7 +39,7 @@ fn moves_and_bits(t: &mut VectorTable) {
     t.vop3("V_OR3_B32", I32, THREE, |[a, b, c, _]| a | b | c).on(GFX9_UP);
     t.vop3("V_XOR3_B32", I32, THREE, |[a, b, c, _]| a ^ b ^ c).on(LATER);
     t.vop3("V_AND_OR_B32", I32, THREE, |[a, b, c, _]| a & b | c).on(GFX9_UP);
-    t.vop3("V_BFI_B32", I32, THREE, |[a, b, c, _]| a & b | !a & c);
+    t.vop3("V_BFI_B32", I32, THREE, |[a, b, c, _]| a.select_bits(b, c));
     t.vop3("V_BFE_U32", I32, THREE, |[a, b, c, _]| (a >> b) & a.low_mask(c));
     t.vop3("V_BFE_I32", I32, THREE, |[a, b, c, _]| a.field(b, c & 31, true));
     t.short("V_BFM_B32", I32, TWO, |[a, b, ..]| a.low_mask(a) << b).long_from_gfx8();
@@ -52,8 +53,8 @@ fn moves_and_bits(t: &mut VectorTable) {
 }
 
 fn count_below_lane(half: Value<'_>, first_lane: u32) -> Value<'_> {
-    let below = half.zext(64).low_mask(half.builder().lane_id());
-    (half & below.slice(first_lane, 32)).count_ones()
+    let below = half.builder().per_lane(|lane| (LaneMask::first(lane).0 >> first_lane) as u32);
+    (half & below).count_ones()
 }
 
 fn shifts(t: &mut VectorTable) {
@@ -72,10 +73,10 @@ fn shifts(t: &mut VectorTable) {
     t.vop3("V_LSHLREV_B64", I64, &[I32, I64], |[a, b, ..]| b << a).on(GFX8_UP);
     t.vop3("V_LSHRREV_B64", I64, &[I32, I64], |[a, b, ..]| b >> a).on(GFX8_UP);
     t.vop3("V_ASHRREV_I64", I64, &[I32, I64], |[a, b, ..]| b.ashr(a)).on(GFX8_UP);
-    t.vop3("V_ALIGNBIT_B32", I32, THREE, |[a, b, c, _]| (b.concat(a) >> (c & 31)).zext(32));
-    t.vop3("V_ALIGNBYTE_B32", I32, THREE, |[a, b, c, _]| (b.concat(a) >> ((c & 3) << 3)).zext(32));
-    t.op_sel("V_ALIGNBIT_B32_opsel", I32, THREE, |[a, b, c, _]| (b.concat(a) >> (c & 31)).zext(32)).on(LATER);
-    t.op_sel("V_ALIGNBYTE_B32_opsel", I32, THREE, |[a, b, c, _]| (b.concat(a) >> ((c & 3) << 3)).zext(32)).on(LATER);
+    t.vop3("V_ALIGNBIT_B32", I32, THREE, |[a, b, c, _]| a.funnel_right(b, c));
+    t.vop3("V_ALIGNBYTE_B32", I32, THREE, |[a, b, c, _]| a.funnel_right(b, c << 3));
+    t.op_sel("V_ALIGNBIT_B32_opsel", I32, THREE, |[a, b, c, _]| a.funnel_right(b, c)).on(LATER);
+    t.op_sel("V_ALIGNBYTE_B32_opsel", I32, THREE, |[a, b, c, _]| a.funnel_right(b, c << 3)).on(LATER);
     t.vop3("V_LSHL_OR_B32", I32, THREE, |[a, b, c, _]| a << b | c).on(GFX9_UP);
     t.vop3("V_LSHL_ADD_U32", I32, THREE, |[a, b, c, _]| (a << b) + c).on(GFX9_UP);
     t.vop3("V_ADD_LSHL_U32", I32, THREE, |[a, b, c, _]| (a + b) << c).on(GFX9_UP);
@@ -203,9 +204,17 @@ fn permuted_byte<'b>(bytes: Value<'b>, selector: Value<'b>) -> Value<'b> {
     selector.is_below(8).select(picked, selector.is_below(12).select(sign, constant))
 }
 
+fn permuted_half<'b>(bytes: Value<'b>, selectors: Value<'b>) -> Value<'b> {
+    match selectors.as_constant().map(|both| (both as u32 & 0xff, both as u32 >> 8)) {
+        // Compilers mostly move whole halves.
+        Some((low @ 0..7, high)) if high == low + 1 => bytes.slice(8 * low, 16),
+        _ => bytes.builder().join(selectors.split(8).map(|selector| permuted_byte(bytes, selector))),
+    }
+}
+
 fn bytes(t: &mut VectorTable) {
     t.vop3("V_PERM_B32", I32, THREE, |[a, b, c, _]| {
-        a.builder().join(c.split(8).map(|selector| permuted_byte(b.concat(a), selector)))
+        a.builder().join(c.split(16).map(|selectors| permuted_half(b.concat(a), selectors)))
     })
     .on(GFX8_UP);
     t.vop3("V_LERP_U8", I32, THREE, |[a, b, c, _]| {

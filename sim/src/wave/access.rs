@@ -1,28 +1,12 @@
 //! Running loads, stores and atomics.
 
 use super::Run;
-use crate::lanes::{LANES, LaneMask, Lanes, all_if, lanes_where};
-use crate::layout::{DISPUTED, NOWHERE, PRIVATE_APERTURE, PRIVATE_SIZE, REGION, SHARED_APERTURE, scratch_address};
+use super::address::resolve;
+use crate::lanes::{LANES, LaneMask, Lanes, all_if};
 use crate::memory::{Stored, locate};
 use crate::micro::{Access, Claims, Op};
-use crate::primitive::{BufferAccess, Word};
+use crate::primitive::Word;
 use crate::{Fault, PAGE_BYTES};
-
-/// Where a lane's byte is, or `None` if the access is out of range.
-#[inline(always)]
-fn resolve(address: u64, offset: u16, lane: usize) -> Result<Option<u64>, Fault> {
-    let (low, high) = address.split();
-    let short = low.wrapping_add(offset.into());
-    match high {
-        ..SHARED_APERTURE => Ok(Some(address + u64::from(offset))),
-        SHARED_APERTURE | REGION => Ok(Some(u64::join(short, high))),
-        PRIVATE_APERTURE if short < PRIVATE_SIZE => Ok(Some(scratch_address(short, lane))),
-        PRIVATE_APERTURE => Err(Fault::OutsideScratch),
-        NOWHERE => Ok(None),
-        DISPUTED => Err(Fault::DisputedRange),
-        _ => Ok(Some(address.wrapping_add(offset.into()))),
-    }
-}
 
 /// A piece of an access that lies within one aligned dword.
 struct Piece {
@@ -36,58 +20,10 @@ struct Piece {
 
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn buffer_address(&mut self, access: BufferAccess, op: &Op) {
-        let file = &mut self.file;
-        let [d0, d1, d2, d3, index, offset, soffset] = op.src.map(|slot| file.lanes(slot));
-        let mut addresses = [0; LANES];
-        for (lane, address) in addresses.iter_mut().enumerate() {
-            *address = access.address(
-                [d0[lane], d1[lane], d2[lane], d3[lane]],
-                index[lane],
-                offset[lane],
-                soffset[lane],
-                lane as u32,
-            );
-        }
-        let tainted = op.src.iter().fold(LaneMask::NONE, |all, &slot| all | file.tainted(slot));
-        for half in 0..2 {
-            if tainted.is_empty() {
-                file.put_defined(op, half);
-            } else {
-                file.put_undefined(op, half, &tainted.expand());
-            }
-            file.put(op, half, &Lanes::from_fn(|lane| (addresses[lane] >> (32 * half)) as u32));
-        }
-    }
-
-    #[inline(always)]
-    fn check_addresses(&self, op: &Op) -> Result<(), Fault> {
-        let tainted = self.file.tainted(op.src[0]) | self.file.tainted(op.src[1]);
-        if tainted.is_empty() { Ok(()) } else { Err(Fault::UndefinedAddress) }
-    }
-
-    /// Lane 0's address, if the active lanes access whole dwords one after another.
-    #[inline(always)]
-    fn consecutive(&self, access: Access, op: &Op) -> Option<u64> {
-        let (active, low, high) = (self.file.active, self.file.lanes(op.src[0]), self.file.lanes(op.src[1]));
-        let first = active.lowest_or_zero();
-        let stride = if high[first] == PRIVATE_APERTURE { 0 } else { 4 };
-        let base = low[first].checked_sub(first as u32 * stride)?;
-        let strays =
-            lanes_where(|lane| (low[lane] != base.wrapping_add(lane as u32 * stride)) | (high[lane] != high[first]));
-        let simple = access.bytes == 4 && base < u32::MAX - 0x2_0000 && self.outcome.memory.audit.is_none();
-        if !simple || active.is_empty() || !(strays & active).is_empty() {
-            return None;
-        }
-        resolve(u64::join(base, high[first]), access.offset, 0).ok()?.filter(|address| address % 4 == 0)
-    }
-
-    #[inline(always)]
     pub(super) fn load(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
         if op.dst[0].is_scalar() {
             return self.load_scalar(access, op);
         }
-        self.check_addresses(op)?;
         let (mut values, mut undefined) = (Lanes::ZERO, Lanes::ZERO);
         if let Some(address) = self.consecutive(access, op) {
             let (first, index) = locate(address);
@@ -103,36 +39,31 @@ impl Run<'_> {
                 (values, undefined) = (values.rotated(index), undefined.rotated(index));
             }
         } else {
-            self.load_scattered(access, op, &mut values, &mut undefined)?;
+            let (addresses, mask) = (self.addresses(access, op)?, u32::MAX >> (32 - 8 * access.bytes));
+            let left = self.by_page(
+                access,
+                &addresses,
+                #[inline(always)]
+                |_, page, lane, byte| {
+                    values.0[lane] = page.values.0[byte / 4] >> (byte % 4 * 8) & mask;
+                    undefined.0[lane] = page.undefined.0[byte / 4] >> (byte % 4 * 8) & mask;
+                },
+            )?;
+            for lane in left.iter() {
+                let address = u64::join(addresses[0].0[lane], addresses[1].0[lane]);
+                (values.0[lane], undefined.0[lane]) = self.read(address, access, LaneMask(1 << lane), op)?;
+            }
         }
         self.file.put_tracked(op, &values, self.file.tracked, |_| undefined);
         Ok(())
     }
 
     #[inline(never)]
-    fn load_scattered(
-        &mut self,
-        access: Access,
-        op: &Op,
-        values: &mut Lanes,
-        undefined: &mut Lanes,
-    ) -> Result<(), Fault> {
-        self.outcome.operations += u64::from(self.file.active.0.count_ones());
-        for lane in self.file.active.iter() {
-            let address = u64::join(self.file.lanes(op.src[0])[lane], self.file.lanes(op.src[1])[lane]);
-            (values.0[lane], undefined.0[lane]) = self.read(address, access, LaneMask(1 << lane), op)?;
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
     fn load_scalar(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
-        let (address, undefined) = self.file.pair(op, 0, 0);
         let active = self.file.active;
-        let (value, undefined) = match undefined {
-            0 => self.read(address, access, active, op)?,
-            _ if active.is_empty() => (0, u32::MAX),
-            _ => return Err(Fault::UndefinedAddress),
+        let (value, undefined) = match self.address(access, op, 0) {
+            Err(_) if active.is_empty() => (0, u32::MAX),
+            address => self.read(address?, access, active, op)?,
         };
         self.file.put_scalar(op.dst[0], value, undefined & all_if(self.file.tracked));
         Ok(())
@@ -198,7 +129,6 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
-        self.check_addresses(op)?;
         let Some(address) = self.consecutive(access, op) else { return self.store_scattered(access, op) };
         let (first, shift) = locate(address);
         let (file, racy) = (&self.file, !access.claims.atomic);
@@ -227,12 +157,28 @@ impl Run<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn store_scattered(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
-        self.outcome.operations += u64::from(self.file.active.0.count_ones());
-        for lane in self.file.active.iter() {
-            let data = self.file.lane(op.src[2], lane);
-            self.write(self.file.pair(op, 0, lane).0, access, (data.value, data.undefined), lane, op)?;
+        let (addresses, mask) = (self.addresses(access, op)?, u32::MAX >> (32 - 8 * access.bytes));
+        let left = self.by_page(
+            access,
+            &addresses,
+            #[inline(always)]
+            |file, page, lane, byte| {
+                let (data, shift) = (file.lane(op.src[2], lane), byte % 4 * 8);
+                let stored = Stored {
+                    value: data.value << shift,
+                    undefined: data.undefined << shift,
+                    mask: mask << shift,
+                    lane,
+                };
+                page.store(byte / 4, stored, !access.claims.atomic);
+            },
+        )?;
+        for lane in left.iter() {
+            let (address, data) =
+                (u64::join(addresses[0].0[lane], addresses[1].0[lane]), self.file.lane(op.src[2], lane));
+            self.write(address, access, (data.value, data.undefined), lane, op)?;
         }
         Ok(())
     }
@@ -240,12 +186,15 @@ impl Run<'_> {
     /// Lanes take their turns from the lowest.
     #[inline(never)]
     pub(super) fn atomic(&mut self, id: u32, op: &Op) -> Result<(), Fault> {
-        self.check_addresses(op)?;
+        if !(self.file.tainted(op.src[0]) | self.file.tainted(op.src[1])).is_empty() {
+            return Err(Fault::UndefinedAddress);
+        }
         self.outcome.operations += 2 * u64::from(self.file.active.0.count_ones());
         let opaque = &self.program.tables.opaque[id as usize];
         let claims = Claims { atomic: true, ..Claims::default() };
         let halves = || {
-            (0..opaque.result.bits() as u16 / 32).map(|half| (32 * half, Access { offset: 4 * half, bytes: 4, claims }))
+            (0..opaque.result.bits() as u16 / 32)
+                .map(|half| (32 * half, Access { offset: 4 * half, bytes: 4, align_log: 0, claims }))
         };
         let (mut olds, mut old_undefined) = ([0; LANES], [0; LANES]);
         for lane in self.file.active.iter() {

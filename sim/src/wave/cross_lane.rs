@@ -1,16 +1,17 @@
 //! Running the operations that move data between lanes and masks.
 
-use super::{Avx2, Run};
-use crate::lanes::{LANES, LaneMask, Lanes, all_if, lanes_where};
+use super::{Avx2, Run, sign_bits};
+use crate::lanes::{LANES, LaneMask, Lanes, all_if};
 use crate::micro::Op;
-use crate::primitive::IntOp;
+use crate::primitive::{IntFunction, IntOp, Shuffle};
 
 impl Run<'_> {
     #[inline(always)]
     pub(super) fn splat(&mut self, op: &Op) {
         let scalar = self.file.scalar(op.src[0]);
-        self.file
-            .put_tracked(op, &Lanes::splat(scalar.value), scalar.undefined != 0, |_| Lanes::splat(scalar.undefined));
+        self.file.put_tracked(op, &Lanes::splat(scalar.value), self.file.tracked && scalar.undefined != 0, |_| {
+            Lanes::splat(scalar.undefined)
+        });
     }
 
     #[inline(always)]
@@ -19,16 +20,22 @@ impl Run<'_> {
         self.file.put_tracked(
             op,
             &bits(mask),
-            !undefined.is_empty(),
+            self.file.tracked && !undefined.is_empty(),
             #[inline(always)]
             |_| bits(undefined),
         );
     }
 
     #[inline(always)]
-    pub(super) fn select_by_mask(&mut self, op: &Op) {
-        let file = &mut self.file;
-        let ((mask, undefined), [_, _, b, c, ..]) = (file.mask(op, 0), op.src);
+    pub(super) fn select_by_source(&mut self, id: u32, op: &Op, avx2: Option<Avx2>) {
+        let fed = self.fed_lanes(id);
+        self.select(op, (fed, LaneMask::NONE), avx2);
+    }
+
+    /// Picks the third or the fourth operand, by a mask and its undefined bits.
+    #[inline(always)]
+    pub(super) fn select(&mut self, op: &Op, (mask, undefined): (LaneMask, LaneMask), avx2: Option<Avx2>) {
+        let (file, [_, _, b, c, ..]) = (&mut self.file, op.src);
         let tainted = file.tracked && !((undefined & file.active) | file.tainted(b) | file.tainted(c)).is_empty();
         if tainted {
             let (a, ua, ub, uc) = (mask.expand(), undefined.expand(), file.undefined(b), file.undefined(c));
@@ -41,16 +48,19 @@ impl Run<'_> {
         } else if file.tracked {
             file.put_defined(op, 0);
         }
-        let mut values = *file.vector(c);
-        values.merge(file.vector(b), &mask.expand());
+        let values = match avx2 {
+            Some(avx2) => avx2.select(&mask.as_signs(), file.vector(b), file.vector(c)),
+            None => Lanes::from_fn(|lane| file.lanes(if mask.contains(lane) { b } else { c })[lane]),
+        };
         file.put(op, 0, &values);
     }
 
     #[inline(always)]
-    pub(super) fn ballot(&mut self, op: &Op) {
+    pub(super) fn ballot(&mut self, op: &Op, counted: LaneMask) {
         let (file, slot) = (&mut self.file, op.src[0]);
-        let undefined = if file.dirty(slot).is_empty() { LaneMask::NONE } else { low_bits(&file.undefined(slot)) };
-        file.put_mask(op, low_bits(file.vector(slot)), undefined);
+        let tainted = file.tracked && !(file.dirty(slot) & counted).is_empty();
+        let undefined = if tainted { low_bits(&file.undefined(slot)) } else { LaneMask::NONE };
+        file.put_mask(op, low_bits(file.vector(slot)) & counted, undefined & counted);
     }
 
     #[inline(always)]
@@ -68,25 +78,31 @@ impl Run<'_> {
     #[inline(always)]
     pub(super) fn shuffle(&mut self, id: u32, op: &Op, avx2: Option<Avx2>) {
         let (shuffle, slot) = (&self.program.tables.shuffles[id as usize], op.src[0]);
-        let values = match (avx2, &shuffle.permutation) {
-            (Some(avx2), Some(permutation)) => avx2.permute(self.file.vector(slot), permutation),
-            _ => shuffle.of_values(self.file.vector(slot)),
-        };
         // A lane whose source is inactive never uses what it reads.
-        let tainted = !self.file.tainted(slot).is_empty();
+        let tainted = self.file.tracked && !self.file.tainted(slot).is_empty();
         self.file.put_tracked(
             op,
-            &values,
+            &shuffled(self.file.vector(slot), shuffle, avx2),
             tainted,
             #[inline(always)]
-            |file| shuffle.of_values(&file.undefined(slot)),
+            |file| shuffled(&file.undefined(slot), shuffle, avx2),
         );
     }
 
     #[inline(always)]
     pub(super) fn shuffle_mask(&mut self, id: u32, op: &Op) {
-        let moved = self.program.tables.shuffles[id as usize].of_mask(self.file.mask(op, 0).0);
-        self.file.put_mask(op, moved, LaneMask::NONE);
+        let fed = self.fed_lanes(id);
+        self.file.put_mask(op, fed, LaneMask::NONE);
+    }
+
+    /// The lanes whose source in a shuffle is active.
+    #[inline(always)]
+    fn fed_lanes(&mut self, id: u32) -> LaneMask {
+        let (active, last) = (self.file.active, &mut self.file.fed_lanes[id as usize]);
+        if last.0 != active {
+            *last = (active, self.program.tables.shuffles[id as usize].of_mask(active));
+        }
+        last.1
     }
 
     #[inline(never)]
@@ -115,12 +131,20 @@ impl Run<'_> {
 }
 
 #[inline(always)]
+fn shuffled(values: &Lanes, shuffle: &Shuffle, avx2: Option<Avx2>) -> Lanes {
+    match (avx2, &shuffle.permutation) {
+        (Some(avx2), Some(permutation)) => avx2.permute(values, permutation),
+        _ => shuffle.of_values(values),
+    }
+}
+
+#[inline(always)]
 fn bits(mask: LaneMask) -> Lanes {
-    let words = mask.expand();
-    Lanes::from_fn(|lane| words.0[lane] & 1)
+    let signs = mask.as_signs();
+    Lanes::from_fn(|lane| signs.0[lane] >> 31)
 }
 
 #[inline(always)]
 fn low_bits(words: &Lanes) -> LaneMask {
-    lanes_where(|lane| words.0[lane] & 1 != 0)
+    sign_bits(&Lanes::from_fn(|lane| words.0[lane] << 31))
 }

@@ -4,7 +4,7 @@ use crate::build::Purpose;
 use crate::environment::Seed;
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
-use crate::{Mode, Program, RegisterValue, Start};
+use crate::{Program, RegisterValue, Start};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Scalar {
@@ -12,7 +12,7 @@ pub(super) struct Scalar {
     pub undefined: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct File {
     vectors: Vec<Lanes>,
     /// The lanes of each vector that have undefined bits. Most have none, and then tracking costs one test.
@@ -24,22 +24,17 @@ pub(super) struct File {
     /// The active lanes, expanded.
     active_words: Lanes,
     pub tracked: bool,
-}
-
-impl Default for File {
-    fn default() -> Self {
-        let (vectors, dirty, shadows, scalars) = Default::default();
-        Self { vectors, dirty, shadows, scalars, active: LaneMask::NONE, active_words: Lanes::ZERO, tracked: false }
-    }
+    /// For each shuffle, the active lanes when it last ran, and those whose source was among them.
+    pub fed_lanes: Vec<(LaneMask, LaneMask)>,
 }
 
 impl File {
     #[inline(always)]
-    pub fn reset(&mut self, program: &Program, start: &Start<'_>, mode: Mode) {
-        let tracked = mode != Mode::Fast;
-        let tables = &program.tables;
+    pub fn reset(&mut self, program: &Program, start: &Start<'_>) {
+        let (tracked, tables) = (self.tracked, &program.tables);
         let [vectors, scalars] = &tables.purposes;
-        self.tracked = tracked;
+        self.fed_lanes.clear();
+        self.fed_lanes.resize(tables.shuffles.len(), Default::default());
         if self.vectors.len() < vectors.len() {
             self.vectors.resize(vectors.len(), Lanes::ZERO);
             self.shadows.resize(vectors.len(), Lanes::ZERO);
@@ -194,6 +189,18 @@ impl File {
             self.put_defined(op, 0);
         }
         self.put(op, 0, values);
+    }
+
+    /// Copies one of an operation's sources to the result in the same position.
+    #[inline(always)]
+    pub fn copy(&mut self, op: &Op, position: usize) {
+        let source = op.src[position];
+        if self.tracked && !self.tainted(source).is_empty() {
+            self.put_undefined(op, position, &self.undefined(source));
+        } else if self.tracked {
+            self.put_defined(op, position);
+        }
+        self.put(op, position, &{ *self.vector(source) });
     }
 
     #[inline(always)]

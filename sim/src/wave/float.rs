@@ -1,60 +1,13 @@
-//! Running float and opaque operations. A result is undefined if any operand bit is, unless that operand is a NaN
+//! Running float operations. A result is undefined if any operand bit is, unless that operand is a NaN
 //! whatever those bits are.
 
-use num_traits::Float;
+use num_traits::{Float, One, Zero};
 use wavecheck_isa::valu::Kind;
 
-use super::{Avx2, File, Run};
+use super::{Avx2, File};
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
 use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word};
-
-impl Run<'_> {
-    #[inline(always)]
-    pub(super) fn float(&mut self, float: FloatOp, format: Format, op: &Op, avx2: Option<Avx2>) {
-        let file = &mut self.file;
-        let tainted = if file.tracked { file.tainted_operands(op, float.kinds(format).0) } else { LaneMask::NONE };
-        match format {
-            Format::Half => file.compute::<Half>(float, op, avx2),
-            Format::Single => file.compute::<Single>(float, op, avx2),
-            Format::Double => file.compute::<Double>(float, op, avx2),
-        }
-        if file.tracked {
-            let kind = if let FloatOp::Compare(_) = float { Kind::BIT } else { float.kinds(format).1 };
-            file.mark_result(op, kind, tainted);
-        }
-    }
-
-    #[inline(never)]
-    pub(super) fn opaque(&mut self, id: u32, op: &Op) {
-        let (file, opaque) = (&mut self.file, &self.program.tables.opaque[id as usize]);
-        let call = |file: &File, lane| opaque.call([0, 2, 4].map(|first| file.pair(op, first, lane).0));
-        if op.dst[0].is_scalar() {
-            let result = call(file, 0);
-            let nan = Format::of_kind(opaque.result).filter(|&format| file.tracked && is_quiet_nan(format, result));
-            let tainted = (0..3).any(|position| {
-                let (value, undefined) = file.pair(op, 2 * position, 0);
-                undefined != 0
-                    && !Format::of_kind(opaque.sources[position])
-                        .is_some_and(|format| is_quiet_nan(format, value & !undefined))
-            });
-            let undefined = if tainted { width_mask(opaque.result) } else { nan.map_or(0, Format::nan_freedom) };
-            for (slot, shift) in op.results().zip([0, 32]) {
-                file.put_scalar(slot, (result >> shift) as u32, (undefined >> shift) as u32);
-            }
-            return;
-        }
-        let tainted = file.tainted_operands(op, opaque.sources);
-        let mut results = [0; LANES];
-        for lane in file.active.iter() {
-            results[lane] = call(file, lane);
-        }
-        file.put_pair(op, &results);
-        if file.tracked {
-            file.mark_result(op, opaque.result, tainted);
-        }
-    }
-}
 
 impl File {
     /// One lane of a two-slot operand, and its undefined bits.
@@ -64,6 +17,7 @@ impl File {
         (u64::join(low.value, high.value), u64::join(low.undefined, high.undefined))
     }
 
+    #[inline(always)]
     pub(super) fn put_pair(&mut self, op: &Op, values: &[u64; LANES]) {
         for half in 0..op.results().count() {
             self.put(op, half, &Lanes::from_fn(|lane| (values[lane] >> (32 * half)) as u32));
@@ -77,17 +31,33 @@ impl File {
     }
 
     #[inline(always)]
-    fn map<A: Word, R: Word>(&mut self, op: &Op, function: impl Fn(A, A, A) -> R) {
+    pub(super) fn float<E: Encoding>(&mut self, float: FloatOp, op: &Op, avx2: Option<Avx2>) {
+        let (operands, result) = float.kinds(E::FORMAT);
+        let tainted = if self.tracked { self.tainted_operands(op, operands) } else { LaneMask::NONE };
+        self.compute::<E>(float, op, avx2);
+        if self.tracked {
+            self.mark_result(op, result, tainted);
+        }
+    }
+
+    #[inline(always)]
+    fn map<A: Word, R: Word>(&mut self, op: &Op, avx2: Option<Avx2>, function: impl Fn(A, A, A) -> R) {
         let [a0, a1, b0, b1, c0, c1, _] = op.src;
         // Reading the low slot for the high one spares a narrow operation the bounds check.
-        let high = |low, high| self.lanes(if A::WIDE { high } else { low });
-        let (a0, a1, b0, b1, c0, c1) =
-            (self.lanes(a0), high(a0, a1), self.lanes(b0), high(b0, b1), self.lanes(c0), high(c0, c1));
-        let (mut low, mut high) = (Lanes::ZERO, Lanes::ZERO);
-        for lane in 0..LANES {
-            let result =
-                function(A::join(a0[lane], a1[lane]), A::join(b0[lane], b1[lane]), A::join(c0[lane], c1[lane]));
-            (low.0[lane], high.0[lane]) = result.split();
+        let high = |low, high| self.vector(if A::WIDE { high } else { low });
+        let operands = [self.vector(a0), high(a0, a1), self.vector(b0), high(b0, b1), self.vector(c0), high(c0, c1)];
+        let [mut low, mut high] = [Lanes::ZERO; 2];
+        if let Some(avx2) = avx2.filter(|_| A::WIDE || R::WIDE) {
+            [low, high] = avx2.map_doubles(
+                operands,
+                #[inline(always)]
+                |a, b, c| function(A::truncate(a), A::truncate(b), A::truncate(c)).extend(),
+            );
+        } else {
+            for lane in 0..LANES {
+                let operand = |first: usize| A::join(operands[first].0[lane], operands[first + 1].0[lane]);
+                (low.0[lane], high.0[lane]) = function(operand(0), operand(2), operand(4)).split();
+            }
         }
         self.put(op, 0, &low);
         if R::WIDE {
@@ -103,46 +73,22 @@ impl File {
         avx2: Option<Avx2>,
         function: impl Fn(E::Host, E::Host, E::Host) -> E::Host,
     ) {
-        let [a0, a1, b0, b1, c0, c1, _] = op.src;
-        match (avx2, E::FORMAT) {
-            (Some(avx2), Format::Half) => {
-                let (a, b, c) = (
-                    avx2.widen_halves(self.vector(a0)),
-                    avx2.widen_halves(self.vector(b0)),
-                    avx2.widen_halves(self.vector(c0)),
-                );
-                let host = |bits: u32| E::Host::from_raw(bits.into());
-                let singles = Lanes::from_fn(
-                    #[inline(always)]
-                    |lane| HostFloat::to_raw(function(host(a.0[lane]), host(b.0[lane]), host(c.0[lane]))) as u32,
-                );
-                self.put(op, 0, &avx2.narrow_singles(&singles));
-            }
-            (Some(avx2), Format::Double) => {
-                let operands = [
-                    self.vector(a0),
-                    self.vector(a1),
-                    self.vector(b0),
-                    self.vector(b1),
-                    self.vector(c0),
-                    self.vector(c1),
-                ];
-                let [low, high] = avx2.map_doubles(
-                    operands,
-                    #[inline(always)]
-                    |a, b, c| {
-                        HostFloat::to_raw(function(E::Host::from_raw(a), E::Host::from_raw(b), E::Host::from_raw(c)))
-                    },
-                );
-                self.put(op, 0, &low);
-                self.put(op, 1, &high);
-            }
-            _ => self.map(
-                op,
+        if let (Some(avx2), Format::Half) = (avx2, E::FORMAT) {
+            let [a, _, b, _, c, ..] = op.src;
+            let host = |value: f32| E::Host::from_raw(value.to_bits().into());
+            let halves = avx2.map_halves(
+                [self.vector(a), self.vector(b), self.vector(c)],
                 #[inline(always)]
-                |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c))),
-            ),
+                |a, b, c| f32::from_bits(HostFloat::to_raw(function(host(a), host(b), host(c))) as u32),
+            );
+            return self.put(op, 0, &halves);
         }
+        self.map(
+            op,
+            avx2,
+            #[inline(always)]
+            |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c))),
+        );
     }
 
     #[inline(always)]
@@ -151,6 +97,7 @@ impl File {
             (|$a:tt, $b:tt, $c:tt| $body:expr) => {
                 self.map(
                     op,
+                    avx2,
                     #[inline(always)]
                     |$a, $b, $c| $body,
                 )
@@ -172,28 +119,52 @@ impl File {
             FloatOp::Mul => arithmetic!(|a, b, _| a * b),
             FloatOp::Div => arithmetic!(|a, b, _| a / b),
             FloatOp::Fma => arithmetic!(|a, b, c| E::fma(a, b, c)),
-            FloatOp::Sqrt => lanes!(|a, _, _| E::write(E::read(a).sqrt())),
+            FloatOp::Sqrt => arithmetic!(|a, _, _| a.sqrt()),
+            FloatOp::ReciprocalRoot => lanes!(|a, _, _| E::narrow(E::widen(a).sqrt().recip())),
+            // Equal values differ at most in the sign of zero, and -0 is the lesser.
+            FloatOp::Extreme { max, .. } if self.are_finite(E::FORMAT, op) => arithmetic!(|a, b, _| {
+                let raw = HostFloat::to_raw;
+                E::Host::from_raw(match max {
+                    true => raw(greater(a, b)) & raw(greater(b, a)),
+                    false => raw(lesser(a, b)) | raw(lesser(b, a)),
+                })
+            }),
             FloatOp::Extreme { max, ieee } => lanes!(|a, b, _| E::extreme(max, ieee, a, b)),
-            FloatOp::Compare(relation) => lanes!(|a, b, _| E::compare(relation, a, b)),
-            FloatOp::Trunc => lanes!(|a, _, _| E::quiet(E::read(a).trunc())),
-            FloatOp::Floor => lanes!(|a, _, _| E::quiet(E::read(a).floor())),
-            FloatOp::RoundEven => lanes!(|a, _, _| E::quiet(E::round_even(E::read(a)))),
+            FloatOp::Compare { test, negated } => {
+                lanes!(|a, b, _| u32::from(test.holds(E::order(a), E::order(b))) ^ u32::from(negated))
+            }
+            FloatOp::Clamp => arithmetic!(|a, _, _| lesser(greater(a, E::Host::zero()), E::Host::one())),
+            FloatOp::Trunc => arithmetic!(|a, _, _| quiet(a.trunc())),
+            FloatOp::Floor => arithmetic!(|a, _, _| quiet(a.floor())),
+            FloatOp::RoundEven => arithmetic!(|a, _, _| quiet(E::round_even(a))),
             FloatOp::From(Format::Half) => lanes!(|a, _, _| E::from_single(Half::read(a))),
             FloatOp::From(Format::Single) => lanes!(|a, _, _| E::from_single(Single::read(a))),
             FloatOp::From(Format::Double) => lanes!(|a, _, _| E::narrow(Double::read(a))),
             FloatOp::FromInt { signed } => lanes!(|a, _, _| E::narrow(integer_value(a, signed))),
-            FloatOp::ToInt { signed: true } => lanes!(|a, _, _| E::widen(a) as i32 as u32),
-            FloatOp::ToInt { signed: false } => lanes!(|a, _, _| E::widen(a) as u32),
+            FloatOp::ToInt { signed } => lanes!(|a, _, _| saturated(E::widen(a), signed)),
         }
+    }
+
+    /// Whether the first two operands are finite in every lane.
+    #[inline(always)]
+    fn are_finite(&self, format: Format, op: &Op) -> bool {
+        let [a0, a1, b0, b1, ..] = op.src;
+        let (a, b) = (self.lanes(top_slot(format, a0, a1)), self.lanes(top_slot(format, b0, b1)));
+        let exponent = top_dword(format.infinity());
+        (0..LANES).fold(0, |most, lane| (a[lane] & exponent).max(b[lane] & exponent).max(most)) != exponent
     }
 
     /// The active lanes in which an operand's undefined bits can change the result.
     #[inline(always)]
-    fn tainted_operands(&self, op: &Op, kinds: [Kind; 3]) -> LaneMask {
+    pub(super) fn tainted_operands(&self, op: &Op, kinds: [Kind; 3]) -> LaneMask {
         let mut all = LaneMask::NONE;
         for (position, kind) in kinds.into_iter().enumerate() {
             let (low, high) = (op.src[2 * position], op.src[2 * position + 1]);
-            let tainted = self.tainted(low) | self.tainted(high);
+            let mut tainted = self.tainted(low) | self.tainted(high);
+            if kind.bits() == 16 && !tainted.is_empty() {
+                let undefined = self.undefined(low);
+                tainted = tainted & lanes_where(|lane| undefined.0[lane] << 16 != 0);
+            }
             if !tainted.is_empty() {
                 let nans = Format::of_kind(kind).map_or(
                     LaneMask::NONE,
@@ -212,7 +183,7 @@ impl File {
 
     /// Sets the undefined bits of a result that has been written.
     #[inline(always)]
-    fn mark_result(&mut self, op: &Op, kind: Kind, tainted: LaneMask) {
+    pub(super) fn mark_result(&mut self, op: &Op, kind: Kind, tainted: LaneMask) {
         let (nans, freedom) = match Format::of_kind(kind) {
             Some(format) => {
                 (quiet_nans(format, self.vector(top_slot(format, op.dst[0], op.dst[1]))), format.nan_freedom())
@@ -240,8 +211,35 @@ fn integer_value(bits: u32, signed: bool) -> f64 {
     f64::from(bits as i32) + if !signed && (bits as i32) < 0 { 4_294_967_296.0 } else { 0.0 }
 }
 
+/// `b` if either is a NaN, as the host's instruction has it.
 #[inline(always)]
-fn width_mask(kind: Kind) -> u64 {
+fn greater<F: Float>(a: F, b: F) -> F {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn lesser<F: Float>(a: F, b: F) -> F {
+    if a < b { a } else { b }
+}
+
+/// What `as` gives, which does not vectorise.
+#[inline(always)]
+fn saturated(value: f64, signed: bool) -> u32 {
+    /// Added to an integer, it leaves that in the low bits.
+    const SHIFTER: f64 = (3u64 << 51) as f64;
+    let (least, most) = if signed { (i32::MIN.into(), i32::MAX.into()) } else { (0.0, u32::MAX.into()) };
+    let number = if value.is_nan() { 0.0 } else { value };
+    (number.clamp(least, most).trunc() + SHIFTER).to_bits() as u32
+}
+
+/// For the results of host functions that may pass a signalling NaN through.
+#[inline(always)]
+fn quiet<F: Float>(value: F) -> F {
+    if value.is_nan() { F::nan() } else { value }
+}
+
+#[inline(always)]
+pub(super) fn width_mask(kind: Kind) -> u64 {
     u64::MAX >> (64 - kind.bits())
 }
 
@@ -250,14 +248,15 @@ fn top_slot(format: Format, low: Slot, high: Slot) -> Slot {
     if format == Format::Double { high } else { low }
 }
 
-fn is_quiet_nan(format: Format, bits: u64) -> bool {
-    !bits & (format.infinity() | format.quiet_bit()) == 0
+/// Of a mask that has bits in only one dword.
+#[inline(always)]
+fn top_dword(mask: u64) -> u32 {
+    (mask | mask >> 32) as u32
 }
 
 /// Looks at the dword that holds the exponent.
 #[inline(always)]
 fn quiet_nans(format: Format, top: &Lanes) -> LaneMask {
-    let pattern = format.infinity() | format.quiet_bit();
-    let pattern = (pattern | pattern >> 32) as u32;
+    let pattern = top_dword(format.infinity() | format.quiet_bit());
     lanes_where(|lane| !top.0[lane] & pattern == 0)
 }

@@ -1,25 +1,28 @@
 //! The run loop.
-//!
-//! Everything that it calls on a common path is inlined into it, because it is compiled twice: once with AVX2, and
-//! once for the baseline of the host. The choice is made when it runs.
 
 mod access;
-mod avx2;
+mod address;
 mod cross_lane;
 mod file;
 mod float;
+mod int;
 mod nudge;
+mod opaque;
+mod simd;
+mod step;
 
-use avx2::Avx2;
-use file::File;
+use file::{File, Scalar};
 pub(crate) use nudge::Approximation;
 pub use nudge::Nudge;
+use simd::Avx2;
+pub(crate) use simd::sign_bits;
+pub(crate) use step::Steps;
+use step::{Compiler, Flow};
 
-use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
+use crate::lanes::{LANES, LaneMask, lanes_where};
 use crate::memory::{Audit, Memory};
 use crate::micro::{Code, Op};
 use crate::outcome::{Coverage, Record};
-use crate::primitive::{IntOp, with_int_op};
 use crate::{Dwords, EventKind, Fault, Outcome, Program, Start};
 
 /// 128 MiB of observations.
@@ -85,10 +88,12 @@ impl Wave {
             approximations: Vec::new(),
             coverage: vec![Coverage::Missed; program.segment_count as usize],
         };
-        let mut run = Run { file: std::mem::take(&mut self.file), program, start, options, nudge, outcome };
-        match Avx2::detect().filter(|_| !options.portable) {
-            Some(avx2) => run_widest(&mut run, avx2),
-            None => run_portable(&mut run),
+        let mut run = Run { file: std::mem::take(&mut self.file), program, start, options, nudge, draws: 0, outcome };
+        run.file.tracked = options.mode == Mode::Tracked;
+        let compile = |avx2| Compiler { avx2, mode: options.mode }.compile(&program.tables.code);
+        match options.portable {
+            true => run.run_to_end(&compile(None)),
+            false => run.run_to_end(program.steps[options.mode as usize].get_or_init(|| compile(Avx2::detect()))),
         }
         let Run { file, mut outcome, .. } = run;
         self.file = file;
@@ -97,120 +102,36 @@ impl Wave {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+f16c+fma+bmi1+bmi2+lzcnt+popcnt"))]
-fn run_widest(run: &mut Run<'_>, avx2: Avx2) {
-    run.run_to_end(Some(avx2));
-}
-
-#[inline(never)]
-fn run_portable(run: &mut Run<'_>) {
-    run.run_to_end(None);
-}
-
 struct Run<'a> {
     file: File,
     program: &'a Program,
     start: &'a Start<'a>,
     options: &'a RunOptions,
     nudge: Nudge<'a>,
+    /// How many arbitrary choices have been made, so that each differs.
+    draws: u64,
     outcome: Outcome,
 }
 
 impl Run<'_> {
-    #[inline(always)]
-    fn run_to_end(&mut self, avx2: Option<Avx2>) {
-        self.file.reset(self.program, self.start, self.options.mode);
-        let code = self.program.tables.code.as_slice();
-        let (mut position, mut operations) = (0, 0u64);
-        while let Some(op) = code.get(position) {
-            position += 1;
-            operations += 1;
-            let result = match op.code {
-                Code::Jump(label) => {
-                    position = label.0 as usize;
-                    Ok(())
-                }
-                Code::JumpIf(label) => {
-                    self.condition(op).map(|taken| position = if taken { label.0 as usize } else { position })
-                }
-                Code::Exit => break,
-                _ => self.step(op, operations, avx2),
+    fn run_to_end(&mut self, steps: &Steps) {
+        (steps.reset)(self, &Op::new(Code::Exit, &[], &[]));
+        let mut target = Some(0);
+        while let Some(ahead) = target.and_then(|position| steps.code.get(position..)) {
+            let mut rest = ahead.iter();
+            let turn = rest.find_map(|(step, op)| Some((step(self, op), op)).filter(|(flow, _)| *flow != Flow::Next));
+            self.outcome.operations += (ahead.len() - rest.len()) as u64;
+            target = match turn {
+                Some((Flow::Jump, Op { code: Code::Jump(label) | Code::JumpIf(label), .. })) => Some(label.0 as usize),
+                _ => None,
             };
-            if let Err(fault) = result {
-                self.outcome.fault = Some((fault, op.origin as usize));
-                break;
-            }
         }
-        self.outcome.operations += operations;
-    }
-
-    /// Runs an operation that does not jump. `count` numbers it among those that have run.
-    #[inline(always)]
-    fn step(&mut self, op: &Op, count: u64, avx2: Option<Avx2>) -> Result<(), Fault> {
-        match op.code {
-            Code::Scalar(int) => self.scalar(int, op),
-            Code::Vector(int) => self.vector(int, op),
-            Code::Float(float, format) => self.float(float, format, op, avx2),
-            Code::Opaque(id) => self.opaque(id, op),
-            Code::Nudge(format) => self.nudge(format, op, count),
-            Code::Junk => self.file.put_junk(op, self.start, count as usize),
-            Code::Splat => self.splat(op),
-            Code::MaskToLanes => self.mask_to_lanes(op),
-            Code::SelectByMask => self.select_by_mask(op),
-            Code::Ballot => self.ballot(op),
-            Code::ReadLane => self.read_named_lane(op),
-            Code::ReadFirstLane => self.read_lane(op, self.file.active.lowest_or_zero(), 0),
-            Code::Shuffle(id) => self.shuffle(id, op, avx2),
-            Code::ShuffleMask(id) => self.shuffle_mask(id, op),
-            Code::Gather => self.gather(op),
-            Code::Scatter => self.scatter(op),
-            Code::Activate => self.activate(op)?,
-            Code::BufferAddress(access) => self.buffer_address(access, op),
-            Code::Load(access) => self.load(access, op)?,
-            Code::Store(access) => self.store(access, op)?,
-            Code::Atomic(id) => self.atomic(id, op)?,
-            Code::Fence => self.outcome.memory.fence(),
-            Code::Require(fault) => self.require(op, fault)?,
-            Code::Count { segment, instructions } => self.count(segment, instructions)?,
-            Code::Observe(point) => self.observe(point, op)?,
-            Code::Record => self.record(op),
-            Code::Label(_) | Code::Jump(_) | Code::JumpIf(_) | Code::Exit => {}
-        }
-        Ok(())
     }
 
     #[inline(always)]
-    fn scalar(&mut self, int: IntOp, op: &Op) {
-        let file = &mut self.file;
-        let (a, b, c) = (file.scalar(op.src[0]), file.scalar(op.src[1]), file.scalar(op.src[2]));
-        let undefined = [a.undefined, b.undefined, c.undefined];
-        let tainted = file.tracked && (undefined != [0; 3] || int == IntOp::Undefine);
-        let undefined = if tainted { scalar_undefined(int, [a.value, b.value, c.value], undefined) } else { 0 };
-        file.put_scalar(op.dst[0], int.eval(a.value, b.value, c.value), undefined);
-    }
-
-    #[inline(always)]
-    fn vector(&mut self, int: IntOp, op: &Op) {
-        let file = &mut self.file;
-        let [a, b, c, ..] = op.src;
-        if file.tracked {
-            if (file.tainted(a) | file.tainted(b) | file.tainted(c)).is_empty() && int != IntOp::Undefine {
-                file.put_defined(op, 0);
-            } else {
-                let (ua, ub, uc) = (file.undefined(a), file.undefined(b), file.undefined(c));
-                let (a, b, c) = (file.lanes(a), file.lanes(b), file.lanes(c));
-                let undefined = with_int_op!(int, OP => Lanes::from_fn(
-                    #[inline(always)]
-                    |lane| OP.undefined([a[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]])
-                ));
-                file.put_undefined(op, 0, &undefined);
-            }
-        }
-        with_int_op!(int, OP => {
-            let (a, b, c) = (file.lanes(a), file.lanes(b), file.lanes(c));
-            let result = Lanes::from_fn(#[inline(always)] |lane| OP.eval(a[lane], b[lane], c[lane]));
-            file.put(op, 0, &result);
-        });
+    fn junk(&mut self, op: &Op) {
+        self.draws += 1;
+        self.file.put_junk(op, self.start, self.draws as usize);
     }
 
     #[inline(always)]
@@ -221,9 +142,12 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn condition(&self, op: &Op) -> Result<bool, Fault> {
-        let condition = self.file.scalar(op.src[0]);
-        if condition.undefined == 0 { Ok(condition.value != 0) } else { Err(Fault::UndefinedBranch) }
+    fn condition(&self, op: &Op) -> Result<Flow, Fault> {
+        match self.file.scalar(op.src[0]) {
+            Scalar { undefined: 1.., .. } => Err(Fault::UndefinedBranch),
+            Scalar { value: 0, .. } => Ok(Flow::Next),
+            _ => Ok(Flow::Jump),
+        }
     }
 
     #[inline(always)]
@@ -278,9 +202,4 @@ impl Run<'_> {
             Dwords { values: *self.file.lanes(slot), undefined: self.file.undefined(slot).0 }
         });
     }
-}
-
-#[inline(never)]
-fn scalar_undefined(int: IntOp, values: [u32; 3], undefined: [u32; 3]) -> u32 {
-    int.undefined(values, undefined)
 }

@@ -66,44 +66,46 @@ impl Bounded {
 }
 
 impl Run<'_> {
-    /// `count` numbers the operation among those that have run.
     #[inline(always)]
-    pub(super) fn nudge(&mut self, format: Format, op: &Op, count: u64) {
-        let file = &mut self.file;
-        let dwords = [*file.vector(op.src[0]), *file.vector(op.src[1])];
-        if let Nudge::Still = self.nudge {
-            let undefined = [file.undefined(op.src[0]), file.undefined(op.src[1])];
-            for half in 0..op.results().count() {
-                file.put_undefined(op, half, &undefined[half]);
-                file.put(op, half, &dwords[half]);
-            }
-        } else {
-            self.move_within_bounds(format, op, count);
-        }
+    pub(super) fn nudge(&mut self, format: Format, op: &Op) {
         if self.outcome.approximations.len() < MOST_KEPT {
-            self.outcome.approximations.push(Approximation { format, dwords });
+            self.keep_approximation(format, op);
+        }
+        if !matches!(self.nudge, Nudge::Still) {
+            return self.move_within_bounds(format, op);
+        }
+        self.file.copy(op, 0);
+        if format == Format::Double {
+            self.file.copy(op, 1);
         }
     }
 
+    #[inline(never)]
+    fn keep_approximation(&mut self, format: Format, op: &Op) {
+        let dwords = [op.src[0], op.src[1]].map(|slot| *self.file.vector(slot));
+        self.outcome.approximations.push(Approximation { format, dwords });
+    }
+
     #[cold]
-    fn move_within_bounds(&mut self, format: Format, op: &Op, count: u64) {
+    fn move_within_bounds(&mut self, format: Format, op: &Op) {
+        self.draws += 1;
         let (mut values, mut undefined) = ([0; LANES], [0; LANES]);
         for lane in self.file.active.iter() {
             let [(bits, own), (ulps, _), (error, _)] = [0, 2, 4].map(|first| self.file.pair(op, first, lane));
             let bounded = Bounded { format, bits, ulps, error: f64::from_bits(error).abs() };
-            values[lane] = self.destination(bounded, lane, count).unwrap_or(bits);
+            values[lane] = self.destination(bounded, lane).unwrap_or(bits);
             undefined[lane] = if bounded.error.is_finite() { own } else { u64::MAX >> (64 - format.bits()) };
         }
         self.file.put_pair(op, &values);
         self.file.put_undefined_pair(op, &undefined);
     }
 
-    fn destination(&self, bounded: Bounded, lane: usize, count: u64) -> Option<u64> {
+    fn destination(&self, bounded: Bounded, lane: usize) -> Option<u64> {
         let Bounded { format, bits, error, .. } = bounded;
         match self.nudge {
             Nudge::Still => None,
             Nudge::Pattern(pattern) => {
-                let coin = (pattern >> 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_mul(2 * count + 1);
+                let coin = (pattern >> 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_mul(2 * self.draws + 1);
                 let coin = (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
                 // What follows need not be monotonic, so some runs stop short of the ends.
                 let share = if pattern & 4 == 0 { 1.0 } else { f64::from((coin >> 40) as u16) / 65536.0 };
@@ -111,7 +113,7 @@ impl Run<'_> {
             }
             Nudge::ToZero => (format.decode(bits).abs() < error).then_some(bits & format.sign()),
             Nudge::Toward(other, skipped) => {
-                let (results, first) = (&other.approximations, self.outcome.approximations.len() + skipped);
+                let (results, first) = (&other.approximations, self.outcome.approximations.len() - 1 + skipped);
                 let mut values = (0..results.len()).map(|step| results[(first + step) % results.len()].value(lane));
                 values.find(|&value| bounded.allows(value)).map(|value| format.encode(value))
             }

@@ -1,7 +1,8 @@
 //! Finding which operations a miscompile needs, by putting others in their place.
 
-use wavecheck_isa::Target;
 use wavecheck_isa::mir::{Function, Instruction};
+use wavecheck_isa::valu::{Form, Kind, Signature};
+use wavecheck_isa::{Dialect, Target};
 use wavecheck_sim::{Opcode, Operands};
 
 use super::details::entry;
@@ -11,7 +12,7 @@ use crate::fuzz::Cause;
 use crate::fuzz::cause::{Operations, involved, operation, special_form};
 
 /// The most opcodes that are tried in the place of one.
-const SUBSTITUTES: usize = 40;
+const SUBSTITUTES: usize = 96;
 /// An operation does not matter if at least this many others, and half of those tried, are miscompiled as it is.
 const FEWEST_FOR_ANY: usize = 2;
 
@@ -58,7 +59,7 @@ fn substitutes(instruction: &Instruction, target: Target) -> impl Iterator<Item 
     let operands = entry(instruction).filter(|_| is_plain(&instruction.opcode)).unwrap_or(Operands::Other);
     let takes_the_same = move |other: &Opcode| match (operands, other.operands()) {
         (Operands::Vector(signature, form), Operands::Vector(other, other_form)) => {
-            (signature, form) == (other, other_form)
+            form == other_form && register_shape(signature, form) == register_shape(other, form)
         }
         (Operands::Scalar(signature), Operands::Scalar(other)) => signature == other,
         (Operands::SameType { count, float }, Operands::SameType { count: other, float: other_float }) => {
@@ -74,4 +75,13 @@ fn substitutes(instruction: &Instruction, target: Target) -> impl Iterator<Item 
             && operation(&Instruction::new(other.name())) != own
     });
     others.take(SUBSTITUTES)
+}
+
+/// What an instruction's text shows of its signature: the operands, their registers' sizes, and which are floats.
+fn register_shape(signature: &Signature, form: Form) -> impl PartialEq {
+    let kinds = || signature.sources.iter().chain([&signature.result]);
+    let sizes: Vec<_> = kinds().map(|kind| if *kind == Kind::BIT { 0 } else { kind.bits().div_ceil(32) }).collect();
+    let layouts = Dialect::ALL.map(|dialect| signature.layout(form, dialect));
+    let floats: Vec<_> = kinds().map(|kind| kind.is_float()).collect();
+    (signature.encoding, layouts, sizes, floats, signature.carry_out, signature.accumulates)
 }

@@ -3,9 +3,8 @@
 use wavecheck_isa::AddressSpace;
 use wavecheck_isa::mir::{Instruction, Operand};
 
-use super::{Transfer, vector_atomics};
+use super::{Address, Transfer, vector_atomics};
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::Catalog;
 use crate::lower::operand::{immediate, wrong_count};
 use crate::lower::{Lowered, Lowerer};
@@ -23,7 +22,7 @@ enum Addressing {
 
 /// The operands of an access.
 struct Parts<'a, 'i> {
-    address: Value<'a>,
+    address: Address<'a>,
     data: Option<&'i Operand>,
     tied: Option<&'i Operand>,
 }
@@ -75,6 +74,8 @@ pub(super) fn register(catalog: &mut Catalog) {
                     return wrong_count(instruction);
                 };
                 let operands = l.atomic_operands(op, bits, data)?;
+                let address = address.own + address.base;
+                l.require_aligned(instruction, address);
                 let old = l.atomic(op, address, &operands)?;
                 instruction.defs.iter().try_for_each(|result| l.write(result, old))
             };
@@ -91,30 +92,33 @@ impl<'a> Lowerer<'a> {
         has_data: bool,
     ) -> Lowered<Parts<'a, 'i>> {
         let operands = &instruction.operands[..];
-        let (base, data, rest) = match (addressing, has_data, operands) {
-            (Addressing::Vector64, false, [address, rest @ ..]) => (self.source(address, 64)?, None, rest),
-            (Addressing::Vector64, true, [address, data, rest @ ..]) => (self.source(address, 64)?, Some(data), rest),
+        let none = self.b.constant(64, 0);
+        let (own, base, data, rest) = match (addressing, has_data, operands) {
+            (Addressing::Vector64, false, [address, rest @ ..]) => (self.source(address, 64)?, none, None, rest),
+            (Addressing::Vector64, true, [address, data, rest @ ..]) => {
+                (self.source(address, 64)?, none, Some(data), rest)
+            }
             (Addressing::ScalarBase, false, [base, offset, rest @ ..]) => {
-                (self.uniform_source(base, 64)? + self.source(offset, 32)?, None, rest)
+                (self.source(offset, 32)?.zext(64), self.uniform_source(base, 64)?, None, rest)
             }
             (Addressing::ScalarBase, true, [offset, data, base, rest @ ..]) => {
-                (self.uniform_source(base, 64)? + self.source(offset, 32)?, Some(data), rest)
+                (self.source(offset, 32)?.zext(64), self.uniform_source(base, 64)?, Some(data), rest)
             }
             (Addressing::Private(count), _, _) if operands.len() > count => {
                 let (data, operands) = operands.split_at(has_data.into());
                 let (terms, rest) = operands.split_at(count);
-                (
-                    terms.iter().try_fold(self.b.constant(32, 0), |sum, term| Ok(sum + self.source(term, 32)?))?,
-                    data.first(),
-                    rest,
-                )
+                let sum =
+                    terms.iter().try_fold(self.b.constant(32, 0), |sum, term| Ok(sum + self.source(term, 32)?))?;
+                (sum, none, data.first(), rest)
             }
             _ => return wrong_count(instruction),
         };
         let ([offset, _] | [offset, _, _]) = rest else { return wrong_count(instruction) };
-        let space = if let Addressing::Private(_) = addressing { AddressSpace::PRIVATE } else { AddressSpace::FLAT };
-        let address = self.flat_address(base + immediate(offset)?, space)?;
-        self.require_aligned(instruction, address);
-        Ok(Parts { address, data, tied: rest.get(2) })
+        let (own, base) = match addressing {
+            // A private address wraps at 32 bits.
+            Addressing::Private(_) => (self.flat_address(own + immediate(offset)?, AddressSpace::PRIVATE)?, base),
+            _ => (own, base + immediate(offset)?),
+        };
+        Ok(Parts { address: Address { own, base, is_promised: true }, data, tied: rest.get(2) })
     }
 }

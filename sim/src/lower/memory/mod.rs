@@ -14,7 +14,7 @@ use crate::Fault;
 use crate::build::{Value, Word};
 use crate::catalog::Catalog;
 use crate::layout::{PRIVATE_APERTURE, REGION, SHARED_APERTURE};
-use crate::micro::{Access, Claims, Code};
+use crate::micro::{Access, Claims, Code, Slot};
 use crate::rows::AtomicOp;
 
 pub(super) fn register(catalog: &mut Catalog) {
@@ -67,6 +67,31 @@ impl Transfer {
             .into_iter()
             .zip(1..)
             .map(|(name, dwords)| (name.to_owned(), Self::of(4 * dwords)))
+    }
+}
+
+/// A flat address in two parts, which a load or store adds faster than separate operations would.
+#[derive(Clone, Copy)]
+struct Address<'a> {
+    own: Value<'a>,
+    /// The same in all lanes.
+    base: Value<'a>,
+    /// The access is held to the alignment in its memory operand.
+    is_promised: bool,
+}
+
+impl<'a> From<Value<'a>> for Address<'a> {
+    fn from(own: Value<'a>) -> Self {
+        Self { own, base: own.literal(0), is_promised: false }
+    }
+}
+
+impl Address<'_> {
+    fn slots(self, data: Slot, scalar: bool) -> [Slot; 5] {
+        let b = self.own.builder();
+        let [low, high] = b.slots([self.own.word(0), self.own.word(1)], scalar);
+        let base = |half| if self.base.as_constant() == Some(0) { Slot::NONE } else { b.slot(self.base.word(half)) };
+        [low, high, data, base(0), base(1)]
     }
 }
 
@@ -132,26 +157,26 @@ impl<'a> Lowerer<'a> {
 
     /// Holds the program to the alignment in its memory operand.
     fn require_aligned(&self, instruction: &Instruction, address: Value<'a>) {
-        if let [only] = &instruction.memory[..]
-            && only.align > 1
-        {
-            self.b.require(address.zext(only.align.ilog2().min(32)).is(0), Fault::Misaligned);
+        if let bits @ 1.. = align_log(instruction) {
+            self.b.require(address.zext(bits).is(0), Fault::Misaligned);
         }
     }
 
     /// With `scalar`, one load for the wave if the address allows.
-    fn load(&self, instruction: &Instruction, address: Value<'a>, bytes: u32, scalar: bool) -> Value<'a> {
-        let scalar = scalar && !address.varies();
-        let slots = self.b.slots([address.word(0), address.word(1)], scalar);
-        let dwords = accesses(instruction, bytes)
+    fn load(&self, instruction: &Instruction, address: impl Into<Address<'a>>, bytes: u32, scalar: bool) -> Value<'a> {
+        let address = address.into();
+        let scalar = scalar && !address.own.varies();
+        let slots = address.slots(Slot::NONE, scalar);
+        let dwords = accesses(instruction, address, bytes)
             .map(|access| Word::Slot(self.b.compute::<1>(Code::Load(access), scalar, &slots)[0]));
         self.b.exact(8 * bytes, dwords)
     }
 
     /// `value` is a whole number of bytes.
-    fn store_value(&self, instruction: &Instruction, address: Value<'a>, value: Value<'a>) {
-        for (access, word) in accesses(instruction, value.bits() / 8).zip(value.raw_words()) {
-            self.b.effect(Code::Store(access), &self.b.slots([address.word(0), address.word(1), word], false));
+    fn store_value(&self, instruction: &Instruction, address: impl Into<Address<'a>>, value: Value<'a>) {
+        let address = address.into();
+        for (access, word) in accesses(instruction, address, value.bits() / 8).zip(value.raw_words()) {
+            self.b.effect(Code::Store(access), &address.slots(self.b.vector(word), false));
         }
     }
 
@@ -183,11 +208,16 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-fn accesses(instruction: &Instruction, bytes: u32) -> impl Iterator<Item = Access> {
-    let claims = claims(instruction);
+fn accesses(instruction: &Instruction, address: Address<'_>, bytes: u32) -> impl Iterator<Item = Access> + use<> {
+    let (claims, align_log) = (claims(instruction), if address.is_promised { align_log(instruction) } else { 0 });
     (0..bytes).step_by(4).map(move |offset| Access {
         offset: offset as u16,
         bytes: (bytes - offset).min(4) as u8,
+        align_log: if offset == 0 { align_log as u8 } else { 0 },
         claims,
     })
+}
+
+fn align_log(instruction: &Instruction) -> u32 {
+    if let [only] = &instruction.memory[..] { only.align.max(1).ilog2().min(32) } else { 0 }
 }

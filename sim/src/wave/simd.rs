@@ -1,0 +1,210 @@
+//! The few loops that the compiler cannot vectorise well by itself, written with x86 intrinsics.
+//!
+//! This is the project's only `unsafe` code, and it rests on two facts. An [`Avx2`] exists only on a processor that has
+//! every feature used here. And the transmutations are between arrays of plain numbers of the same size, for which
+//! any bits are valid. Each function has a portable twin where it is called, and a property test holds them equal.
+
+#![allow(unsafe_code)]
+
+use super::Run;
+use super::step::{Flow, Step};
+use crate::lanes::{LaneMask, Lanes};
+use crate::micro::Op;
+use crate::primitive::Permutation;
+
+/// Proof that the processor has AVX2 and the features that came with it.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Avx2(());
+
+/// What a step does, given the features that it may use.
+pub(super) trait Body: Fn(&mut Run<'_>, &Op, Option<Avx2>) -> Flow + Send + Sync + 'static {}
+impl<F: Fn(&mut Run<'_>, &Op, Option<Avx2>) -> Flow + Send + Sync + 'static> Body for F {}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86::sign_bits;
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+
+    use super::*;
+    use crate::lanes::LANES;
+
+    /// Eight lanes.
+    #[inline(always)]
+    fn chunk(lanes: &Lanes, index: usize) -> __m256i {
+        unsafe { transmute::<[u32; 8], __m256i>(lanes.0.as_chunks().0[index % 8]) }
+    }
+
+    #[inline(always)]
+    fn lanes(mut chunk: impl FnMut(usize) -> __m256i) -> Lanes {
+        let all = [chunk(0), chunk(1), chunk(2), chunk(3), chunk(4), chunk(5), chunk(6), chunk(7)];
+        Lanes(unsafe { transmute::<[__m256i; 8], [u32; LANES]>(all) })
+    }
+
+    /// The lanes whose top bit is set. It needs only SSE2, which every such processor has.
+    #[inline(always)]
+    pub(crate) fn sign_bits(words: &Lanes) -> LaneMask {
+        let mut mask = 0;
+        for (row, words) in words.0.as_chunks::<16>().0.iter().enumerate() {
+            let signs = unsafe {
+                let [a, b, c, d] = transmute::<[u32; 16], [__m128i; 4]>(*words);
+                _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d)))
+            };
+            mask |= u64::from(signs as u16) << (16 * row);
+        }
+        LaneMask(mask)
+    }
+
+    impl Avx2 {
+        pub fn detect() -> Option<Self> {
+            let vectors =
+                is_x86_feature_detected!("avx2") && is_x86_feature_detected!("f16c") && is_x86_feature_detected!("fma");
+            let bits = is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("lzcnt");
+            (vectors && bits).then_some(Self(()))
+        }
+
+        /// Compiles the body, and all that is inlined into it, with these features.
+        pub fn step(self, body: impl Body) -> Step {
+            #[target_feature(enable = "avx2,f16c,fma,bmi1,bmi2,lzcnt")]
+            fn with_features(body: impl Body, avx2: Avx2) -> Step {
+                Box::new(move |run, op| body(run, op, Some(avx2)))
+            }
+            unsafe { with_features(body, self) }
+        }
+
+        /// The low halves of two chunks, in the order that [`Self::map_halves`] restores.
+        #[inline(always)]
+        fn widen(self, halves: &Lanes, pair: usize) -> [f32; 16] {
+            unsafe {
+                let odd = _mm256_slli_epi32::<16>(chunk(halves, 2 * pair + 1));
+                let [low, high] =
+                    transmute::<__m256i, [__m128i; 2]>(_mm256_blend_epi16::<0xaa>(chunk(halves, 2 * pair), odd));
+                transmute::<[__m256; 2], [f32; 16]>([_mm256_cvtph_ps(low), _mm256_cvtph_ps(high)])
+            }
+        }
+
+        /// Applies a function to the low halves as f32, and rounds its result to a half.
+        #[inline(always)]
+        pub fn map_halves(self, [a, b, c]: [&Lanes; 3], function: impl Fn(f32, f32, f32) -> f32) -> Lanes {
+            let mut results = [chunk(&Lanes::ZERO, 0); 8];
+            for pair in 0..4 {
+                let (mut a, b, c) = (self.widen(a, pair), self.widen(b, pair), self.widen(c, pair));
+                for lane in 0..16 {
+                    a[lane] = function(a[lane], b[lane], c[lane]);
+                }
+                unsafe {
+                    let [low, high] = transmute::<[f32; 16], [__m256; 2]>(a);
+                    let both = _mm256_set_m128i(
+                        _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(high),
+                        _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(low),
+                    );
+                    results[2 * pair] = _mm256_and_si256(both, _mm256_set1_epi32(0xffff));
+                    results[2 * pair + 1] = _mm256_srli_epi32::<16>(both);
+                }
+            }
+            lanes(|index| results[index])
+        }
+
+        /// A chunk of doubles, in the order that undoing the interleaving restores.
+        #[inline(always)]
+        fn join(self, low: &Lanes, high: &Lanes, index: usize) -> [u64; 8] {
+            let (low, high) = (chunk(low, index), chunk(high, index));
+            unsafe {
+                transmute::<[__m256i; 2], [u64; 8]>([
+                    _mm256_unpacklo_epi32(low, high),
+                    _mm256_unpackhi_epi32(low, high),
+                ])
+            }
+        }
+
+        /// Applies a function to doubles that are held as their low and high dwords.
+        #[inline(always)]
+        pub fn map_doubles(
+            self,
+            [a0, a1, b0, b1, c0, c1]: [&Lanes; 6],
+            function: impl Fn(u64, u64, u64) -> u64,
+        ) -> [Lanes; 2] {
+            let [mut low, mut high] = [[chunk(&Lanes::ZERO, 0); 8]; 2];
+            for index in 0..8 {
+                let (mut a, b, c) = (self.join(a0, a1, index), self.join(b0, b1, index), self.join(c0, c1, index));
+                for lane in 0..8 {
+                    a[lane] = function(a[lane], b[lane], c[lane]);
+                }
+                unsafe {
+                    let [first, second] = transmute::<[u64; 8], [__m256; 2]>(a);
+                    low[index] = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(first, second));
+                    high[index] = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(first, second));
+                }
+            }
+            [lanes(|index| low[index]), lanes(|index| high[index])]
+        }
+
+        /// `set` in the lanes where `signs` has its top bit, and `clear` in the others.
+        #[inline(always)]
+        pub fn select(self, signs: &Lanes, set: &Lanes, clear: &Lanes) -> Lanes {
+            lanes(
+                #[inline(always)]
+                |index| unsafe {
+                    let floats = |lanes| _mm256_castsi256_ps(chunk(lanes, index));
+                    _mm256_castps_si256(_mm256_blendv_ps(floats(clear), floats(set), floats(signs)))
+                },
+            )
+        }
+
+        #[inline(always)]
+        pub fn permute(self, values: &Lanes, permutation: &Permutation) -> Lanes {
+            lanes(
+                #[inline(always)]
+                |index| unsafe {
+                    let (control, [first, second]) = (chunk(&permutation.controls, index), permutation.chunks[index]);
+                    let floats =
+                        |index: u8| _mm256_castsi256_ps(chunk(values, usize::from(index / Permutation::CHUNK_BYTES)));
+                    let blend = _mm256_blendv_ps(floats(first), floats(second), _mm256_castsi256_ps(control));
+                    _mm256_castps_si256(_mm256_permutevar8x32_ps(blend, control))
+                },
+            )
+        }
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) fn sign_bits(words: &Lanes) -> LaneMask {
+    LaneMask(words.0.iter().rev().fold(0, |mask, word| mask << 1 | u64::from(word >> 31)))
+}
+
+/// No value has this type.
+#[cfg(not(target_arch = "x86_64"))]
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Avx2 {}
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Avx2 {
+    pub fn detect() -> Option<Self> {
+        None
+    }
+
+    pub fn step(self, _: impl Body) -> Step {
+        match self {}
+    }
+
+    pub fn map_halves(self, _: [&Lanes; 3], _: impl Fn(f32, f32, f32) -> f32) -> Lanes {
+        match self {}
+    }
+
+    pub fn map_doubles(self, _: [&Lanes; 6], _: impl Fn(u64, u64, u64) -> u64) -> [Lanes; 2] {
+        match self {}
+    }
+
+    pub fn select(self, _: &Lanes, _: &Lanes, _: &Lanes) -> Lanes {
+        match self {}
+    }
+
+    pub fn permute(self, _: &Lanes, _: &Permutation) -> Lanes {
+        match self {}
+    }
+}
