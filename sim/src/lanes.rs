@@ -95,7 +95,8 @@ impl Not for LaneMask {
     }
 }
 
-static SHIFTS_TO_SIGN: Lanes = Lanes::counting(31, u32::MAX);
+/// What moves each lane's bit of a 32-bit mask to the top.
+pub(crate) const SHIFTS_TO_SIGN: Lanes = Lanes::counting(31, u32::MAX);
 
 #[inline(always)]
 pub(crate) fn all_if(condition: bool) -> u32 {

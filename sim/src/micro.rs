@@ -26,6 +26,12 @@ impl Slot {
         (self.0 & !Self::SCALAR) as usize
     }
 
+    /// The index, for a mask that covers all indices of its file.
+    #[inline(always)]
+    pub fn masked(self, mask: u32) -> usize {
+        (self.0 & mask) as usize
+    }
+
     /// A dense number that tells the two files apart.
     pub fn key(self) -> usize {
         self.index() * 2 + usize::from(self.is_scalar())
@@ -122,6 +128,7 @@ pub(crate) enum Code {
         instructions: u32,
     },
     Jump(Label),
+    /// Tests bit 0.
     JumpIf(Label),
     /// Starts an event at an entry of `Tables::points`.
     Observe(u32),

@@ -112,7 +112,7 @@ impl Diff {
             Err(cause) => return subject.inconclusive(Reason::UnsupportedTarget, cause),
         };
         let flags = LlcFlags::new(&self.llc_flags);
-        (checker.assumed_flags, checker.flat_scratch) = (flags.assumed_flags(), flags.has_flat_scratch());
+        flags.configure(&mut checker);
         checker.dialect = self.code.dialect().or_else(|| [after, before].into_iter().find_map(Function::printed_by));
         let Module { functions: callees, .. } = &versions[0].module;
         let comparison = checker.check_output(before, after, &with_ir.ir, callees);

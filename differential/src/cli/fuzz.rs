@@ -1,8 +1,7 @@
 //! `wavecheck fuzz`
 
-use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args, ValueEnum};
@@ -96,7 +95,7 @@ impl Fuzz {
         let setups = self.setups()?;
         let (flags, llc) = (self.llc.flags(), setups.iter().find_map(|setup| setup.pass.as_llc()).map(LlcPass::llc));
         (checker.target, checker.dialect) = (self.mcpu, llc.and_then(Llc::dialect).or(Some(Dialect::LLVM_22)));
-        (checker.assumed_flags, checker.flat_scratch) = (flags.assumed_flags(), flags.has_flat_scratch());
+        flags.configure(&mut checker);
         let out = self.report.out.as_deref().unwrap_or(Path::new("."));
         fs::create_dir_all(out).map_err(|cause| Error::in_file(out, cause))?;
 
@@ -112,7 +111,6 @@ impl Fuzz {
             reporter: Reporter::new(&self.report, Listing::Mismatches),
             progress: Progress::new(),
             by_pass: vec![Statistics::default(); setups.len()],
-            crashes: BTreeSet::new(),
         };
         campaign.run(|case| log.record(case));
         Ok(log.finish())
@@ -163,8 +161,6 @@ struct Log<'a> {
     reporter: Reporter<'a>,
     progress: Progress,
     by_pass: Vec<Statistics>,
-    /// The folders of the crashes seen so far.
-    crashes: BTreeSet<PathBuf>,
 }
 
 impl Log<'_> {
@@ -195,7 +191,7 @@ impl Log<'_> {
                 let folder = folder_name(&format!("{name} {cause}"));
                 let subject = Subject { function: folder.clone(), ..subject };
                 // Another shard, or an earlier campaign, has saved it.
-                let is_saved = self.out.join(&folder).join("replay.sh").exists();
+                let is_saved = self.out.join(&folder).join("before.mir").exists();
                 (found.before.name, found.after.name) = (folder.clone(), folder);
                 let reproducer = Reproducer::new(self.checker, [&found.before, &found.after], None, &[], &self.flags);
                 let reproducer = (!is_saved).then(|| reproducer.through(pass.as_llc().cloned()));
@@ -207,12 +203,12 @@ impl Log<'_> {
         self.reporter.report(event);
     }
 
-    /// Keeps the first function for each message.
+    /// Keeps the first function for each message, from this campaign or an earlier one.
     fn save_crash(&mut self, pass: &ChosenPass, failure: &PassFailure, function: Function) {
         let name = pass.as_pass().name();
         let kind = failure.to_string().split(['%', '$']).next().unwrap_or_default().replace(&function.name, "");
         let path = self.out.join("crashes").join(folder_name(&format!("{name} {kind}"))).with_extension("mir");
-        if !self.crashes.insert(path.clone()) {
+        if path.exists() {
             return;
         }
         let module = Module::new(None, vec![function]);

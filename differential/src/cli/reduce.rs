@@ -46,7 +46,7 @@ impl Reduce {
         };
         pass.as_llc().map(|pass| pass.try_flags(Target::default())).transpose()?;
         checker.dialect = pass.as_llc().and_then(|pass| pass.llc().dialect()).or(self.code.dialect());
-        (checker.assumed_flags, checker.flat_scratch) = (flags.assumed_flags(), flags.has_flat_scratch());
+        flags.configure(&mut checker);
 
         let mut reporter = Reporter::new(&self.report, Listing::Everything);
         errors.iter().for_each(|error| reporter.report(Event::Syntax(render(&self.file, error))));

@@ -2,6 +2,8 @@
 
 use wavecheck_isa::mir::Flags;
 
+use crate::Checker;
+
 /// Flags for llc, without its input and output.
 ///
 /// Each is kept as `-name` or `-name=value`, however it was spelled.
@@ -142,6 +144,11 @@ impl LlcFlags {
         .filter(|(name, _)| matches!(self.value(name), Some("true" | "1" | "fast")))
         .map(|(_, granted)| granted)
         .collect()
+    }
+
+    /// Tells a checker what they imply about the code.
+    pub fn configure(&self, checker: &mut Checker) {
+        (checker.assumed_flags, checker.flat_scratch) = (self.assumed_flags(), self.has_flat_scratch());
     }
 
     /// Adds what every run needs: a triple, and GlobalISel failures that cost one function and not the file.

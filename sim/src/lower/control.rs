@@ -36,16 +36,13 @@ pub(super) fn register(catalog: &mut Catalog) {
     ] {
         catalog.add(name, Family::Control, move |l, branch| {
             let value = l.read_physical(register);
-            l.branch(
-                if if_zero {
-                    value.is(0)
-                } else if value.bits() == 1 {
-                    value
-                } else {
-                    value.is_nonzero()
-                },
-                &shape::<0, 1>(branch)?.1[0],
-            )
+            let taken = match (value.bits(), if_zero) {
+                (1, false) => value,
+                (1, true) => !value,
+                (_, false) => value.is_nonzero(),
+                (_, true) => value.is(0),
+            };
+            l.branch(taken, &shape::<0, 1>(branch)?.1[0])
         });
     }
     catalog.add("G_BRCOND", Family::Control, |l, branch| {
@@ -184,7 +181,7 @@ impl<'a> Lowerer<'a> {
 
     fn branch(&mut self, condition: Value<'a>, target: &Operand) -> Lowered {
         let &Operand::Block(target) = target else { return unsupported("a target that is not a block") };
-        let (label, condition) = (self.label(target)?, self.uniform_condition(condition).word(0));
+        let (label, condition) = (self.label(target)?, self.uniform_condition(condition).raw(0));
         self.b.commit();
         self.pass_wave_phis(target)?;
         match condition {

@@ -304,9 +304,9 @@ impl Encoding for Half {
     /// The product is exact in an f32. The sum is rounded to odd, by way of its exact error.
     #[inline(always)]
     fn fma(a: f32, b: f32, c: f32) -> f32 {
-        let (product, sum) = (a * b, a * b + c);
-        let part = sum - product;
-        let lost = (product - (sum - part)) + (c - part);
+        let sum = a.mul_add(b, c);
+        let part = sum - c;
+        let lost = a.mul_add(b, -part) + (c - (sum - part));
         let (inexact, overshot) = (lost.abs() > 0.0, lost * sum < 0.0);
         f32::from_bits(sum.to_bits().wrapping_sub(overshot.into()) | u32::from(inexact))
     }

@@ -19,7 +19,7 @@ pub(crate) struct Shuffle {
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(crate) struct Permutation {
     /// As offsets in bytes.
-    pub chunks: [[u8; 2]; 8],
+    pub chunks: [[usize; 2]; 8],
     /// In its top bit, whether the blend takes this position from the second chunk. In its low bits, the position in
     /// the blend that this lane reads.
     pub controls: Lanes,
@@ -49,7 +49,7 @@ impl Shuffle {
 }
 
 impl Permutation {
-    pub const CHUNK_BYTES: u8 = 32;
+    pub const CHUNK_BYTES: usize = 32;
 
     fn new(sources: &Sources) -> Option<Self> {
         let chunks: [[u8; 2]; 8] = std::array::from_fn(|chunk| {
@@ -66,7 +66,7 @@ impl Permutation {
             controls.0[position] |= (side as u32) << 31;
             controls.0[lane] |= source as u32 % 8;
         }
-        Some(Self { chunks: chunks.map(|pair| pair.map(|chunk| chunk * Self::CHUNK_BYTES)), controls })
+        Some(Self { chunks: chunks.map(|pair| pair.map(|chunk| usize::from(chunk) * Self::CHUNK_BYTES)), controls })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Running the operations that move data between lanes and masks.
 
-use super::{Avx2, Run, sign_bits};
+use super::{File, Run, sign_bits};
 use crate::lanes::{LANES, LaneMask, Lanes, all_if};
 use crate::micro::Op;
 use crate::primitive::{IntFunction, IntOp, Shuffle};
@@ -27,14 +27,14 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn select_by_source(&mut self, id: u32, op: &Op, avx2: Option<Avx2>) {
+    pub(super) fn select_by_source(&mut self, id: u32, op: &Op) {
         let fed = self.fed_lanes(id);
-        self.select(op, (fed, LaneMask::NONE), avx2);
+        self.select(op, (fed, LaneMask::NONE));
     }
 
     /// Picks the third or the fourth operand, by a mask and its undefined bits.
     #[inline(always)]
-    pub(super) fn select(&mut self, op: &Op, (mask, undefined): (LaneMask, LaneMask), avx2: Option<Avx2>) {
+    pub(super) fn select(&mut self, op: &Op, (mask, undefined): (LaneMask, LaneMask)) {
         let (file, [_, _, b, c, ..]) = (&mut self.file, op.src);
         let tainted = file.tracked && !((undefined & file.active) | file.tainted(b) | file.tainted(c)).is_empty();
         if tainted {
@@ -48,8 +48,8 @@ impl Run<'_> {
         } else if file.tracked {
             file.put_defined(op, 0);
         }
-        let values = match avx2 {
-            Some(avx2) => avx2.select(&mask.as_signs(), file.vector(b), file.vector(c)),
+        let values = match file.avx2 {
+            Some(avx2) => avx2.select(mask, file.vector(b), file.vector(c)),
             None => Lanes::from_fn(|lane| file.lanes(if mask.contains(lane) { b } else { c })[lane]),
         };
         file.put(op, 0, &values);
@@ -76,17 +76,21 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn shuffle(&mut self, id: u32, op: &Op, avx2: Option<Avx2>) {
-        let (shuffle, slot) = (&self.program.tables.shuffles[id as usize], op.src[0]);
-        // A lane whose source is inactive never uses what it reads.
-        let tainted = self.file.tracked && !self.file.tainted(slot).is_empty();
-        self.file.put_tracked(
-            op,
-            &shuffled(self.file.vector(slot), shuffle, avx2),
-            tainted,
-            #[inline(always)]
-            |file| shuffled(&file.undefined(slot), shuffle, avx2),
-        );
+    pub(super) fn shuffle(&mut self, id: u32, op: &Op) {
+        let shuffle = &self.program.tables.shuffles[id as usize];
+        match (self.file.avx2, &shuffle.permutation) {
+            (Some(avx2), Some(permutation)) => self.file.rearrange(
+                op,
+                #[inline(always)]
+                |lanes| avx2.permute(lanes, permutation),
+            ),
+            _ => self.shuffle_lane_by_lane(shuffle, op),
+        }
+    }
+
+    #[inline(never)]
+    fn shuffle_lane_by_lane(&mut self, shuffle: &Shuffle, op: &Op) {
+        self.file.rearrange(op, |lanes| shuffle.of_values(lanes));
     }
 
     #[inline(always)]
@@ -108,7 +112,7 @@ impl Run<'_> {
     #[inline(never)]
     pub(super) fn gather(&mut self, op: &Op) {
         let [data, index, ..] = op.src;
-        let fetch = |file: &super::File, lane| file.lane(data, file.lanes(index)[lane] as usize % LANES);
+        let fetch = |file: &File, lane| file.lane(data, file.lanes(index)[lane] as usize % LANES);
         let values = Lanes::from_fn(|lane| fetch(&self.file, lane).value);
         self.file.put_tracked(op, &values, self.file.tracked, |file| {
             Lanes::from_fn(|lane| fetch(file, lane).undefined | all_if(file.dirty(index).contains(lane)))
@@ -130,11 +134,18 @@ impl Run<'_> {
     }
 }
 
-#[inline(always)]
-fn shuffled(values: &Lanes, shuffle: &Shuffle, avx2: Option<Avx2>) -> Lanes {
-    match (avx2, &shuffle.permutation) {
-        (Some(avx2), Some(permutation)) => avx2.permute(values, permutation),
-        _ => shuffle.of_values(values),
+impl File {
+    #[inline(always)]
+    fn rearrange(&mut self, op: &Op, moved: impl Fn(&Lanes) -> Lanes) {
+        // A lane whose source is inactive never uses what it reads.
+        let tainted = self.tracked && !self.tainted(op.src[0]).is_empty();
+        self.put_tracked(
+            op,
+            &moved(self.vector(op.src[0])),
+            tainted,
+            #[inline(always)]
+            |file| moved(&file.undefined(op.src[0])),
+        );
     }
 }
 

@@ -1,5 +1,7 @@
 //! The register files, and their undefined bits.
 
+use super::Avx2;
+use super::bank::Bank;
 use crate::build::Purpose;
 use crate::environment::Seed;
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
@@ -14,16 +16,17 @@ pub(super) struct Scalar {
 
 #[derive(Debug, Default)]
 pub(super) struct File {
-    vectors: Vec<Lanes>,
+    vectors: Bank<Lanes>,
     /// The lanes of each vector that have undefined bits. Most have none, and then tracking costs one test.
-    dirty: Vec<LaneMask>,
+    dirty: Bank<LaneMask>,
     /// The undefined bits of each vector. Only its dirty lanes are kept up to date.
-    shadows: Vec<Lanes>,
-    scalars: Vec<Scalar>,
+    shadows: Bank<Lanes>,
+    scalars: Bank<Scalar>,
     pub active: LaneMask,
-    /// The active lanes, expanded.
-    active_words: Lanes,
+    /// The other lanes, expanded.
+    inactive_words: Lanes,
     pub tracked: bool,
+    pub avx2: Option<Avx2>,
     /// For each shuffle, the active lanes when it last ran, and those whose source was among them.
     pub fed_lanes: Vec<(LaneMask, LaneMask)>,
 }
@@ -35,23 +38,19 @@ impl File {
         let [vectors, scalars] = &tables.purposes;
         self.fed_lanes.clear();
         self.fed_lanes.resize(tables.shuffles.len(), Default::default());
-        if self.vectors.len() < vectors.len() {
-            self.vectors.resize(vectors.len(), Lanes::ZERO);
-            self.shadows.resize(vectors.len(), Lanes::ZERO);
-        }
-        self.dirty.clear();
-        self.dirty.resize(vectors.len(), LaneMask::NONE);
+        let count = vectors.len();
+        let (values, dirty, shadows) = (self.vectors.first(count), self.dirty.first(count), self.shadows.first(count));
         for (index, &purpose) in vectors.iter().enumerate() {
             // A temporary is cleared too, or its inactive lanes would carry over from an earlier run.
-            self.vectors[index] = if purpose == Purpose::Register { junk(start, index) } else { Lanes::ZERO };
+            values[index] = if purpose == Purpose::Register { junk(start, index) } else { Lanes::ZERO };
+            dirty[index] = LaneMask::NONE;
             if tracked && purpose == Purpose::Register {
-                (self.dirty[index], self.shadows[index]) = (LaneMask::ALL, Lanes::splat(u32::MAX));
+                (dirty[index], shadows[index]) = (LaneMask::ALL, Lanes::splat(u32::MAX));
             }
         }
-        let undefined = if tracked { u32::MAX } else { 0 };
-        self.scalars.clear();
-        self.scalars.extend((0..scalars.len()).map(|index| Scalar { value: start.junk[0][index % LANES], undefined }));
-
+        for (index, scalar) in self.scalars.first(scalars.len()).iter_mut().enumerate() {
+            *scalar = Scalar { value: start.junk[0][index % LANES], undefined: if tracked { u32::MAX } else { 0 } };
+        }
         for &(slot, value) in &tables.constants {
             self.define(slot, |_| value);
         }
@@ -76,23 +75,23 @@ impl File {
         if slot.is_scalar() {
             self.put_scalar(slot, value(0), 0);
         } else {
-            (self.vectors[slot.index()], self.dirty[slot.index()]) = (Lanes::from_fn(value), LaneMask::NONE);
+            (self.vectors[slot], self.dirty[slot]) = (Lanes::from_fn(value), LaneMask::NONE);
         }
     }
 
     #[inline(always)]
     pub fn activate(&mut self, lanes: LaneMask) {
-        (self.active, self.active_words) = (lanes, lanes.expand());
+        (self.active, self.inactive_words) = (lanes, (!lanes).expand());
     }
 
     #[inline(always)]
     pub fn scalar(&self, slot: Slot) -> Scalar {
-        self.scalars[slot.index()]
+        self.scalars[slot]
     }
 
     #[inline(always)]
     pub fn put_scalar(&mut self, slot: Slot, value: u32, undefined: u32) {
-        self.scalars[slot.index()] = Scalar { value, undefined };
+        self.scalars[slot] = Scalar { value, undefined };
     }
 
     /// The mask in two scalar operands, and its undefined bits.
@@ -111,18 +110,18 @@ impl File {
 
     #[inline(always)]
     pub fn lanes(&self, slot: Slot) -> &[u32; LANES] {
-        &self.vectors[slot.index()].0
+        &self.vectors[slot].0
     }
 
     #[inline(always)]
     pub fn vector(&self, slot: Slot) -> &Lanes {
-        &self.vectors[slot.index()]
+        &self.vectors[slot]
     }
 
     /// The lanes that have undefined bits, active or not.
     #[inline(always)]
     pub fn dirty(&self, slot: Slot) -> LaneMask {
-        self.dirty[slot.index()]
+        self.dirty[slot]
     }
 
     /// The active lanes that have undefined bits.
@@ -137,7 +136,7 @@ impl File {
         if dirty.is_empty() {
             return Lanes::ZERO;
         }
-        let (shadow, dirty) = (&self.shadows[slot.index()], dirty.expand());
+        let (shadow, dirty) = (&self.shadows[slot], dirty.expand());
         Lanes::from_fn(|lane| shadow.0[lane] & dirty.0[lane])
     }
 
@@ -147,16 +146,16 @@ impl File {
         if slot.is_scalar() {
             return self.scalar(slot);
         }
-        let undefined = if self.dirty(slot).contains(lane) { self.shadows[slot.index()].0[lane] } else { 0 };
+        let undefined = if self.dirty(slot).contains(lane) { self.shadows[slot].0[lane] } else { 0 };
         Scalar { value: self.lanes(slot)[lane], undefined }
     }
 
     /// Writes the values of one of an operation's results.
     #[inline(always)]
     pub fn put(&mut self, op: &Op, result: usize, values: &Lanes) {
-        let target = &mut self.vectors[op.dst[result].index()];
+        let target = &mut self.vectors[op.dst[result]];
         if op.merge && self.active != LaneMask::ALL {
-            target.merge(values, &self.active_words);
+            merge(self.avx2, target, values, &self.inactive_words);
         } else {
             *target = *values;
         }
@@ -164,18 +163,18 @@ impl File {
 
     #[inline(always)]
     pub fn put_defined(&mut self, op: &Op, result: usize) {
-        let dirty = &mut self.dirty[op.dst[result].index()];
+        let dirty = &mut self.dirty[op.dst[result]];
         *dirty = if op.merge { *dirty & !self.active } else { LaneMask::NONE };
     }
 
     #[inline(always)]
     pub fn put_undefined(&mut self, op: &Op, result: usize, undefined: &Lanes) {
-        let (index, dirty) = (op.dst[result].index(), lanes_where(|lane| undefined.0[lane] != 0));
+        let (slot, dirty) = (op.dst[result], lanes_where(|lane| undefined.0[lane] != 0));
         if op.merge {
-            self.shadows[index].merge(undefined, &self.active_words);
-            self.dirty[index] = (self.dirty[index] & !self.active) | (dirty & self.active);
+            merge(self.avx2, &mut self.shadows[slot], undefined, &self.inactive_words);
+            self.dirty[slot] = (self.dirty[slot] & !self.active) | (dirty & self.active);
         } else {
-            (self.shadows[index], self.dirty[index]) = (*undefined, dirty);
+            (self.shadows[slot], self.dirty[slot]) = (*undefined, dirty);
         }
     }
 
@@ -210,6 +209,15 @@ impl File {
         } else {
             self.put_tracked(op, &junk(start, position), self.tracked, |_| Lanes::splat(u32::MAX));
         }
+    }
+}
+
+/// Takes the new values, except where `kept` is all ones.
+#[inline(always)]
+fn merge(avx2: Option<Avx2>, target: &mut Lanes, new: &Lanes, kept: &Lanes) {
+    match avx2 {
+        Some(avx2) => avx2.merge(target, new, kept),
+        None => target.merge(new, &Lanes::from_fn(|lane| !kept.0[lane])),
     }
 }
 

@@ -4,7 +4,7 @@
 use num_traits::{Float, One, Zero};
 use wavecheck_isa::valu::Kind;
 
-use super::{Avx2, File};
+use super::File;
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
 use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word};
@@ -31,23 +31,23 @@ impl File {
     }
 
     #[inline(always)]
-    pub(super) fn float<E: Encoding>(&mut self, float: FloatOp, op: &Op, avx2: Option<Avx2>) {
+    pub(super) fn float<E: Encoding>(&mut self, float: FloatOp, op: &Op) {
         let (operands, result) = float.kinds(E::FORMAT);
         let tainted = if self.tracked { self.tainted_operands(op, operands) } else { LaneMask::NONE };
-        self.compute::<E>(float, op, avx2);
+        self.compute::<E>(float, op);
         if self.tracked {
             self.mark_result(op, result, tainted);
         }
     }
 
     #[inline(always)]
-    fn map<A: Word, R: Word>(&mut self, op: &Op, avx2: Option<Avx2>, function: impl Fn(A, A, A) -> R) {
+    fn map<A: Word, R: Word>(&mut self, op: &Op, function: impl Fn(A, A, A) -> R) {
         let [a0, a1, b0, b1, c0, c1, _] = op.src;
         // Reading the low slot for the high one spares a narrow operation the bounds check.
         let high = |low, high| self.vector(if A::WIDE { high } else { low });
         let operands = [self.vector(a0), high(a0, a1), self.vector(b0), high(b0, b1), self.vector(c0), high(c0, c1)];
         let [mut low, mut high] = [Lanes::ZERO; 2];
-        if let Some(avx2) = avx2.filter(|_| A::WIDE || R::WIDE) {
+        if let Some(avx2) = self.avx2.filter(|_| A::WIDE || R::WIDE) {
             [low, high] = avx2.map_doubles(
                 operands,
                 #[inline(always)]
@@ -67,13 +67,8 @@ impl File {
 
     /// Like [`Self::map`], on the values of floats rather than their bits.
     #[inline(always)]
-    fn arithmetic<E: Encoding>(
-        &mut self,
-        op: &Op,
-        avx2: Option<Avx2>,
-        function: impl Fn(E::Host, E::Host, E::Host) -> E::Host,
-    ) {
-        if let (Some(avx2), Format::Half) = (avx2, E::FORMAT) {
+    fn arithmetic<E: Encoding>(&mut self, op: &Op, function: impl Fn(E::Host, E::Host, E::Host) -> E::Host) {
+        if let (Some(avx2), Format::Half) = (self.avx2, E::FORMAT) {
             let [a, _, b, _, c, ..] = op.src;
             let host = |value: f32| E::Host::from_raw(value.to_bits().into());
             let halves = avx2.map_halves(
@@ -85,19 +80,17 @@ impl File {
         }
         self.map(
             op,
-            avx2,
             #[inline(always)]
             |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c))),
         );
     }
 
     #[inline(always)]
-    fn compute<E: Encoding>(&mut self, float: FloatOp, op: &Op, avx2: Option<Avx2>) {
+    fn compute<E: Encoding>(&mut self, float: FloatOp, op: &Op) {
         macro_rules! lanes {
             (|$a:tt, $b:tt, $c:tt| $body:expr) => {
                 self.map(
                     op,
-                    avx2,
                     #[inline(always)]
                     |$a, $b, $c| $body,
                 )
@@ -107,7 +100,6 @@ impl File {
             (|$a:tt, $b:tt, $c:tt| $body:expr) => {
                 self.arithmetic::<E>(
                     op,
-                    avx2,
                     #[inline(always)]
                     |$a, $b, $c| $body,
                 )
@@ -157,7 +149,12 @@ impl File {
     /// The active lanes in which an operand's undefined bits can change the result.
     #[inline(always)]
     pub(super) fn tainted_operands(&self, op: &Op, kinds: [Kind; 3]) -> LaneMask {
+        let [a0, a1, b0, b1, c0, c1, _] = op.src;
+        let dirty = self.dirty(a0) | self.dirty(a1) | self.dirty(b0) | self.dirty(b1) | self.dirty(c0) | self.dirty(c1);
         let mut all = LaneMask::NONE;
+        if (dirty & self.active).is_empty() {
+            return all;
+        }
         for (position, kind) in kinds.into_iter().enumerate() {
             let (low, high) = (op.src[2 * position], op.src[2 * position + 1]);
             let mut tainted = self.tainted(low) | self.tainted(high);

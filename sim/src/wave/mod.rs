@@ -2,6 +2,7 @@
 
 mod access;
 mod address;
+mod bank;
 mod cross_lane;
 mod file;
 mod float;
@@ -143,10 +144,11 @@ impl Run<'_> {
 
     #[inline(always)]
     fn condition(&self, op: &Op) -> Result<Flow, Fault> {
-        match self.file.scalar(op.src[0]) {
-            Scalar { undefined: 1.., .. } => Err(Fault::UndefinedBranch),
-            Scalar { value: 0, .. } => Ok(Flow::Next),
-            _ => Ok(Flow::Jump),
+        let Scalar { value, undefined } = self.file.scalar(op.src[0]);
+        match (undefined & 1, value & 1) {
+            (0, 0) => Ok(Flow::Next),
+            (0, _) => Ok(Flow::Jump),
+            _ => Err(Fault::UndefinedBranch),
         }
     }
 

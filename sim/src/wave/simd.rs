@@ -1,9 +1,9 @@
 //! The few loops that the compiler cannot vectorise well by itself, written with x86 intrinsics.
 //!
-//! This is the project's only `unsafe` code, and it rests on two facts. An [`Avx2`] exists only on a processor that has
-//! every feature used here. And the transmutations are between arrays of plain numbers of the same size, for which
-//! any bits are valid. Each function has a portable twin where it is called, and a property test holds them equal.
-
+//! This is the project's only `unsafe` code, and it rests on three facts. An [`Avx2`] exists only on a processor that has
+//! every feature used here. The transmutations are between arrays of plain numbers of the same size, for which any bits
+//! are valid. And the one raw read is of eight lanes of a borrowed [`Lanes`], which is aligned for it. Each function has
+//! a portable twin where it is called, and a property test holds them equal.
 #![allow(unsafe_code)]
 
 use super::Run;
@@ -17,9 +17,9 @@ use crate::primitive::Permutation;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Avx2(());
 
-/// What a step does, given the features that it may use.
-pub(super) trait Body: Fn(&mut Run<'_>, &Op, Option<Avx2>) -> Flow + Send + Sync + 'static {}
-impl<F: Fn(&mut Run<'_>, &Op, Option<Avx2>) -> Flow + Send + Sync + 'static> Body for F {}
+/// What a step does.
+pub(super) trait Body: Fn(&mut Run<'_>, &Op) -> Flow + Send + Sync + 'static {}
+impl<F: Fn(&mut Run<'_>, &Op) -> Flow + Send + Sync + 'static> Body for F {}
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::sign_bits;
@@ -30,7 +30,7 @@ mod x86 {
     use std::mem::transmute;
 
     use super::*;
-    use crate::lanes::LANES;
+    use crate::lanes::{LANES, SHIFTS_TO_SIGN};
 
     /// Eight lanes.
     #[inline(always)]
@@ -71,10 +71,10 @@ mod x86 {
         /// Compiles the body, and all that is inlined into it, with these features.
         pub fn step(self, body: impl Body) -> Step {
             #[target_feature(enable = "avx2,f16c,fma,bmi1,bmi2,lzcnt")]
-            fn with_features(body: impl Body, avx2: Avx2) -> Step {
-                Box::new(move |run, op| body(run, op, Some(avx2)))
+            fn with_features(body: impl Body) -> Step {
+                Box::new(move |run, op| body(run, op))
             }
-            unsafe { with_features(body, self) }
+            unsafe { with_features(body) }
         }
 
         /// The low halves of two chunks, in the order that [`Self::map_halves`] restores.
@@ -144,14 +144,36 @@ mod x86 {
             [lanes(|index| low[index]), lanes(|index| high[index])]
         }
 
-        /// `set` in the lanes where `signs` has its top bit, and `clear` in the others.
+        /// `set` where a lane's top bit in `signs` is set, and `clear` elsewhere.
         #[inline(always)]
-        pub fn select(self, signs: &Lanes, set: &Lanes, clear: &Lanes) -> Lanes {
+        fn blend(self, signs: __m256i, set: __m256i, clear: __m256i) -> __m256i {
+            unsafe {
+                let floats = _mm256_castsi256_ps;
+                _mm256_castps_si256(_mm256_blendv_ps(floats(clear), floats(set), floats(signs)))
+            }
+        }
+
+        /// Takes the new values, except where `kept` is all ones.
+        #[inline(always)]
+        pub fn merge(self, target: &mut Lanes, new: &Lanes, kept: &Lanes) {
+            *target = lanes(
+                #[inline(always)]
+                |index| {
+                    // Volatile, or the load, blend and store become a `vmaskmov`, which is five times slower.
+                    let old = unsafe { target.0.as_chunks::<8>().0[index].as_ptr().cast::<__m256i>().read_volatile() };
+                    self.blend(chunk(kept, index), old, chunk(new, index))
+                },
+            );
+        }
+
+        #[inline(always)]
+        pub fn select(self, mask: LaneMask, set: &Lanes, clear: &Lanes) -> Lanes {
             lanes(
                 #[inline(always)]
-                |index| unsafe {
-                    let floats = |lanes| _mm256_castsi256_ps(chunk(lanes, index));
-                    _mm256_castps_si256(_mm256_blendv_ps(floats(clear), floats(set), floats(signs)))
+                |index| {
+                    let (half, shifts) = (mask.halves()[index / 4] as i32, chunk(&SHIFTS_TO_SIGN, index % 4));
+                    let signs = unsafe { _mm256_sllv_epi32(_mm256_set1_epi32(half), shifts) };
+                    self.blend(signs, chunk(set, index), chunk(clear, index))
                 },
             )
         }
@@ -160,12 +182,10 @@ mod x86 {
         pub fn permute(self, values: &Lanes, permutation: &Permutation) -> Lanes {
             lanes(
                 #[inline(always)]
-                |index| unsafe {
+                |index| {
                     let (control, [first, second]) = (chunk(&permutation.controls, index), permutation.chunks[index]);
-                    let floats =
-                        |index: u8| _mm256_castsi256_ps(chunk(values, usize::from(index / Permutation::CHUNK_BYTES)));
-                    let blend = _mm256_blendv_ps(floats(first), floats(second), _mm256_castsi256_ps(control));
-                    _mm256_castps_si256(_mm256_permutevar8x32_ps(blend, control))
+                    let at = |offset| chunk(values, offset / Permutation::CHUNK_BYTES);
+                    unsafe { _mm256_permutevar8x32_epi32(self.blend(control, at(second), at(first)), control) }
                 },
             )
         }
@@ -200,7 +220,11 @@ impl Avx2 {
         match self {}
     }
 
-    pub fn select(self, _: &Lanes, _: &Lanes, _: &Lanes) -> Lanes {
+    pub fn merge(self, _: &mut Lanes, _: &Lanes, _: &Lanes) {
+        match self {}
+    }
+
+    pub fn select(self, _: LaneMask, _: &Lanes, _: &Lanes) -> Lanes {
         match self {}
     }
 

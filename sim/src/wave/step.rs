@@ -73,17 +73,18 @@ pub(super) struct Compiler {
     pub mode: Mode,
 }
 
-/// A step with this body, which may name the processor's features too.
 macro_rules! step {
     ($compiler:expr, |$run:ident, $op:ident| $body:expr) => {
-        step!($compiler, |$run, $op, _| $body)
-    };
-    ($compiler:expr, |$run:ident, $op:ident, $avx2:pat_param| $body:expr) => {
         $compiler.step(
             #[inline(always)]
-            move |$run, $op, $avx2| $body.flow($run, $op),
+            move |$run, $op| $body.flow($run, $op),
         )
     };
+}
+
+/// Gives a closure the signature of a step.
+fn as_body<B: Body>(body: B) -> B {
+    body
 }
 
 impl Compiler {
@@ -94,18 +95,26 @@ impl Compiler {
         }
     }
 
+    /// Each step begins by stating what it was compiled for. That lets the optimiser drop the code for the rest.
     fn step(self, body: impl Body) -> Step {
+        macro_rules! given {
+            ($avx2:expr, $tracked:expr) => {
+                as_body(
+                    #[inline(always)]
+                    move |run, op| {
+                        (run.file.avx2, run.file.tracked) = ($avx2, $tracked);
+                        body(run, op)
+                    },
+                )
+            };
+        }
         match (self.avx2, self.mode) {
-            (None, _) => Box::new(move |run, op| body(run, op, None)),
-            (Some(avx2), Mode::Tracked) => avx2.step(body),
-            (Some(avx2), Mode::Fast) => avx2.step(
-                #[inline(always)]
-                move |run, op, avx2| {
-                    // This lets the optimiser drop the tracking, and the stack frame that it needs.
-                    assert!(!run.file.tracked);
-                    body(run, op, avx2)
-                },
-            ),
+            (None, _) => Box::new(as_body(move |run, op| {
+                run.file.avx2 = None;
+                body(run, op)
+            })),
+            (Some(avx2), Mode::Tracked) => avx2.step(given!(Some(avx2), true)),
+            (Some(avx2), Mode::Fast) => avx2.step(given!(Some(avx2), false)),
         }
     }
 
@@ -123,13 +132,13 @@ impl Compiler {
             Code::Junk => step!(self, |run, op| run.junk(op)),
             Code::Splat => step!(self, |run, op| run.splat(op)),
             Code::MaskToLanes => step!(self, |run, op| run.mask_to_lanes(op)),
-            Code::SelectByMask => step!(self, |run, op, avx2| run.select(op, run.file.mask(op, 0), avx2)),
-            Code::SelectBySource(id) => step!(self, |run, op, avx2| run.select_by_source(id, op, avx2)),
+            Code::SelectByMask => step!(self, |run, op| run.select(op, run.file.mask(op, 0))),
+            Code::SelectBySource(id) => step!(self, |run, op| run.select_by_source(id, op)),
             Code::ToMask => step!(self, |run, op| run.ballot(op, LaneMask::ALL)),
             Code::Ballot => step!(self, |run, op| run.ballot(op, run.file.active)),
             Code::ReadLane => step!(self, |run, op| run.read_named_lane(op)),
             Code::ReadFirstLane => step!(self, |run, op| run.read_lane(op, run.file.active.lowest_or_zero(), 0)),
-            Code::Shuffle(id) => step!(self, |run, op, avx2| run.shuffle(id, op, avx2)),
+            Code::Shuffle(id) => step!(self, |run, op| run.shuffle(id, op)),
             Code::ShuffleMask(id) => step!(self, |run, op| run.shuffle_mask(id, op)),
             Code::Gather => step!(self, |run, op| run.gather(op)),
             Code::Scatter => step!(self, |run, op| run.scatter(op)),
@@ -156,7 +165,7 @@ impl Compiler {
         macro_rules! each {
             ($([$($case:tt)*])*) => {
                 match float {
-                    $($($case)* => step!(self, |run, op, avx2| run.file.float::<E>($($case)*, op, avx2)),)*
+                    $($($case)* => step!(self, |run, op| run.file.float::<E>($($case)*, op)),)*
                 }
             };
         }

@@ -90,7 +90,7 @@ impl Job<'_> {
     fn checker(&self, target: Target, llc: Option<&Llc>) -> Checker {
         let mut checker = self.sweep.checker.clone();
         checker.target = target;
-        (checker.assumed_flags, checker.flat_scratch) = (self.flags.assumed_flags(), self.flags.has_flat_scratch());
+        self.flags.configure(&mut checker);
         checker.dialect =
             llc.and_then(Llc::dialect).or(self.sweep.options.code.dialect()).or_else(|| match self.code {
                 Code::Mir(mir) => mir.module.functions.iter().find_map(Function::printed_by),

@@ -71,13 +71,12 @@ impl Reproducer {
     }
 
     pub fn save(&self, out: &Path, input: &State) -> io::Result<Saved> {
-        let folder = create_folder(out, &self.function().name)?;
-        let before = self.versions[0].to_string();
-        fs::write(folder.join("before.mir"), &before)?;
-        fs::write(folder.join("after.mir"), self.versions[1].to_string())?;
-        fs::write(folder.join("input.json"), format!("{}\n", by_lines(&input.to_json(), 0)))?;
-
+        // The slow part comes first, and `before.mir` last, so that a folder that has one is whole even after a kill.
         let pass = self.pass.as_ref().filter(|pass| self.is_reproduced_by(pass, input));
+        let (before, after) = (self.versions[0].to_string(), self.versions[1].to_string());
+        let folder = create_folder(out, &self.function().name)?;
+        fs::write(folder.join("after.mir"), after)?;
+        fs::write(folder.join("input.json"), format!("{}\n", by_lines(&input.to_json(), 0)))?;
         let mut llc_input = "before.mir";
         if let Some(text) = pass.map(|_| LlcPass::input(&self.versions[0])).filter(|text| *text != before) {
             llc_input = "llc-input.mir";
@@ -93,6 +92,7 @@ impl Reproducer {
             let commands = [format!("{llc} || exit 3"), self.diff_command(here, "llc-output.mir")];
             write_script(&folder.join("replay-pass.sh"), &commands)?;
         }
+        fs::write(folder.join("before.mir"), before)?;
         Ok(Saved { replay: self.diff_command(&folder, "after.mir"), replay_pass: llc_command(&folder), folder })
     }
 
