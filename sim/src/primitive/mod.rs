@@ -14,4 +14,4 @@ pub(crate) use float::{
 pub(crate) use fusion::{Fusion, with_fusion};
 pub(crate) use int::{IntFunction, IntOp, with_int_op};
 pub(crate) use opaque::{Eval, Opaque};
-pub(crate) use shuffle::{Permutation, Shuffle, Sources};
+pub(crate) use shuffle::{Chunk, Permutation, Shuffle, Sources};

@@ -18,11 +18,27 @@ pub(crate) struct Shuffle {
 #[derive(Clone, Debug)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(crate) struct Permutation {
-    /// As offsets in bytes.
-    pub chunks: [[usize; 2]; 8],
+    pub chunks: [[Chunk; 2]; 8],
     /// In its top bit, whether the blend takes this position from the second chunk. In its low bits, the position in
     /// the blend that this lane reads.
     pub controls: Lanes,
+}
+
+/// Eight lanes, by the first of them. Unlike a number, it needs no check of its range.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Chunk {
+    L0,
+    L8,
+    L16,
+    L24,
+    L32,
+    L40,
+    L48,
+    L56,
+}
+
+impl Chunk {
+    const ALL: [Self; 8] = [Self::L0, Self::L8, Self::L16, Self::L24, Self::L32, Self::L40, Self::L48, Self::L56];
 }
 
 impl Shuffle {
@@ -49,8 +65,6 @@ impl Shuffle {
 }
 
 impl Permutation {
-    pub const CHUNK_BYTES: usize = 32;
-
     fn new(sources: &Sources) -> Option<Self> {
         let chunks: [[u8; 2]; 8] = std::array::from_fn(|chunk| {
             let read = sources[8 * chunk..][..8].iter().flatten().map(|source| source / 8);
@@ -66,7 +80,7 @@ impl Permutation {
             controls.0[position] |= (side as u32) << 31;
             controls.0[lane] |= source as u32 % 8;
         }
-        Some(Self { chunks: chunks.map(|pair| pair.map(|chunk| usize::from(chunk) * Self::CHUNK_BYTES)), controls })
+        Some(Self { chunks: chunks.map(|pair| pair.map(|chunk| Chunk::ALL[usize::from(chunk)])), controls })
     }
 }
 

@@ -28,7 +28,17 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn select_by_source(&mut self, id: u32, op: &Op) {
+        match self.file.fed_lanes[id as usize] {
+            (active, fed) if active == self.file.active => self.select(op, (fed, LaneMask::NONE)),
+            _ => self.select_by_new_source(id, op),
+        }
+    }
+
+    #[inline(never)]
+    fn select_by_new_source(&mut self, id: u32, op: &Op) {
         let fed = self.fed_lanes(id);
+        // Nothing out of line is compiled with AVX2.
+        self.file.avx2 = None;
         self.select(op, (fed, LaneMask::NONE));
     }
 
@@ -50,7 +60,11 @@ impl Run<'_> {
         }
         let values = match file.avx2 {
             Some(avx2) => avx2.select(mask, file.vector(b), file.vector(c)),
-            None => Lanes::from_fn(|lane| file.lanes(if mask.contains(lane) { b } else { c })[lane]),
+            None => {
+                let mut values = *file.vector(c);
+                values.merge(file.vector(b), &mask.expand());
+                values
+            }
         };
         file.put(op, 0, &values);
     }

@@ -2,7 +2,7 @@
 //!
 //! This is the project's only `unsafe` code, and it rests on three facts. An [`Avx2`] exists only on a processor that has
 //! every feature used here. The transmutations are between arrays of plain numbers of the same size, for which any bits
-//! are valid. And the one raw read is of eight lanes of a borrowed [`Lanes`], which is aligned for it. Each function has
+//! are valid. And the assembly is empty, so it gives back the valid pointer that it was given. Each function has
 //! a portable twin where it is called, and a property test holds them equal.
 #![allow(unsafe_code)]
 
@@ -26,11 +26,13 @@ pub(crate) use x86::sign_bits;
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
+    use std::arch::asm;
     use std::arch::x86_64::*;
     use std::mem::transmute;
 
     use super::*;
     use crate::lanes::{LANES, SHIFTS_TO_SIGN};
+    use crate::primitive::Chunk;
 
     /// Eight lanes.
     #[inline(always)]
@@ -156,13 +158,15 @@ mod x86 {
         /// Takes the new values, except where `kept` is all ones.
         #[inline(always)]
         pub fn merge(self, target: &mut Lanes, new: &Lanes, kept: &Lanes) {
+            // If the optimiser sees one place loaded, blended and stored, it uses `vmaskmov`, which is five times slower.
+            let mut old = &raw const *target;
+            let old = unsafe {
+                asm!("/* {} */", inout(reg) old, options(pure, readonly, nostack, preserves_flags));
+                &*old
+            };
             *target = lanes(
                 #[inline(always)]
-                |index| {
-                    // Volatile, or the load, blend and store become a `vmaskmov`, which is five times slower.
-                    let old = unsafe { target.0.as_chunks::<8>().0[index].as_ptr().cast::<__m256i>().read_volatile() };
-                    self.blend(chunk(kept, index), old, chunk(new, index))
-                },
+                |index| self.blend(chunk(kept, index), chunk(old, index), chunk(new, index)),
             );
         }
 
@@ -184,7 +188,7 @@ mod x86 {
                 #[inline(always)]
                 |index| {
                     let (control, [first, second]) = (chunk(&permutation.controls, index), permutation.chunks[index]);
-                    let at = |offset| chunk(values, offset / Permutation::CHUNK_BYTES);
+                    let at = |source: Chunk| chunk(values, source as usize);
                     unsafe { _mm256_permutevar8x32_epi32(self.blend(control, at(second), at(first)), control) }
                 },
             )
