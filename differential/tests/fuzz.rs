@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -44,7 +46,7 @@ fn each_built_in_pass_preserves_generated_programs() {
             if let Some((_, function)) = findings(&cases).first() {
                 panic!("{name} on {cpu} miscompiles\n{function}");
             }
-            assert!(statistics.decided >= 24, "{name} on {cpu}: {statistics}");
+            assert!(statistics.decided >= 30, "{name} on {cpu}: {statistics}");
         }
     }
 }
@@ -189,6 +191,33 @@ fn findings_in_llc_replay_through_check() {
         |before: &Path| wavecheck(&format!("check {} {pass} --trials 4096", before.display()), replays.path()).0;
     let statuses: BTreeSet<_> = saved.filter(|before| before.exists()).map(|before| replay(&before)).collect();
     assert_eq!(statuses, [1].into());
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn findings_survive_a_kill() {
+    let [out, scratch] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let arguments = "fuzz --pass gcn-dpp-combine --mcpu gfx900 --llc llc-22 --seconds 600 --out".split(' ');
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_wavecheck"));
+    let mut campaign =
+        command.args(arguments).arg(out.path()).env("TMPDIR", scratch.path()).stdout(Stdio::null()).spawn().unwrap();
+    let saved = || {
+        let folders = fs::read_dir(out.path()).unwrap().map(|folder| folder.unwrap().path());
+        folders
+            .filter(|folder| folder.join("before.mir").metadata().is_ok_and(|file| file.len() > 0))
+            .collect::<Vec<_>>()
+    };
+    while saved().is_empty() {
+        assert_eq!(campaign.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    campaign.kill().unwrap();
+    campaign.wait().unwrap();
+    for folder in saved() {
+        let [before, after, input] =
+            ["before.mir", "after.mir", "input.json"].map(|name| folder.join(name).display().to_string());
+        assert_eq!(wavecheck(&format!("diff {before} {after} --input {input} --mcpu gfx900"), scratch.path()).0, 1);
+    }
 }
 
 #[test]

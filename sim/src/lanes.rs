@@ -51,22 +51,47 @@ impl LaneMask {
         [self.0 as u32, (self.0 >> 32) as u32]
     }
 
-    /// The top bit is set in the lanes of the set. The other bits mean nothing.
     #[inline(always)]
-    pub(crate) fn as_signs(self) -> Lanes {
-        // Hidden from the optimiser, which would otherwise make 32 different shifts of one vector shift.
-        let (shifts, [low, high]) = (std::hint::black_box(&SHIFTS_TO_SIGN), self.halves());
-        let mut signs = Lanes::ZERO;
-        for (lane, &shift) in shifts.0[..32].iter().enumerate() {
-            (signs.0[lane], signs.0[lane + 32]) = (low.wrapping_shl(shift), high.wrapping_shl(shift));
+    pub(crate) fn spread(self) -> Spread {
+        // Hidden from the optimiser, which would otherwise make many different shifts of one vector shift.
+        let shifts = std::hint::black_box(&[7, 6, 5, 4, 3, 2, 1, 0]);
+        let mut spread = Spread::default();
+        for (words, half) in spread.0.iter_mut().zip(self.halves()) {
+            for (word, &shift) in words.iter_mut().zip(shifts) {
+                *word = half.wrapping_shl(shift);
+            }
         }
-        signs
+        spread
     }
 
     /// All ones in the lanes of the set, and zero in the others.
     #[inline(always)]
     pub(crate) fn expand(self) -> Lanes {
-        let signs = self.as_signs();
+        self.spread().expand()
+    }
+}
+
+/// A mask in two vectors, from which one shift makes the selector of any eight lanes. That spares a merge six loads.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Spread([[u32; 8]; 2]);
+
+impl Spread {
+    /// The top bit is set in the lanes of the mask. The other bits mean nothing.
+    #[inline(always)]
+    pub fn signs(&self) -> Lanes {
+        let mut signs = Lanes::ZERO;
+        for (chunk, words) in signs.0.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            for (word, spread) in words.iter_mut().zip(self.0[chunk / 4]) {
+                *word = spread << (24 - chunk % 4 * 8);
+            }
+        }
+        signs
+    }
+
+    #[inline(always)]
+    pub fn expand(&self) -> Lanes {
+        let signs = self.signs();
         Lanes::from_fn(|lane| (signs.0[lane] as i32 >> 31) as u32)
     }
 }
@@ -94,9 +119,6 @@ impl Not for LaneMask {
         Self(!self.0)
     }
 }
-
-/// What moves each lane's bit of a 32-bit mask to the top.
-pub(crate) const SHIFTS_TO_SIGN: Lanes = Lanes::counting(31, u32::MAX);
 
 #[inline(always)]
 pub(crate) fn all_if(condition: bool) -> u32 {

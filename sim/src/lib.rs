@@ -28,6 +28,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assumption;
 mod build;
 mod catalog;
 mod environment;
@@ -44,12 +45,13 @@ mod program;
 mod rows;
 mod wave;
 
+pub use assumption::Assumption;
 pub use catalog::{Family, Opcode, Operands, opcodes};
 pub use environment::{Context, Environment, Start, fall_off_results};
 pub use inputs::{Input, Role};
 pub use lanes::{LANES, LaneMask};
 pub use launch::{Filler, Launch, RegisterValue};
-pub use lower::{Assumption, LowerError};
+pub use lower::LowerError;
 pub use memory::{PAGE_BYTES, Place};
 pub use outcome::{Dwords, Event, EventKind, Fault, Observed, Outcome};
 pub use program::Program;

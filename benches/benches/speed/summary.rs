@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use wavecheck_benches::instructions;
 use wavecheck_benches::loops::LOOPS;
 
 use crate::{LONG_FUNCTION_TRIALS, LONG_FUNCTIONS, MASKS, MODES};
@@ -23,7 +24,10 @@ impl Summary {
 
     pub fn print(&self) {
         match self.best("floor", "partial") {
-            Some(floor) => self.print_ratios(floor),
+            Some(floor) => {
+                self.print_ratios(floor);
+                self.print_instructions(floor);
+            }
             None => println!("\nFor ratios to the floor, let the filter match it too: 'floor|dpp'."),
         }
         if let Some(byte) = self.best("parse", "mir") {
@@ -38,6 +42,20 @@ impl Summary {
                 if let Some(each) = self.best(group, &length.to_string()) {
                     println!("{what}, {length} instructions: {:.1} ms, {each:.0} ns each", each * length as f64 / 1e6);
                 }
+            }
+        }
+    }
+
+    fn print_instructions(&self, floor: f64) {
+        for (group, loops) in instructions::groups() {
+            let mut ratios: Vec<_> =
+                loops.iter().filter_map(|case| Some((self.best(group, case.name)? / floor, case.name))).collect();
+            ratios.sort_by(|first, second| second.0.total_cmp(&first.0));
+            let cells: Vec<_> = ratios.iter().map(|(ratio, name)| format!("{name:24}{ratio:5.1}")).collect();
+            if !cells.is_empty() {
+                println!("The {group} instructions, fast and under partial EXEC, slowest first:\n");
+                cells.chunks(3).for_each(|row| println!("{}", row.join("    ")));
+                println!();
             }
         }
     }

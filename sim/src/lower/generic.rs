@@ -1,9 +1,9 @@
-//! Generic opcodes: the elements and flags around the generic rows, and the opcodes that only rearrange bits.
+//! Generic opcodes: the elements and flags around the generic rows.
 
 use wavecheck_isa::mir::{Flags, Instruction, Operand};
 use wavecheck_isa::{AddressSpace, Type};
 
-use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
+use super::operand::{arguments, register as register_operand, shape, wrong_count};
 use super::{Extra, Lowered, Lowerer, invalid, unsupported};
 use crate::Family;
 use crate::build::{Value, Word};
@@ -13,7 +13,7 @@ use crate::rows::{Compute, GenericRow, float_predicate, int_predicate};
 
 pub(super) fn register(catalog: &mut Catalog) {
     catalog.add_all(
-        "G_CONSTANT G_FCONSTANT G_FRAME_INDEX G_GLOBAL_VALUE G_BITCAST G_FREEZE G_CONSTANT_FOLD_BARRIER",
+        "G_CONSTANT G_FCONSTANT G_FRAME_INDEX G_GLOBAL_VALUE G_FREEZE G_CONSTANT_FOLD_BARRIER",
         Family::Generic,
         |l, instruction| {
             let ([result], [source]) = shape(instruction)?;
@@ -46,96 +46,6 @@ pub(super) fn register(catalog: &mut Catalog) {
             l.write_typed(carry, sum.sign().zext(carry_bits))
         });
     }
-    artifacts(catalog);
-    vectors(catalog);
-}
-
-fn artifacts(catalog: &mut Catalog) {
-    catalog.add_all(
-        "G_MERGE_VALUES G_CONCAT_VECTORS G_BUILD_VECTOR G_BUILD_VECTOR_TRUNC",
-        Family::Generic,
-        |l, instruction| {
-            let ([result], parts @ [_, ..]) = (&instruction.defs[..], &instruction.operands[..]) else {
-                return wrong_count(instruction);
-            };
-            let bits = l.type_of(result)?.bits();
-            if bits % parts.len() as u32 != 0 {
-                return invalid("operands that do not fill the result");
-            }
-            let parts = parts
-                .iter()
-                .map(|part| Ok(l.typed(part)?.anyext(bits / parts.len() as u32)))
-                .collect::<Lowered<Vec<_>>>()?;
-            l.write_typed(result, l.b.join(parts))
-        },
-    );
-    catalog.add("G_UNMERGE_VALUES", Family::Generic, |l, instruction| {
-        let [source] = &instruction.operands[..] else { return wrong_count(instruction) };
-        let (whole, mut offset) = (l.typed(source)?, 0);
-        instruction.defs.iter().try_for_each(|result| {
-            let bits = l.type_of(result)?.bits();
-            offset += bits;
-            l.write_typed(result, whole.slice(offset - bits, bits))
-        })
-    });
-    catalog.add("G_EXTRACT", Family::Generic, |l, instruction| {
-        let ([result], [whole, offset]) = shape(instruction)?;
-        let part = l.typed(whole)?.slice(immediate(offset)? as u32, l.type_of(result)?.bits());
-        l.write_typed(result, part)
-    });
-    catalog.add("G_INSERT", Family::Generic, |l, instruction| {
-        let ([result], [whole, part, offset]) = shape(instruction)?;
-        let whole = l.typed(whole)?.insert(immediate(offset)? as u32, l.typed(part)?);
-        l.write_typed(result, whole)
-    });
-}
-
-/// Whether an index of any width is this number.
-pub(super) fn is_index(index: Value<'_>, number: usize) -> Value<'_> {
-    index.zext(index.bits().max(32)).is(number as i64)
-}
-
-/// The element at an index, or an undefined one beyond the last.
-pub(super) fn element_at<'b>(elements: impl Iterator<Item = Value<'b>>, index: Value<'b>, bits: u32) -> Value<'b> {
-    let beyond = index.builder().junk(bits, false);
-    elements.enumerate().fold(beyond, |picked, (number, element)| is_index(index, number).select(element, picked))
-}
-
-/// The elements with one replaced, or all undefined for an index beyond the last.
-pub(super) fn with_element_at<'b>(elements: Vec<Value<'b>>, index: Value<'b>, new: Value<'b>) -> Value<'b> {
-    let beyond = !index.is_below(elements.len() as u32);
-    let replaced = elements
-        .into_iter()
-        .enumerate()
-        .map(|(number, old)| is_index(index, number).select(new.anyext(old.bits()), old));
-    index.builder().join(replaced).poison_if(beyond)
-}
-
-fn vectors(catalog: &mut Catalog) {
-    catalog.add("G_EXTRACT_VECTOR_ELT", Family::Generic, |l, instruction| {
-        let ([result], [vector, index]) = shape(instruction)?;
-        let elements = l.elements(vector)?;
-        let element = element_at(elements.iter().copied(), l.typed(index)?, elements[0].bits());
-        l.write_typed(result, element)
-    });
-    catalog.add("G_INSERT_VECTOR_ELT", Family::Generic, |l, instruction| {
-        let ([result], [vector, element, index]) = shape(instruction)?;
-        let vector = with_element_at(l.elements(vector)?, l.typed(index)?, l.typed(element)?);
-        l.write_typed(result, vector)
-    });
-    catalog.add("G_SHUFFLE_VECTOR", Family::Generic, |l, instruction| {
-        let ([result], [first, second, Operand::ShuffleMask(mask)]) = shape(instruction)? else {
-            return invalid("no mask");
-        };
-        let elements = [l.elements(first)?, l.elements(second)?].concat();
-        let pick = |index: &Option<u32>| {
-            index
-                .and_then(|index| elements.get(index as usize).copied())
-                .unwrap_or_else(|| l.b.junk(elements[0].bits(), false))
-        };
-        let shuffled = l.b.join(mask.iter().map(pick));
-        l.write_typed(result, shuffled)
-    });
 }
 
 impl<'a> Lowerer<'a> {

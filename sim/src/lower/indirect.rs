@@ -3,8 +3,8 @@
 use wavecheck_isa::mir::{Instruction, Operand, RegOperand, Register};
 use wavecheck_isa::{PhysReg, SubReg};
 
-use super::generic::{element_at, with_element_at};
 use super::operand::{immediate, register as register_operand, shape};
+use super::rearrange::{element_at, with_element_at};
 use super::{Lowered, Lowerer, unsupported};
 use crate::Family;
 use crate::build::Value;

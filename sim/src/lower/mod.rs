@@ -12,6 +12,7 @@ mod memory;
 mod observe;
 mod operand;
 mod pseudo;
+mod rearrange;
 mod salu;
 mod storage;
 mod valu;
@@ -31,7 +32,7 @@ use crate::environment::{Frame, is_call};
 use crate::micro::{Code, Label, Slot};
 use crate::outcome::Coverage;
 use crate::program::{Entry, Point};
-use crate::{Environment, Program};
+use crate::{Assumption, Environment, Program};
 
 /// Why a function cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,39 +67,6 @@ fn invalid<T>(what: impl Into<String>) -> Lowered<T> {
     Err(LowerError::Invalid(what.into()))
 }
 
-/// A point on which the sources about the hardware disagree, or are silent, and the reading taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Assumption {
-    InactiveDppSource,
-    ReversedDpp,
-    RowBroadcast,
-    UnwrittenCarry,
-    CosineRange,
-    BufferRange,
-    ScalarBufferRange,
-    DivisionHelpers,
-}
-
-impl Assumption {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::InactiveDppSource => "a DPP source lane that is inactive counts as no source, as LLVM assumes",
-            Self::ReversedDpp => {
-                "DPP permutes src1 of a reversed integer opcode, as measured on hardware; the manual says src0"
-            }
-            Self::RowBroadcast => "the low lanes of row_bcast are undefined unless the row mask turns them off",
-            Self::UnwrittenCarry => "the carry of an active lane that DPP does not write is undefined",
-            Self::CosineRange => "a cosine beyond 256 turns is undefined before gfx9",
-            Self::BufferRange => {
-                "an input counts only if a buffer access is in or out of range by every reading of the manuals"
-            }
-            Self::ScalarBufferRange => "a scalar buffer load that is out of range is undefined",
-            Self::DivisionHelpers => "the division helpers behave so that the IEEE division sequence rounds correctly",
-        }
-    }
-}
-
 /// More micro-operations than this, 256 MiB of them, are refused.
 const MOST_OPERATIONS: usize = 1 << 22;
 /// Likewise for vector slots, which take 512 bytes each.
@@ -115,6 +83,7 @@ pub(crate) fn register(catalog: &mut Catalog) {
     memory::register(catalog);
     observe::register(catalog);
     pseudo::register(catalog);
+    rearrange::register(catalog);
 }
 
 /// What a program does besides running the function.

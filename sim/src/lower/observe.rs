@@ -7,7 +7,7 @@ use wavecheck_isa::mir::{Instruction, Operand, RegFlags, RegOperand, Register};
 
 use super::operand::{immediate, shape};
 use super::{Lowered, Lowerer};
-use crate::build::Value;
+use crate::build::{Value, Word};
 use crate::catalog::Catalog;
 use crate::environment::returned_operands;
 use crate::micro::Code;
@@ -146,7 +146,7 @@ impl<'a> Lowerer<'a> {
                 shown.push((
                     format!("source {position} of export {target}"),
                     None,
-                    self.b.exact(32, [crate::build::Word::Slot(self.b.vector(value.word(0)))]),
+                    self.b.exact(32, [Word::Slot(self.b.vector(value.word(0)))]),
                 ));
             }
         }

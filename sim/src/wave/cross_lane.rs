@@ -165,7 +165,7 @@ impl File {
 
 #[inline(always)]
 fn bits(mask: LaneMask) -> Lanes {
-    let signs = mask.as_signs();
+    let signs = mask.spread().signs();
     Lanes::from_fn(|lane| signs.0[lane] >> 31)
 }
 

@@ -4,7 +4,7 @@ use super::Avx2;
 use super::bank::Bank;
 use crate::build::Purpose;
 use crate::environment::Seed;
-use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
+use crate::lanes::{LANES, LaneMask, Lanes, Spread, lanes_where};
 use crate::micro::{Op, Slot};
 use crate::{Program, RegisterValue, Start};
 
@@ -23,8 +23,7 @@ pub(super) struct File {
     shadows: Bank<Lanes>,
     scalars: Bank<Scalar>,
     pub active: LaneMask,
-    /// The other lanes, expanded.
-    inactive_words: Lanes,
+    inactive: Spread,
     pub tracked: bool,
     pub avx2: Option<Avx2>,
     /// For each shuffle, the active lanes when it last ran, and those whose source was among them.
@@ -81,7 +80,7 @@ impl File {
 
     #[inline(always)]
     pub fn activate(&mut self, lanes: LaneMask) {
-        (self.active, self.inactive_words) = (lanes, (!lanes).expand());
+        (self.active, self.inactive) = (lanes, (!lanes).spread());
     }
 
     #[inline(always)]
@@ -155,7 +154,7 @@ impl File {
     pub fn put(&mut self, op: &Op, result: usize, values: &Lanes) {
         let target = &mut self.vectors[op.dst[result]];
         if op.merge && self.active != LaneMask::ALL {
-            merge(self.avx2, target, values, &self.inactive_words);
+            merge(self.avx2, target, values, &self.inactive);
         } else {
             *target = *values;
         }
@@ -171,7 +170,7 @@ impl File {
     pub fn put_undefined(&mut self, op: &Op, result: usize, undefined: &Lanes) {
         let (slot, dirty) = (op.dst[result], lanes_where(|lane| undefined.0[lane] != 0));
         if op.merge {
-            merge(self.avx2, &mut self.shadows[slot], undefined, &self.inactive_words);
+            merge(self.avx2, &mut self.shadows[slot], undefined, &self.inactive);
             self.dirty[slot] = (self.dirty[slot] & !self.active) | (dirty & self.active);
         } else {
             (self.shadows[slot], self.dirty[slot]) = (*undefined, dirty);
@@ -212,12 +211,15 @@ impl File {
     }
 }
 
-/// Takes the new values, except where `kept` is all ones.
+/// Takes the new values, except in the lanes that are kept.
 #[inline(always)]
-fn merge(avx2: Option<Avx2>, target: &mut Lanes, new: &Lanes, kept: &Lanes) {
+fn merge(avx2: Option<Avx2>, target: &mut Lanes, new: &Lanes, kept: &Spread) {
     match avx2 {
         Some(avx2) => avx2.merge(target, new, kept),
-        None => target.merge(new, &Lanes::from_fn(|lane| !kept.0[lane])),
+        None => {
+            let kept = kept.expand();
+            target.merge(new, &Lanes::from_fn(|lane| !kept.0[lane]));
+        }
     }
 }
 

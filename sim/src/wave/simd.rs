@@ -8,7 +8,7 @@
 
 use super::Run;
 use super::step::{Flow, Step};
-use crate::lanes::{LaneMask, Lanes};
+use crate::lanes::{LaneMask, Lanes, Spread};
 use crate::micro::Op;
 use crate::primitive::Permutation;
 
@@ -31,7 +31,7 @@ mod x86 {
     use std::mem::transmute;
 
     use super::*;
-    use crate::lanes::{LANES, SHIFTS_TO_SIGN};
+    use crate::lanes::LANES;
     use crate::primitive::Chunk;
 
     /// Eight lanes.
@@ -155,9 +155,18 @@ mod x86 {
             }
         }
 
-        /// Takes the new values, except where `kept` is all ones.
+        /// One chunk of [`Spread::signs`].
         #[inline(always)]
-        pub fn merge(self, target: &mut Lanes, new: &Lanes, kept: &Lanes) {
+        fn signs(self, mask: &Spread, index: usize) -> __m256i {
+            unsafe {
+                let half = transmute::<Spread, [__m256i; 2]>(*mask)[index / 4];
+                _mm256_sll_epi32(half, _mm_cvtsi32_si128(24 - index as i32 % 4 * 8))
+            }
+        }
+
+        /// Takes the new values, except in the lanes that are kept.
+        #[inline(always)]
+        pub fn merge(self, target: &mut Lanes, new: &Lanes, kept: &Spread) {
             // If the optimiser sees one place loaded, blended and stored, it uses `vmaskmov`, which is five times slower.
             let mut old = &raw const *target;
             let old = unsafe {
@@ -166,7 +175,7 @@ mod x86 {
             };
             *target = lanes(
                 #[inline(always)]
-                |index| self.blend(chunk(kept, index), chunk(old, index), chunk(new, index)),
+                |index| self.blend(self.signs(kept, index), chunk(old, index), chunk(new, index)),
             );
         }
 
@@ -175,7 +184,8 @@ mod x86 {
             lanes(
                 #[inline(always)]
                 |index| {
-                    let (half, shifts) = (mask.halves()[index / 4] as i32, chunk(&SHIFTS_TO_SIGN, index % 4));
+                    let (half, shifts) =
+                        (mask.halves()[index / 4] as i32, chunk(&const { Lanes::counting(31, u32::MAX) }, index % 4));
                     let signs = unsafe { _mm256_sllv_epi32(_mm256_set1_epi32(half), shifts) };
                     self.blend(signs, chunk(set, index), chunk(clear, index))
                 },
@@ -224,7 +234,7 @@ impl Avx2 {
         match self {}
     }
 
-    pub fn merge(self, _: &mut Lanes, _: &Lanes, _: &Lanes) {
+    pub fn merge(self, _: &mut Lanes, _: &Lanes, _: &Spread) {
         match self {}
     }
 

@@ -124,6 +124,7 @@ fn single_lanes_are_read_and_written_whatever_exec_is() {
     machine.expect("$exec = S_MOV_B64 0\n$sgpr0 = V_READFIRSTLANE_B32 $vgpr1\n$exec = S_MOV_B64 -1", "$sgpr0", |_| 100);
     machine.expect("$sgpr0 = V_READLANE_B32 $vgpr1, $sgpr1", "$sgpr0", |_| 131);
     machine.expect("$vgpr0 = V_WRITELANE_B32 9, $sgpr1, $vgpr0", "$vgpr0", |lane| if lane == 31 { 9 } else { OLD });
+    machine.expect("$vgpr0 = V_WRITELANE_B32 9, 31, $vgpr0", "$vgpr0", |lane| if lane == 31 { 9 } else { OLD });
 }
 
 #[test]

@@ -213,3 +213,29 @@ fn generic_loads_of_odd_sizes_extend_as_they_say() {
     let (value, undefined) = machine.try_run(&load("G_LOAD", "s32", "s16"), &["%0"]).unwrap().bits(0, 1);
     assert_eq!((value & !undefined, undefined), (bytes(16, 2), 0xffff_0000));
 }
+
+/// An audited program takes each lane by itself, so it checks the faster ways with neighbouring lanes.
+#[test]
+fn every_pattern_of_addresses_gives_what_single_lanes_do() {
+    for (stride, offset, exec) in [0, 1, 2, 4, 8, 20, 260]
+        .into_iter()
+        .flat_map(|stride| [0, 3, 4, 128].map(|offset| (stride, offset)))
+        .flat_map(|(stride, offset)| [u64::MAX, 0x5f3c_e1b7_9a6d_c4e0].map(|exec| (stride, offset, exec)))
+    {
+        let mut machine = machine("gfx900").exec(exec).lanes("vgpr1", |lane| stride * lane);
+        machine = machine.lanes("vgpr4_vgpr5", |lane| 0x0123_4567_89ab_cdef * (lane + 1));
+        for (store, data) in [("BYTE", "$vgpr4"), ("SHORT", "$vgpr4"), ("DWORD", "$vgpr4"), ("DWORDX2", "$vgpr4_vgpr5")]
+        {
+            let code = format!(
+                "GLOBAL_STORE_{store}_SADDR $vgpr1, {data}, $sgpr2_sgpr3, {offset}, 0
+                $vgpr6 = GLOBAL_LOAD_USHORT_SADDR $sgpr2_sgpr3, $vgpr1, {offset}, 0
+                $vgpr8_vgpr9 = GLOBAL_LOAD_DWORDX2_SADDR $sgpr2_sgpr3, $vgpr1, 128, 0"
+            );
+            let [plain, audited] = [Program::lower, Program::lower_audited].map(|lower| {
+                machine.lower = lower;
+                machine.try_run(&code, &["$vgpr6", "$vgpr8_vgpr9"]).unwrap().observed
+            });
+            assert!(plain == audited && plain.len() == 2, "stride {stride}, EXEC {exec:#x}:\n{code}");
+        }
+    }
+}

@@ -11,12 +11,22 @@ use crate::lower::{Assumption, Lowered, Lowerer, unsupported};
 use crate::rows::{GFX8_UP, GFX9_UP};
 use crate::{Family, Fault};
 
+/// What an instruction adds to its base.
+#[derive(Clone, Copy)]
+enum Offset {
+    Immediate,
+    Register,
+    Both,
+}
+
+const FORMS: [(&str, Offset); 3] = [("IMM", Offset::Immediate), ("SGPR", Offset::Register), ("SGPR_IMM", Offset::Both)];
+
 pub(super) fn register(catalog: &mut Catalog) {
     for (size, dwords) in
         [("DWORD", 1), ("DWORDX2", 2), ("DWORDX3", 3), ("DWORDX4", 4), ("DWORDX8", 8), ("DWORDX16", 16)]
     {
-        for form in ["IMM", "IMM_ci", "SGPR", "SGPR_IMM"] {
-            let names = |stem| format!("{stem}_{size}_{form} {stem}_{size}_{form}_ec");
+        for (suffix, form) in FORMS.into_iter().chain([("IMM_ci", Offset::Immediate)]) {
+            let names = |stem| format!("{stem}_{size}_{suffix} {stem}_{size}_{suffix}_ec");
             catalog.add_all(&names("S_LOAD"), Family::Memory, move |l, instruction| {
                 let ([result], [base, offsets @ .., _]) = (&instruction.defs[..], &instruction.operands[..]) else {
                     return wrong_count(instruction);
@@ -34,7 +44,7 @@ pub(super) fn register(catalog: &mut Catalog) {
                 let value = l.scalar_buffer_load(instruction, descriptor, offset, dwords);
                 l.write(result, value)
             });
-            for unit in ["S", "S_BUFFER"].into_iter().filter(|_| matches!(dwords, 1 | 2 | 4) && form != "IMM_ci") {
+            for unit in ["S", "S_BUFFER"].into_iter().filter(|_| matches!(dwords, 1 | 2 | 4) && suffix != "IMM_ci") {
                 let lower = move |l: &mut Lowerer<'_>, instruction: &Instruction| {
                     l.scalar_write(instruction, form, 4 * dwords, |l, address, data| {
                         let value = l.source(data, 32 * dwords)?;
@@ -42,13 +52,13 @@ pub(super) fn register(catalog: &mut Catalog) {
                         Ok(())
                     })
                 };
-                catalog.add(format!("{unit}_STORE_{size}_{form}"), Family::Memory, lower).on(GFX8_UP);
+                catalog.add(format!("{unit}_STORE_{size}_{suffix}"), Family::Memory, lower).on(GFX8_UP);
             }
         }
     }
     let integer_atomics = vector_atomics().filter(|(name, ..)| !name.starts_with('F') && !name.contains("_F"));
-    for ((name, op, bits), form) in
-        integer_atomics.flat_map(|atomic| ["IMM", "SGPR", "SGPR_IMM"].map(|form| (atomic.clone(), form)))
+    for ((name, op, bits), (suffix, form)) in
+        integer_atomics.flat_map(|atomic| FORMS.map(|form| (atomic.clone(), form)))
     {
         for (unit, returning) in [("S", ""), ("S", "_RTN"), ("S_BUFFER", ""), ("S_BUFFER", "_RTN")] {
             let lower = move |l: &mut Lowerer<'_>, instruction: &Instruction| {
@@ -58,7 +68,7 @@ pub(super) fn register(catalog: &mut Catalog) {
                     instruction.defs.iter().try_for_each(|result| l.write(result, old))
                 })
             };
-            catalog.add(format!("{unit}_ATOMIC_{name}_{form}{returning}"), Family::Memory, lower).on(GFX9_UP);
+            catalog.add(format!("{unit}_ATOMIC_{name}_{suffix}{returning}"), Family::Memory, lower).on(GFX9_UP);
         }
     }
     catalog.add_all("G_AMDGPU_S_BUFFER_LOAD amdgcn.s.buffer.load", Family::Generic, |l, instruction| {
@@ -74,12 +84,12 @@ pub(super) fn register(catalog: &mut Catalog) {
 
 impl<'a> Lowerer<'a> {
     /// In bytes, as 64 bits.
-    fn scalar_offset(&mut self, offsets: &[Operand], form: &str) -> Lowered<Value<'a>> {
+    fn scalar_offset(&mut self, offsets: &[Operand], form: Offset) -> Lowered<Value<'a>> {
         let scale = if self.b.generation < Generation::Gfx8 { 4 } else { 1 };
         match (form, offsets) {
-            ("IMM" | "IMM_ci", [offset]) => Ok(self.b.signed(64, immediate(offset)?.wrapping_mul(scale))),
-            ("SGPR", [offset]) => Ok(self.uniform_source(offset, 32)?.zext(64)),
-            ("SGPR_IMM", [register, offset]) => {
+            (Offset::Immediate, [offset]) => Ok(self.b.signed(64, immediate(offset)?.wrapping_mul(scale))),
+            (Offset::Register, [offset]) => Ok(self.uniform_source(offset, 32)?.zext(64)),
+            (Offset::Both, [register, offset]) => {
                 Ok(self.uniform_source(register, 32)?.zext(64) + immediate(offset)?.wrapping_mul(scale))
             }
             _ => unsupported("an unexpected number of operands"),
@@ -91,7 +101,7 @@ impl<'a> Lowerer<'a> {
         instruction: &Instruction,
         base: &Operand,
         offsets: &[Operand],
-        form: &str,
+        form: Offset,
     ) -> Lowered<Value<'a>> {
         let address = self.uniform_source(base, 64)? + self.scalar_offset(offsets, form)?;
         self.require_aligned(instruction, address);
@@ -102,7 +112,7 @@ impl<'a> Lowerer<'a> {
     fn scalar_write(
         &mut self,
         instruction: &Instruction,
-        form: &str,
+        form: Offset,
         bytes: u32,
         access: impl FnOnce(&mut Self, Value<'a>, &Operand) -> Lowered,
     ) -> Lowered {
