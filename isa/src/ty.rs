@@ -14,7 +14,6 @@ impl AddressSpace {
     pub const CONSTANT: Self = Self(4);
     pub const PRIVATE: Self = Self(5);
     pub const CONSTANT_32BIT: Self = Self(6);
-    pub const BUFFER_RESOURCE: Self = Self(8);
 
     pub fn pointer_bits(self) -> u32 {
         match self.0 {

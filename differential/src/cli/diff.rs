@@ -67,7 +67,7 @@ impl Diff {
                 names[side].iter().map(|named| named.0).filter(|name| !by_name[other].contains_key(name)).collect();
             if !alone.is_empty() {
                 let (alone, path) = (some_of(&alone), sources[side].path.display());
-                let cause = format_args!("functions are matched by name, and this file lacks {alone} of {path}");
+                let cause = format!("functions are matched by name, and this file lacks {alone} of {path}");
                 reporter.report(Event::Error(Error::in_file(sources[other].path, cause)));
             }
         }

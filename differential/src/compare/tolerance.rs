@@ -15,6 +15,8 @@ pub(super) struct Dispute {
     pub site: Site,
     /// `None` for a page, whose dwords follow one another.
     pub lane: Option<usize>,
+    /// The size of the widest field that the operand can hold.
+    widest: usize,
     /// Each version's plain run, then those of its nudged runs that gave something new.
     samples: [Vec<Bytes>; 2],
     /// The positions of the bytes that differ with no excuse yet.
@@ -125,7 +127,9 @@ impl Dispute {
     }
 
     fn new(paired: &Paired<'_>, lane: Option<usize>) -> Self {
-        let mut dispute = Self { site: paired.site, lane, samples: Default::default(), open: Vec::new() };
+        let widest =
+            if lane.is_some() { paired.bits.div_ceil(16).next_power_of_two() as usize * 2 } else { usize::MAX };
+        let mut dispute = Self { site: paired.site, lane, widest, samples: Default::default(), open: Vec::new() };
         dispute.sample(paired);
         let [first, second] = [&dispute.samples[0][0], &dispute.samples[1][0]];
         let differs = |position: &usize| (first[*position].0 ^ second[*position].0) & !first[*position].1 != 0;
@@ -165,7 +169,8 @@ impl Dispute {
         self.open.retain(|&position| {
             let differing = samples[0][0][position].0 ^ samples[1][0][position].0;
             let unbounded = samples[0].iter().any(|first| differing & !first[position].1 == 0);
-            let sizes = widths.iter().map(|&bits| bits as usize / 8);
+            // A narrower operand may be a part of the float, or a conversion of it.
+            let sizes = widths.iter().map(|&bits| (bits as usize / 8).min(self.widest));
             let mut fields = sizes.flat_map(|size| fields_over(position, size, size.min(4)));
             !unbounded
                 && !fields.any(|(offset, size)| {

@@ -10,10 +10,6 @@ pub(super) fn targets(instruction: &Instruction) -> impl Iterator<Item = BlockId
     instruction.operands.iter().filter_map(|operand| if let Operand::Block(id) = operand { Some(*id) } else { None })
 }
 
-pub(super) fn is_jump(instruction: &Instruction) -> bool {
-    matches!(instruction.opcode.as_str(), "S_BRANCH" | "G_BR")
-}
-
 /// The positions of the blocks that may run after the one at this position.
 pub(super) fn successors(function: &Function, position: usize) -> BTreeSet<usize> {
     let block = &function.blocks[position];
@@ -21,8 +17,7 @@ pub(super) fn successors(function: &Function, position: usize) -> BTreeSet<usize
     if let Some(listed) = &block.successors {
         return listed.iter().filter_map(|(id, _)| position_of(*id)).collect();
     }
-    let stops = block.instructions.last().is_some_and(|last| is_jump(last) || last.is_return());
-    let next = Some(position + 1).filter(|&next| !stops && next < function.blocks.len());
+    let next = Some(position + 1).filter(|&next| block.falls_through() && next < function.blocks.len());
     block.instructions[block.first_terminator()..]
         .iter()
         .flat_map(targets)

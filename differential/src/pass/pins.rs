@@ -60,10 +60,6 @@ pub(super) fn writes(instruction: &Instruction) -> impl Iterator<Item = Place> {
     instruction.registers().filter(|operand| operand.is_def()).flat_map(places)
 }
 
-pub(super) fn is_call(instruction: &Instruction) -> bool {
-    instruction.opcode.contains("SI_CALL") || instruction.opcode == "S_SWAPPC_B64"
-}
-
 /// The results above `end` that are intact there and are not read afterwards, in program order.
 fn unused_results(
     block: &Block,
@@ -82,7 +78,7 @@ fn unused_results(
         let has_spares = instruction.opcode == "G_UNMERGE_VALUES" && !instruction.defs.iter().all(is_unused);
         // The legalizer moves these down into the branch that follows.
         let is_branch = matches!(instruction.intrinsic(), Some("amdgcn.if" | "amdgcn.else" | "amdgcn.loop"));
-        call_follows |= is_call(instruction);
+        call_follows |= instruction.is_call();
         let candidates = instruction.defs.iter().rev().filter(|result| {
             let clobbered = call_follows && result.as_physical().is_some();
             !has_spares && !is_branch && !clobbered && !result.flags.contains(RegFlags::DEAD) && is_unused(result)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wavecheck_isa::mir::{Function, Instruction};
 
-use super::pins::{Place, is_call, reads, writes};
+use super::pins::{Place, reads, writes};
 use crate::changes::Alignment;
 
 /// Whether a changed instruction of either version is observed, or feeds one that is.
@@ -36,7 +36,7 @@ fn observed_slice(function: &Function) -> Vec<bool> {
 fn is_observation(instruction: &Instruction) -> bool {
     let opcode = instruction.opcode.as_str();
     instruction.is_terminator()
-        || is_call(instruction)
+        || instruction.is_call()
         || opcode == "S_NOP" && instruction.uses().next().is_some()
         || instruction.memory.iter().any(|access| access.store)
         || opcode.starts_with("EXP")

@@ -100,6 +100,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// Whether control can run past the last instruction.
+    pub fn falls_through(&self) -> bool {
+        !self.instructions.last().is_some_and(|last| last.is_jump() || last.is_return())
+    }
+
     pub fn new(id: BlockId) -> Self {
         Self { id, ..Self::default() }
     }

@@ -65,7 +65,21 @@ impl Instruction {
         let opcode = self.opcode.as_str();
         matches!(opcode, "SI_RETURN" | "SI_RETURN_TO_EPILOG" | "S_SETPC_B64_return" | "S_SETPC_B64" | "ENDPGM_TRAP")
             || opcode.starts_with("S_ENDPGM")
-            || opcode.starts_with("SI_TCRETURN")
+            || self.is_tail_call()
+    }
+
+    pub fn is_tail_call(&self) -> bool {
+        self.opcode.starts_with("SI_TCRETURN")
+    }
+
+    /// Tail calls count too.
+    pub fn is_call(&self) -> bool {
+        matches!(self.opcode.as_str(), "SI_CALL" | "SI_CALL_ISEL" | "G_SI_CALL" | "S_SWAPPC_B64") || self.is_tail_call()
+    }
+
+    /// Whether this is an unconditional branch.
+    pub fn is_jump(&self) -> bool {
+        matches!(self.opcode.as_str(), "S_BRANCH" | "G_BR")
     }
 
     /// Whether only other terminators may follow this in its block.

@@ -8,6 +8,7 @@ mod header;
 mod instruction;
 mod keyword;
 mod operand;
+mod predicate;
 mod print;
 mod read;
 
@@ -16,4 +17,5 @@ pub use function::{Block, BlockId, Constraint, Function, Module, VirtualInfo};
 pub use header::{FrameObject, Yaml};
 pub use instruction::{Flags, Instruction, MemoryOperand};
 pub use operand::{FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};
+pub use predicate::{FloatPredicate, IntPredicate};
 pub use read::{DumpBody, DumpEntry, read_dump};

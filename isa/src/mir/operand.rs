@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use super::BlockId;
+use super::{BlockId, FloatPredicate, IntPredicate};
 use crate::{PhysReg, SubReg};
 
 /// A virtual register: its number, or for a named one its order of appearance after [`VReg::FIRST_NAMED`].
@@ -117,10 +117,8 @@ pub enum Operand {
     },
     /// `intrinsic(@llvm.name)`, without the `@`.
     Intrinsic(String),
-    /// The word in `intpred(..)`.
-    IntPredicate(String),
-    /// The word in `floatpred(..)`.
-    FloatPredicate(String),
+    IntPredicate(IntPredicate),
+    FloatPredicate(FloatPredicate),
     /// `None` is an `undef` element.
     ShuffleMask(Vec<Option<u32>>),
     /// Register masks, metadata, block addresses and the like, as written.

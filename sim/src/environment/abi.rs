@@ -21,14 +21,6 @@ pub(crate) enum Seed {
     WorkitemIds([Option<u8>; 3]),
 }
 
-pub(crate) fn is_tail_call(instruction: &Instruction) -> bool {
-    instruction.opcode.starts_with("SI_TCRETURN")
-}
-
-pub(crate) fn is_call(instruction: &Instruction) -> bool {
-    matches!(instruction.opcode.as_str(), "SI_CALL" | "SI_CALL_ISEL" | "G_SI_CALL") || is_tail_call(instruction)
-}
-
 /// The key under `argumentInfo` of each intrinsic that reads a preloaded register.
 const PRELOADED: &[(&str, &str)] = &[
     ("amdgcn.workitem.id.x", "workItemIDX"),

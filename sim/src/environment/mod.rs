@@ -9,7 +9,7 @@ mod symbols;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub(crate) use abi::{Seed, is_call, is_tail_call};
+pub(crate) use abi::Seed;
 pub(crate) use frame::Frame;
 pub use results::fall_off_results;
 pub(crate) use results::returned_operands;
@@ -80,7 +80,7 @@ impl<'a> Environment<'a> {
         let features = signature.and_then(|signature| signature.attributes.get("target-features"));
         context.flat_scratch |= features.is_some_and(|features| features.contains("+enable-flat-scratch"));
 
-        let has_calls = instructions().any(is_call);
+        let has_calls = instructions().any(Instruction::is_call);
         let is_private = |instruction: &Instruction| {
             instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
         };

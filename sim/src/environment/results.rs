@@ -5,23 +5,18 @@ use std::collections::BTreeSet;
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand};
 
-use super::is_tail_call;
-
 /// The registers that a return or an `S_NOP` keeps alive.
 pub(crate) fn returned_operands(instruction: &Instruction) -> impl Iterator<Item = &RegOperand> {
     let explicit = instruction.operands.iter().filter_map(|operand| operand.as_register());
     let listed = explicit.filter(|_| instruction.opcode == "SI_RETURN_TO_EPILOG").chain(&instruction.implicit);
     listed.filter(|operand| {
-        !is_tail_call(instruction) && !operand.is_def() && operand.as_physical() != Some(PhysReg::MODE)
+        !instruction.is_tail_call() && !operand.is_def() && operand.as_physical() != Some(PhysReg::MODE)
     })
 }
 
 /// Where a function falls off its end, the physical registers that it names as live results and does not read again.
 pub fn fall_off_results(function: &Function) -> Vec<PhysReg> {
-    let ends = |instruction: &Instruction| {
-        instruction.is_return() || matches!(instruction.opcode.as_str(), "S_BRANCH" | "G_BR")
-    };
-    if function.blocks.last().is_none_or(|last| last.instructions.last().is_some_and(ends)) {
+    if function.blocks.last().is_none_or(|last| !last.falls_through()) {
         return Vec::new();
     }
     let mut unread = BTreeSet::new();

@@ -7,7 +7,7 @@ use super::{Lowered, Lowerer, Scope, unsupported};
 use crate::Family;
 use crate::build::Word;
 use crate::catalog::Catalog;
-use crate::environment::{Frame, is_call, is_tail_call};
+use crate::environment::Frame;
 use crate::layout::PROGRAM_COUNTER;
 use crate::micro::Code;
 
@@ -25,7 +25,7 @@ impl Lowerer<'_> {
         let (function, pointer) = (self.scope.function, self.env.stack_pointer);
         let moves_pointer =
             |instruction: &Instruction| instruction.defs.iter().any(|result| result.as_physical() == Some(pointer));
-        if function.instructions().any(|call| is_call(call) && !is_tail_call(call))
+        if function.instructions().any(|call| call.is_call() && !call.is_tail_call())
             && !function.instructions().any(moves_pointer)
         {
             let size = self.scope.frame.as_ref().unwrap_or(&self.env.frame).size;
@@ -44,7 +44,7 @@ impl Lowerer<'_> {
         if self.scope.depth == MOST_DEPTH || *name == self.scope.function.name {
             return unsupported("recursion");
         }
-        let (b, pointer, is_tail) = (self.b, self.env.stack_pointer, is_tail_call(call));
+        let (b, pointer, is_tail) = (self.b, self.env.stack_pointer, call.is_tail_call());
         let own_base = b.exact(32, [self.scope.frame_base]) << self.env.stack_scale_log();
         let entry_pointer = if is_tail { own_base } else { self.read_physical(pointer) };
         let (saved_pointer, base) = (b.register(true), b.register(true));

@@ -194,11 +194,10 @@ impl<'a> Lowerer<'a> {
 
     /// Goes on to the next block, or ends the function where there is none to go to.
     pub(super) fn fall_through(&mut self, block: &Block, next: Option<&Block>) -> Lowered {
-        let ends = |last: &Instruction| last.is_return() || matches!(last.opcode.as_str(), "S_BRANCH" | "G_BR");
         let follows =
             |next: &&Block| block.successors.as_ref().is_none_or(|all| all.iter().any(|(id, _)| *id == next.id));
         match next.filter(follows) {
-            _ if block.instructions.last().is_some_and(ends) => {}
+            _ if !block.falls_through() => {}
             Some(next) => self.pass_wave_phis(next.id)?,
             None => self.fall_off()?,
         }

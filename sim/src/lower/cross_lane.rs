@@ -1,7 +1,7 @@
 //! Instructions and intrinsics that see other lanes, or inactive ones.
 
 use wavecheck_isa::PhysReg;
-use wavecheck_isa::mir::{Instruction, Operand, RegFlags, RegOperand};
+use wavecheck_isa::mir::{FloatPredicate, Instruction, IntPredicate, Operand, RegFlags, RegOperand};
 
 use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
 use super::{Lowered, Lowerer, invalid, unsupported};
@@ -155,17 +155,15 @@ fn votes(catalog: &mut Catalog) {
         let quads = whole_quads(l.source(condition, 64)?);
         l.write(result, quads)
     });
-    // LLVM numbers the float predicates from 0 and the integer ones from 32, in these orders.
-    const FLOAT: &str = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true";
-    const INT: &str = "eq ne ugt uge ult ule sgt sge slt sle";
     catalog.add_all("amdgcn.icmp amdgcn.fcmp", Family::CrossLane, |l, instruction| {
         let ([result], [a, b, number]) = shape(instruction)?;
-        let (a, b, number) = (l.typed(a)?, l.typed(b)?, immediate(number)? as usize);
-        let holds = match number.checked_sub(32) {
-            Some(number) => INT.split(' ').nth(number).and_then(int_predicate).map(|predicate| predicate([a, b, a, b])),
-            None => FLOAT.split(' ').nth(number).and_then(float_predicate).map(|predicate| predicate([a, b, a, b])),
+        let (a, b, number) = (l.typed(a)?, l.typed(b)?, immediate(number)?);
+        let holds = match (IntPredicate::from_repr(number), FloatPredicate::from_repr(number)) {
+            (Some(predicate), _) => int_predicate(predicate)([a, b, a, b]),
+            (_, Some(predicate)) => float_predicate(predicate)([a, b, a, b]),
+            _ => return invalid("an unknown predicate"),
         };
-        holds.map_or_else(|| invalid("an unknown predicate"), |holds| l.write(result, holds.ballot()))
+        l.write(result, holds.ballot())
     });
 }
 

@@ -22,11 +22,11 @@ pub(super) fn register(catalog: &mut Catalog) {
         },
     );
     catalog.add("G_ICMP", Family::Generic, |l, instruction| match instruction.operands.first() {
-        Some(Operand::IntPredicate(name)) => l.compare(instruction, int_predicate(name)),
+        Some(Operand::IntPredicate(predicate)) => l.compare(instruction, int_predicate(*predicate)),
         _ => invalid("no predicate"),
     });
     catalog.add("G_FCMP", Family::Generic, |l, instruction| match instruction.operands.first() {
-        Some(Operand::FloatPredicate(name)) => l.compare(instruction, float_predicate(name)),
+        Some(Operand::FloatPredicate(predicate)) => l.compare(instruction, float_predicate(*predicate)),
         _ => invalid("no predicate"),
     });
     catalog.add("G_ADDRSPACE_CAST", Family::Generic, |l, instruction| l.cast_pointers(instruction, true));
@@ -140,8 +140,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn compare(&mut self, instruction: &Instruction, predicate: Option<impl Compute>) -> Lowered {
-        let Some(predicate) = predicate else { return invalid("an unknown predicate") };
+    fn compare(&mut self, instruction: &Instruction, predicate: impl Compute) -> Lowered {
         let (_, [_, operands @ ..]) = shape::<1, 3>(instruction)?;
         let flags = if instruction.opcode == "G_FCMP" {
             self.float_flags(instruction)

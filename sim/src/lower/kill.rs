@@ -1,7 +1,7 @@
 //! Ending early: killing a pixel shader's lanes, and traps.
 
 use wavecheck_isa::PhysReg;
-use wavecheck_isa::mir::Instruction;
+use wavecheck_isa::mir::{FloatPredicate, Instruction};
 
 use super::operand::{immediate, shape};
 use super::{Lowered, Lowerer, unsupported};
@@ -12,9 +12,14 @@ use crate::environment::Seed;
 use crate::micro::Code;
 use crate::rows::float_predicate;
 
-/// The conditions of `SI_KILL_F32_COND_IMM`, as LLVM numbers them. From 16 they repeat with NaNs not mattering.
-const CONDITIONS: &str =
-    "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true false oeq ogt oge olt ole une";
+/// The condition of `SI_KILL_F32_COND_IMM`. From 16 the numbers repeat, with NaNs not mattering.
+fn kill_condition(number: i64) -> Option<FloatPredicate> {
+    match number {
+        16..22 => FloatPredicate::from_repr(number - 16),
+        22 => Some(FloatPredicate::Une),
+        _ => FloatPredicate::from_repr(number),
+    }
+}
 
 /// The number of the trap that only stops a debugger.
 const DEBUG_TRAP: i64 = 3;
@@ -34,8 +39,7 @@ pub(super) fn register(catalog: &mut Catalog) {
         Family::Control,
         |l, instruction| {
             let ([], [a, b, condition]) = shape(instruction)?;
-            let Some(keeps) = CONDITIONS.split(' ').nth(immediate(condition)? as usize).and_then(float_predicate)
-            else {
+            let Some(keeps) = kill_condition(immediate(condition)?).map(float_predicate) else {
                 return unsupported("an unknown condition");
             };
             let (a, b) = (l.source(a, 32)?, l.source(b, 32)?);

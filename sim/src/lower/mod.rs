@@ -28,7 +28,7 @@ use wavecheck_isa::{PhysReg, Unit};
 
 use crate::build::{Builder, FloatMode, Value, Word};
 use crate::catalog::{self, Catalog, Handler};
-use crate::environment::{Frame, is_call};
+use crate::environment::Frame;
 use crate::micro::{Code, Label, Slot};
 use crate::outcome::Coverage;
 use crate::program::{Entry, Point};
@@ -231,8 +231,13 @@ impl<'a> Lowerer<'a> {
         let exec = self.exec();
         self.b.activate(exec);
         let functions = || {
-            std::iter::once(self.scope.function)
-                .chain(self.env.context.callees.iter().filter(|_| self.scope.function.instructions().any(is_call)))
+            std::iter::once(self.scope.function).chain(
+                self.env
+                    .context
+                    .callees
+                    .iter()
+                    .filter(|_| self.scope.function.instructions().any(Instruction::is_call)),
+            )
         };
         if functions().flat_map(Function::instructions).any(|instruction| instruction.opcode.starts_with("S_SETREG")) {
             let (mode, slot) = (self.b.mode.get(), self.b.register(true));
@@ -259,7 +264,7 @@ impl<'a> Lowerer<'a> {
             entries: registers.chain(self.preloaded).collect(),
             segments: self.segments,
             segment_count: self.segment_count,
-            frame_objects: own_frame.filter(|_| !function.instructions().any(is_call)),
+            frame_objects: own_frame.filter(|_| !function.instructions().any(Instruction::is_call)),
             assumptions: self.assumptions,
             inputs: Vec::new(),
             is_audited: self.extra == Extra::Audit,
@@ -277,7 +282,7 @@ impl<'a> Lowerer<'a> {
             self.enter_block(block)?;
             let first_terminator = block.first_terminator();
             let runs =
-                block.instructions.split_inclusive(|instruction| instruction.is_terminator() || is_call(instruction));
+                block.instructions.split_inclusive(|instruction| instruction.is_terminator() || instruction.is_call());
             let mut offset = 0;
             for run in runs {
                 self.count(run);
@@ -357,7 +362,7 @@ impl<'a> Lowerer<'a> {
             self.b.activate(lanes);
         }
         self.b.end_instruction();
-        if self.extra == Extra::Trace && self.scope.depth == 0 && !is_call(instruction) {
+        if self.extra == Extra::Trace && self.scope.depth == 0 && !instruction.is_call() {
             self.trace(instruction)?;
         }
         Ok(())

@@ -239,19 +239,19 @@ fn arithmetic(t: &mut Table) {
 }
 
 fn comparisons(t: &mut Table) {
-    for (condition, name) in INT_CONDITIONS.into_iter().enumerate().filter(|(_, name)| name.len() == 2) {
+    for (name, orders) in INT_CONDITIONS.into_iter().filter(|(name, _)| !matches!(*name, "F" | "T")) {
         let name = if name == "NE" { "LG" } else { name };
         for (sign, signed) in [('U', false), ('I', true)] {
             t.add(format!("S_CMP_{name}_{sign}32"), 0, &[32, 32], Computed, move |[a, b, ..]| {
-                compare_ints(condition, signed, a, b)
+                compare_ints(orders, signed, a, b)
             });
             t.add(format!("S_CMPK_{name}_{sign}32"), 0, &[32, 16], Computed, move |[a, k, ..]| {
-                compare_ints(condition, signed, a, k.extend(32, signed))
+                compare_ints(orders, signed, a, k.extend(32, signed))
             });
         }
         if matches!(name, "EQ" | "LG") {
             t.add(format!("S_CMP_{name}_U64"), 0, &[64, 64], Computed, move |[a, b, ..]| {
-                compare_ints(condition, false, a, b)
+                compare_ints(orders, false, a, b)
             })
             .on(GFX8_UP);
         }

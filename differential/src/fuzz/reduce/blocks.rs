@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wavecheck_isa::mir::{Function, Instruction, Operand};
 
 use super::edits::edited;
-use crate::fuzz::flow::{is_jump, successors};
+use crate::fuzz::flow::successors;
 
 /// Each branch, always going one of its forward ways.
 pub(super) fn all(function: &Function) -> impl Iterator<Item = Function> {
@@ -67,7 +67,7 @@ fn repair_phis(function: &mut Function) {
 fn merge_neighbours(function: &mut Function) -> bool {
     let is_straight = |&second: &usize| {
         let first = &function.blocks[second - 1];
-        first.instructions[first.first_terminator()..].iter().all(is_jump)
+        first.instructions[first.first_terminator()..].iter().all(Instruction::is_jump)
             && successors(function, second - 1).into_iter().eq([second])
             && predecessors(function, second) == [second - 1]
     };

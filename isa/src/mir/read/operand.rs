@@ -1,5 +1,7 @@
 //! The operands that are not registers.
 
+use std::str::FromStr;
+
 use super::cursor::Cursor;
 use super::registers::subregister;
 use crate::Type;
@@ -96,17 +98,8 @@ fn worded(cursor: &mut Cursor) -> Parsed<Operand> {
             cursor.expect("@")?;
             cursor.name().map(Operand::Intrinsic)
         }),
-        "intpred" => {
-            let known = ["eq", "ne", "sgt", "sge", "slt", "sle", "ugt", "uge", "ult", "ule"];
-            predicate(cursor, &known).map(Operand::IntPredicate)
-        }
-        "floatpred" => {
-            let known = [
-                "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule",
-                "une", "true",
-            ];
-            predicate(cursor, &known).map(Operand::FloatPredicate)
-        }
+        "intpred" => parenthesized(cursor, predicate).map(Operand::IntPredicate),
+        "floatpred" => parenthesized(cursor, predicate).map(Operand::FloatPredicate),
         "shufflemask" => parenthesized(cursor, shuffle_mask),
         "target-flags" => {
             let flags = parenthesized(cursor, |cursor| cursor.balanced(|_| false))?;
@@ -125,10 +118,9 @@ fn worded(cursor: &mut Cursor) -> Parsed<Operand> {
     }
 }
 
-fn predicate(cursor: &mut Cursor, known: &[&str]) -> Parsed<String> {
-    parenthesized(cursor, |cursor| {
-        if known.contains(&cursor.peek_word()) { cursor.name() } else { Err(cursor.expected("a predicate")) }
-    })
+fn predicate<P: FromStr>(cursor: &mut Cursor) -> Parsed<P> {
+    let predicate = cursor.peek_word().parse().map_err(|_| cursor.expected("a predicate"))?;
+    cursor.name().map(|_| predicate)
 }
 
 fn shuffle_mask(cursor: &mut Cursor) -> Parsed<Operand> {

@@ -1,6 +1,8 @@
-//! Physical registers, subregister indices, register classes and banks.
+//! Physical registers.
 
 use std::fmt;
+
+use super::SubReg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -188,8 +190,8 @@ impl PhysReg {
     pub fn extent(self) -> SubReg {
         match self.half {
             None => SubReg::dwords(0, self.dwords.into()),
-            Some(Half::Low) => SubReg { offset: 0, bits: 16 },
-            Some(Half::High) => SubReg { offset: 16, bits: 16 },
+            Some(Half::Low) => SubReg::LO16,
+            Some(Half::High) => SubReg::HI16,
         }
     }
 
@@ -223,144 +225,6 @@ impl fmt::Display for PhysReg {
     }
 }
 
-/// A range of bits in a register, such as `sub2_sub3` or `hi16`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SubReg {
-    offset: u32,
-    bits: u32,
-}
-
-impl SubReg {
-    pub const fn dwords(first: u32, count: u32) -> Self {
-        Self { offset: first * 32, bits: count * 32 }
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        let dword = |part: &str| part.strip_prefix("sub")?.parse::<u32>().ok().filter(|&index| index < 32);
-        let (mut parts, mut whole) = (name.split('_').peekable(), None::<Self>);
-        // A range that has no name of its own is spelled as all its halves.
-        while let Some(part) = parts.next() {
-            let is_half = |part: &&str| matches!(*part, "lo16" | "hi16");
-            let (index, half) = if is_half(&part) { (0, Some(part)) } else { (dword(part)?, parts.next_if(is_half)) };
-            let next = Self {
-                offset: index * 32 + if half == Some("hi16") { 16 } else { 0 },
-                bits: if half.is_some() { 16 } else { 32 },
-            };
-            whole = Some(match whole {
-                None => next,
-                Some(whole) if whole.offset + whole.bits == next.offset => {
-                    Self { bits: whole.bits + next.bits, ..whole }
-                }
-                Some(_) => return None,
-            });
-        }
-        whole.filter(|whole| whole.bits == 16 || (whole.offset | whole.bits).is_multiple_of(32))
-    }
-
-    /// The subregister that LLVM's enumeration gives this number, if it is one dword or among the first few.
-    pub fn from_number(number: i64) -> Option<Self> {
-        // The gaps hold the wider indices that start at the same dword, and fewer of those fit near the end.
-        const NUMBERS: [i64; 32] = [
-            3, 11, 21, 31, 41, 51, 61, 71, 81, 91, 101, 111, 121, 131, 141, 151, 161, 171, 180, 189, 198, 207, 216,
-            225, 234, 243, 251, 259, 266, 272, 277, 281,
-        ];
-        match number {
-            1 => Self::from_name("hi16"),
-            2 => Self::from_name("lo16"),
-            4 => Some(Self::dwords(0, 2)),
-            _ => NUMBERS.binary_search(&number).ok().map(|index| Self::dwords(index as u32, 1)),
-        }
-    }
-
-    /// The position of the lowest bit.
-    pub fn offset(self) -> u32 {
-        self.offset
-    }
-
-    pub fn bits(self) -> u32 {
-        self.bits
-    }
-}
-
-impl fmt::Display for SubReg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let first = self.offset / 32;
-        if self.bits == 16 {
-            if first > 0 {
-                write!(f, "sub{first}_")?;
-            }
-            return f.write_str(if self.offset.is_multiple_of(32) { "lo16" } else { "hi16" });
-        }
-        write!(f, "sub{first}")?;
-        (1..self.bits / 32).try_for_each(|offset| write!(f, "_sub{}", first + offset))
-    }
-}
-
-/// GlobalISel's register banks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Bank {
-    Sgpr,
-    Vgpr,
-    Agpr,
-    /// Booleans with one bit for each lane.
-    Vcc,
-}
-
-impl Bank {
-    pub fn from_name(name: &str) -> Option<Self> {
-        [Self::Sgpr, Self::Vgpr, Self::Agpr, Self::Vcc].into_iter().find(|bank| bank.name() == name)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Sgpr => "sgpr",
-            Self::Vgpr => "vgpr",
-            Self::Agpr => "agpr",
-            Self::Vcc => "vcc",
-        }
-    }
-}
-
-/// A register class. Its width and file follow from its name, so new classes need no table.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RegClass {
-    name: Box<str>,
-    bits: u32,
-    vector: bool,
-}
-
-impl RegClass {
-    pub fn from_name(name: &str) -> Option<Self> {
-        let mut parts = name.split('_').skip_while(|part| matches!(*part, "gfx" | "ccr" | "pseudo"));
-        let vector = match parts.next()? {
-            "vgpr" | "vreg" | "agpr" | "areg" | "av" | "vs" | "vregorlds" => true,
-            "sgpr" | "sreg" | "ttmp" | "m0" | "scc" | "sregorlds" | "lds" => false,
-            _ => return None,
-        };
-        let bits = match parts.next()? {
-            "class" | "direct" => 32,
-            "lo16" | "hi16" => 16,
-            "1" if !vector => 64,
-            digits => digits.parse().ok().filter(|&bits| (1..=1024).contains(&bits))?,
-        };
-        Some(Self { name: name.into(), bits, vector })
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The width, which is 1 only for `vreg_1`.
-    pub fn bits(&self) -> u32 {
-        self.bits
-    }
-
-    pub fn is_vector(&self) -> bool {
-        self.vector
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -377,29 +241,6 @@ mod tests {
     fn impossible_registers_are_refused() {
         for name in ["vgpr256", "vgpr0_vgpr2", "vgpr0_sgpr1", "sgpr", "m0_hi", "vcc_lo16", "vgpr65535_vgpr0"] {
             assert_eq!(PhysReg::from_name(name), None, "{name}");
-        }
-    }
-
-    #[test]
-    fn subregisters_name_their_bits() {
-        for (name, offset, bits) in [("sub0", 0, 32), ("sub2_sub3", 64, 64), ("hi16", 16, 16), ("sub1_lo16", 32, 16)] {
-            let subreg = SubReg::from_name(name).unwrap();
-            assert_eq!((subreg.offset(), subreg.bits(), subreg.to_string()), (offset, bits, name.to_owned()));
-        }
-        assert_eq!(SubReg::from_name("sub0_sub2"), None);
-        assert_eq!(SubReg::from_name("sub1_lo16_sub1_hi16_sub2_lo16_sub2_hi16"), Some(SubReg::dwords(1, 2)));
-    }
-
-    #[test]
-    fn class_names_give_width_and_file() {
-        for (name, bits, vector) in [
-            ("vreg_96_align2", 96, true),
-            ("sreg_1_xexec", 64, false),
-            ("gfx_ccr_sgpr_64", 64, false),
-            ("vreg_1", 1, true),
-        ] {
-            let class = RegClass::from_name(name).unwrap();
-            assert_eq!((class.bits(), class.is_vector()), (bits, vector), "{name}");
         }
     }
 }
