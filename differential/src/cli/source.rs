@@ -32,7 +32,8 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     let text = String::from_utf8_lossy(&bytes);
     match text.trim_start_matches('\u{feff}') {
         text if text.trim().is_empty() => refuse("the file is empty"),
-        text => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+        // Text that was copied from a web page has no-break spaces.
+        text => Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")),
     }
 }
 

@@ -4,7 +4,7 @@ use crate::desk::{Desk, constant, function};
 
 #[test]
 fn equal_functions_are_unchanged_however_they_are_saved() {
-    let saved_elsewhere = format!("\u{feff}{}", constant("f", 1).replace('\n', " \r\n"));
+    let saved_elsewhere = format!("\u{feff}{}", constant("f", 1).replace(' ', "\u{a0}").replace('\n', " \r\n"));
     let outcome = Desk::with(&[("a.mir", &constant("f", 1)), ("b.mir", &saved_elsewhere)])
         .run("diff a.mir b.mir --json --mcpu fiji");
     assert_eq!(outcome.rows(&["file", "line", "function", "mcpu", "verdict"]), ["a.mir null f fiji unchanged"]);
