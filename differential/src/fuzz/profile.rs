@@ -166,7 +166,7 @@ const PASSES: &[(&str, Profile)] = &[
     ("amdgpu-regbank-combiner", Profile::new(Stage::Banked).leaning(&[(Modifier, 30)]).floats(50)),
     ("instruction-select", Profile::new(Stage::Banked)),
     ("builtin:dpp-combine", SHUFFLES),
-    ("builtin:legalize-sextload", Profile::new(Stage::Generic).leaning(&[(ExtendingLoad, 400)]).floats(5)),
+    ("builtin:legalize-sextload", Profile::new(Stage::Generic).leaning(&[(ExtendingLoad, 2000)]).floats(0)),
     ("builtin:legalize-fsin", Profile::new(Stage::Generic).favouring(&["G_FSIN"]).floats(85)),
     ("builtin:split-buffer-load", Profile::new(Stage::Generic).leaning(&[(ScalarBufferLoad, 90)])),
     ("builtin:select-tbuffer-load", Profile::new(Stage::Generic).leaning(&[(TypedBufferLoad, 90)])),
