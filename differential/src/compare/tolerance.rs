@@ -15,8 +15,6 @@ pub(super) struct Dispute {
     pub site: Site,
     /// `None` for a page, whose dwords follow one another.
     pub lane: Option<usize>,
-    /// The size of the widest field that the operand can hold.
-    widest: usize,
     /// Each version's plain run, then those of its nudged runs that gave something new.
     samples: [Vec<Bytes>; 2],
     /// The positions of the bytes that differ with no excuse yet.
@@ -127,9 +125,7 @@ impl Dispute {
     }
 
     fn new(paired: &Paired<'_>, lane: Option<usize>) -> Self {
-        let widest =
-            if lane.is_some() { paired.bits.div_ceil(16).next_power_of_two() as usize * 2 } else { usize::MAX };
-        let mut dispute = Self { site: paired.site, lane, widest, samples: Default::default(), open: Vec::new() };
+        let mut dispute = Self { site: paired.site, lane, samples: Default::default(), open: Vec::new() };
         dispute.sample(paired);
         let [first, second] = [&dispute.samples[0][0], &dispute.samples[1][0]];
         let differs = |position: &usize| (first[*position].0 ^ second[*position].0) & !first[*position].1 != 0;
@@ -169,9 +165,11 @@ impl Dispute {
         self.open.retain(|&position| {
             let differing = samples[0][0][position].0 ^ samples[1][0][position].0;
             let unbounded = samples[0].iter().any(|first| differing & !first[position].1 == 0);
-            // A narrower operand may be a part of the float, or a conversion of it.
-            let sizes = widths.iter().map(|&bits| (bits as usize / 8).min(self.widest));
-            let mut fields = sizes.flat_map(|size| fields_over(position, size, size.min(4)));
+            let sizes = widths.iter().map(|&bits| bits as usize / 8);
+            let mut fields = sizes
+                .flat_map(|size| fields_over(position, size, size.min(4)))
+                .map(|(offset, size)| (offset, defined_size(&samples[0][0], offset, size)))
+                .filter(|(offset, size)| position < offset + size);
             !unbounded
                 && !fields.any(|(offset, size)| {
                     ranges_meet(
@@ -190,6 +188,16 @@ fn fields_over(position: usize, size: usize, step: usize) -> impl Iterator<Item 
     ((position + 1).saturating_sub(size)..=position)
         .filter(move |offset| offset % step == 0)
         .map(move |offset| (offset, size))
+}
+
+/// Halves a field whose upper half is undefined or missing. The rest may be a part of the float, or a conversion of it.
+fn defined_size(bytes: &Bytes, offset: usize, size: usize) -> usize {
+    let mut upper_half = bytes.iter().skip(offset + size / 2).take(size / 2);
+    if size > 2 && upper_half.all(|&(_, undefined)| undefined == u8::MAX) {
+        defined_size(bytes, offset, size / 2)
+    } else {
+        size
+    }
 }
 
 fn ranges_meet([first, second]: [Vec<Field>; 2]) -> bool {
