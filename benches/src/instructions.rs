@@ -45,6 +45,10 @@ const COMMON: &[&str] = &[
     "v3 = V_FLOOR_F32_e32 v4",
     "v3 = V_RCP_F32_e32 v4",
     "v3 = V_SQRT_F32_e32 v4",
+    "v3 = V_LDEXP_F32_e64 0, v4, 0, v1, 0, 0",
+    "v3, $vcc = V_DIV_SCALE_F32_e64 0, v4, 0, v5, 0, v4, 0, 0\nbb.{next}:",
+    "v3 = V_DIV_FMAS_F32_e64 0, v4, 0, v5, 0, v6, 0, 0, implicit $vcc",
+    "v3 = V_DIV_FIXUP_F32_e64 0, v4, 0, v5, 0, v6, 0, 0",
     "v3 = V_CVT_F32_U32_e32 v1",
     "v3 = V_CVT_U32_F32_e32 v4",
     "v3 = V_CVT_F32_F16_e32 v7",
@@ -53,6 +57,7 @@ const COMMON: &[&str] = &[
     "v3 = V_FMA_F16_gfx9_e64 0, v7, 0, v8, 0, v9, 0, 0, 0",
     "v3 = V_MAX_F16_e32 v7, v8",
     "v3 = V_PK_MUL_F16 8, v7, 8, v8, 0, 0, 0, 0, 0",
+    "v3 = V_PK_FMA_F16 8, v7, 8, v8, 8, v9, 0, 0, 0, 0, 0",
     "v2_vgpr3 = V_ADD_F64_e64 0, v10_vgpr11, 0, v12_vgpr13, 0, 0",
     "v2_vgpr3 = V_FMA_F64_e64 0, v10_vgpr11, 0, v12_vgpr13, 0, v12_vgpr13, 0, 0",
     "v2_vgpr3 = V_MAX_F64_e64 0, v10_vgpr11, 0, v12_vgpr13, 0, 0",
@@ -65,12 +70,7 @@ const COMMON: &[&str] = &[
 ];
 
 /// Those that call a function of the host in each lane.
-const HOSTED: &[&str] = &[
-    "v3 = V_EXP_F32_e32 v4",
-    "v3 = V_SIN_F32_e32 v4",
-    "v3 = V_LDEXP_F32_e64 0, v4, 0, 3, 0, 0",
-    "v3 = V_DIV_FIXUP_F32_e64 0, v4, 0, v5, 0, v6, 0, 0",
-];
+const HOSTED: &[&str] = &["v3 = V_EXP_F32_e32 v4", "v3 = V_SIN_F32_e32 v4"];
 
 /// A loop for each instruction, named after its opcode, under the name of its group.
 pub fn groups() -> [(&'static str, Vec<Loop>); 2] {

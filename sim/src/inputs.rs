@@ -167,8 +167,11 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
             ]
         }
         Code::Float(FloatOp::FromInt { .. }, ..) => vec![],
+        Code::Float(FloatOp::Ldexp, format, _) => floats(format)[..2].to_vec(),
         Code::Float(FloatOp::From(format), ..) | Code::Float(_, format, _) => floats(format),
-        Code::Nudge(_) | Code::Opaque(_) => vec![wanted],
+        Code::PackedFloat(_) => floats(Format::Half),
+        Code::Nudge(_) | Code::Opaque(_) | Code::Junk => vec![wanted],
+        Code::ShuffleOr(_) | Code::PackedInt(_) => vec![wanted, wanted],
         Code::Splat | Code::ReadFirstLane | Code::ReadLane | Code::Shuffle(_) | Code::Gather => vec![wanted],
         Code::SelectByMask | Code::SelectBySource(_) => vec![none, none, wanted, wanted],
         Code::Scalar(int) | Code::Vector(int) => operand_roles(int, wanted).to_vec(),

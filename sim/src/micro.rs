@@ -1,7 +1,7 @@
 //! The flat code that a function is lowered to: a few dozen operations on numbered slots of one dword.
 
 use crate::Fault;
-use crate::primitive::{BufferAccess, FloatOp, Format, Fusion, IntOp};
+use crate::primitive::{BufferAccess, FloatOp, Format, Fusion, IntOp, PackedFloat, PackedInt};
 
 /// A dword of the wave's state: one for the whole wave if scalar, else one for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -77,13 +77,15 @@ pub(crate) enum Code {
     Scalar(IntOp),
     Vector(IntOp),
     Fused(Fusion),
+    PackedInt(PackedInt),
     /// An operand that is a half may have anything above it.
     Float(FloatOp, Format, Denormals),
+    PackedFloat(PackedFloat),
     /// Calls an entry of `Tables::opaque` in each active lane, or once for a scalar result.
     Opaque(u32),
     /// Copies a float, or in a nudged run moves it by its error bound: a count of ulps, then an f64.
     Nudge(Format),
-    /// An undefined dword.
+    /// Undefined bits, except where the second operand, a constant, has ones. There they are those of the first.
     Junk,
 
     Splat,
@@ -103,6 +105,8 @@ pub(crate) enum Code {
     ShuffleMask(u32),
     /// [`Self::SelectByMask`] with that mask in the place of its own.
     SelectBySource(u32),
+    /// [`Self::Shuffle`], with the second operand in the lanes outside that mask.
+    ShuffleOr(u32),
     /// Each lane reads the lane that it names.
     Gather,
     /// Each active lane writes to the lane that it names. The rest get zero.

@@ -117,6 +117,7 @@ impl Program {
     pub fn float_widths(&self) -> impl Iterator<Item = u32> {
         self.tables.code.iter().filter_map(|op| match op.code {
             Code::Float(_, format, _) | Code::Nudge(format) => Some(format.bits()),
+            Code::PackedFloat(_) => Some(16),
             _ => None,
         })
     }

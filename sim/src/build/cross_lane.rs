@@ -26,11 +26,7 @@ impl Builder {
     }
 
     pub(super) fn first_lane(&self, word: Word) -> Word {
-        if word.varies() {
-            Word::Slot(self.compute::<1>(Code::ReadFirstLane, true, &[self.slot(word)])[0])
-        } else {
-            word
-        }
+        if word.varies() { self.compute_word(Code::ReadFirstLane, true, &[self.slot(word)]) } else { word }
     }
 }
 
@@ -44,10 +40,7 @@ impl Value<'_> {
             _ if self.varies() => return (self.zext(64) >> builder.lane_id()).bit(0),
             _ => {}
         }
-        let mask = builder.slots([self.word(0), self.word(1)], true);
-        let [bits] = builder.compute(Code::MaskToLanes, false, &mask);
-        builder.state.borrow_mut().mask_bits.push((bits, mask));
-        builder.exact(1, [Word::Slot(bits)])
+        builder.compute_value(Code::MaskToLanes, false, 1, &builder.slots([self.word(0), self.word(1)], true))
     }
 
     /// Bit 0 of every lane as a mask, inactive lanes too.
@@ -74,9 +67,7 @@ impl Value<'_> {
     pub fn read_lane(self, lane: Self) -> Self {
         let lane = self.builder.slot(lane.first_lane().word(0));
         self.map_raw(|word| match word {
-            Word::Slot(slot) if word.varies() => {
-                Word::Slot(self.builder.compute::<1>(Code::ReadLane, true, &[slot, lane])[0])
-            }
+            Word::Slot(slot) if word.varies() => self.builder.compute_word(Code::ReadLane, true, &[slot, lane]),
             uniform => uniform,
         })
     }
@@ -85,8 +76,7 @@ impl Value<'_> {
     pub fn shuffle(self, source: impl Fn(u32) -> Option<u32>) -> (Self, Self) {
         let builder = self.builder;
         let id = builder.shuffle_id(std::array::from_fn(|lane| source(lane as u32).map(|source| source as u8)));
-        let moved =
-            self.map_raw(|word| Word::Slot(builder.compute::<1>(Code::Shuffle(id), false, &[builder.vector(word)])[0]));
+        let moved = self.map_raw(|word| builder.compute_word(Code::Shuffle(id), false, &[builder.vector(word)]));
         (moved, builder.compute_value(Code::ShuffleMask(id), true, 64, &[]))
     }
 

@@ -195,7 +195,8 @@ impl<'b> Value<'b> {
         }
     }
 
-    fn arithmetic<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
+    /// A primitive that treats denormals as the mode says.
+    pub fn arithmetic<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
         let keeps = [false, true].map(|results| self.builder.keeps_denormals(self.bits(), results).as_constant());
         match keeps {
             [Some(0), Some(0)] => self.flushing(op, rest),
@@ -221,6 +222,14 @@ impl<'b> Value<'b> {
 
     pub fn fma(self, factor: Self, addend: Self) -> Self {
         self.arithmetic(FloatOp::Fma, [factor, addend])
+    }
+
+    /// Multiplies by two to the power of a signed integer.
+    pub fn ldexp(self, power: Self) -> Self {
+        let power = if power.bits() > 32 { power.saturate(32, true) } else { power.sext(32) };
+        let slots = self.builder.pairs([self.operand().unmasked(), power], false);
+        let code = Code::Float(FloatOp::Ldexp, self.format(), Denormals::Kept);
+        self.builder.compute_value(code, false, self.bits(), &slots).result()
     }
 
     pub fn sqrt(self) -> Self {

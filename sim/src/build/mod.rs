@@ -5,6 +5,7 @@
 //! so an instruction reads all its operands before it changes any.
 
 mod arithmetic;
+mod combine;
 mod cross_lane;
 mod float;
 mod optimize;
@@ -75,8 +76,8 @@ struct State {
     constants: FxHashMap<(u32, bool), Slot>,
     shuffles: FxHashMap<Sources, u32>,
     splats: Vec<(Slot, Slot)>,
-    /// The temporaries that hold each lane's bit of a mask, with that mask.
-    mask_bits: Vec<(Slot, [Slot; 2])>,
+    /// The length of the code when registers were last written.
+    committed: usize,
     pending: Vec<(Slot, Word)>,
     labels: u32,
 }
@@ -196,6 +197,10 @@ impl Builder {
         results
     }
 
+    fn compute_word(&self, code: Code, scalar: bool, sources: &[Slot]) -> Word {
+        Word::Slot(self.compute::<1>(code, scalar, sources)[0])
+    }
+
     /// Like [`Self::compute`], for a result of up to 64 bits.
     pub fn compute_value(&self, code: Code, scalar: bool, bits: u32, sources: &[Slot]) -> Value<'_> {
         if bits > 32 {
@@ -206,19 +211,16 @@ impl Builder {
     }
 
     fn int(&self, op: IntOp, a: Word, b: Word, c: Word) -> Word {
-        if let Some(word) = fold(op, a, b, c) {
+        let combined = || if op == IntOp::Select { self.select_by_mask(a, b, c) } else { None };
+        if let Some(word) = fold(op, a, b, c).or_else(combined) {
             return word;
         }
-        let mask = self.state.borrow().mask_bits.iter().find(|(bits, _)| Word::Slot(*bits) == a).copied();
         let scalar = !(a.varies() || b.varies() || c.varies());
-        let [result] = match (op, mask) {
-            (IntOp::Select, Some((_, [low, high]))) => {
-                self.compute(Code::SelectByMask, false, &[low, high, self.vector(b), self.vector(c)])
-            }
-            _ if scalar => self.compute(Code::Scalar(op), true, &self.slots([a, b, c], true)),
-            _ => self.compute(Code::Vector(op), false, &self.slots([a, b, c], false)),
-        };
-        Word::Slot(result)
+        self.compute_word(
+            if scalar { Code::Scalar(op) } else { Code::Vector(op) },
+            scalar,
+            &self.slots([a, b, c], scalar),
+        )
     }
 
     fn binary(&self, op: IntOp, a: Word, b: Word) -> Word {
@@ -256,7 +258,7 @@ impl Builder {
         let mut state = self.state.borrow_mut();
         state.pending = pending;
         state.splats.clear();
-        state.mask_bits.clear();
+        state.committed = state.tables.code.len();
         drop(state);
         if changes_lanes {
             self.effect(Code::Activate, &self.slots(active, true));

@@ -12,8 +12,8 @@ const WINDOW: usize = 12;
 type Rewrite = fn(&mut Vec<Op>, Op, &dyn Fn(Slot) -> bool) -> Option<Op>;
 
 pub(super) fn simplify(tables: &mut Tables) {
-    // The first sweep also clears out dead operations, which would count as uses in the others.
-    let rewrites: [Rewrite; 3] = [select_by_source, fuse, merge_move];
+    // The first sweep only clears out dead operations, which would count as uses in the others.
+    let rewrites: [Rewrite; 3] = [|_, op, _| Some(op), fuse, merge_move];
     for rewrite in rewrites {
         sweep(tables, rewrite);
     }
@@ -62,20 +62,6 @@ fn producer(earlier: &[Op], temporary: Slot) -> Option<usize> {
     let recent = earlier.iter().enumerate().rev().take(WINDOW);
     let mut straight = recent.take_while(|(_, op)| !op.code.is_control() && op.code != Code::Activate);
     straight.find(|(_, op)| op.dst.contains(&temporary)).map(|(position, _)| position)
-}
-
-/// Spares a DPP instruction the mask of the lanes that have a source.
-#[expect(clippy::ptr_arg, reason = "it is a `Rewrite`")]
-fn select_by_source(earlier: &mut Vec<Op>, op: Op, _: &dyn Fn(Slot) -> bool) -> Option<Op> {
-    let [low, high, fed, unfed, ..] = op.src;
-    let source = (op.code == Code::SelectByMask).then(|| producer(earlier, low)).flatten().map(|at| earlier[at]);
-    Some(match source {
-        Some(Op { code: Code::ShuffleMask(id), dst, .. }) if dst == [low, high] => Op {
-            origin: op.origin,
-            ..Op::new(Code::SelectBySource(id), &op.dst, &[Slot::NONE, Slot::NONE, fed, unfed])
-        },
-        _ => op,
-    })
 }
 
 /// Joins an operation with the one whose result it alone reads.

@@ -49,7 +49,7 @@ impl Builder {
 
     /// Undefined bits, the same in every lane unless `varying`.
     pub fn junk(&self, bits: u32, varying: bool) -> Value<'_> {
-        self.value(bits, (0..bits.div_ceil(32)).map(|_| Word::Slot(self.compute::<1>(Code::Junk, !varying, &[])[0])))
+        self.value(bits, (0..bits.div_ceil(32)).map(|_| self.compute_word(Code::Junk, !varying, &[])))
     }
 
     /// Joins values, the first in the lowest bits.
@@ -57,8 +57,10 @@ impl Builder {
         let (mut words, mut bits, mut clean) = (Words::new(), 0u32, true);
         for part in parts {
             let used = bits % 32;
-            match words.last_mut() {
-                Some(last) if used != 0 => {
+            let packed = words.last().filter(|_| (used, part.bits) == (16, 16));
+            match (packed.and_then(|&low| self.packed(low, part.raw(0))), words.last_mut()) {
+                (Some(both), Some(last)) => *last = both,
+                (_, Some(last)) if used != 0 => {
                     let kept = if clean { *last } else { self.binary(IntOp::And, *last, Word::Const((1 << used) - 1)) };
                     *last = self.binary(IntOp::Or, kept, self.binary(IntOp::Shl, part.raw(0), Word::Const(used)));
                     let spill = (bits + part.bits).div_ceil(32) as usize - words.len();
@@ -205,10 +207,18 @@ impl<'b> Value<'b> {
     /// Extends with undefined bits, or truncates.
     pub fn anyext(self, bits: u32) -> Self {
         if bits <= self.bits {
-            self.slice(0, bits)
-        } else {
-            self.concat(self.builder.junk(bits - self.bits, self.varies()))
+            return self.slice(0, bits);
         }
+        let (builder, scalar) = (self.builder, !self.varies());
+        let word = |index: u32| match self.bits.saturating_sub(32 * index) {
+            0 => builder.compute_word(Code::Junk, scalar, &[]),
+            32.. => self.raw(index as usize),
+            kept => {
+                let sources = builder.slots([self.raw(index as usize), Word::Const((1 << kept) - 1)], scalar);
+                builder.compute_word(Code::Junk, scalar, &sources)
+            }
+        };
+        builder.value(bits, (0..bits.div_ceil(32)).map(word))
     }
 
     pub fn extend(self, bits: u32, signed: bool) -> Self {

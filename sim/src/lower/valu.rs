@@ -262,7 +262,7 @@ impl<'a> Lowerer<'a> {
         let whole = match decoded.row.high_half {
             _ if value.bits() != 16 => value,
             high_half if to_high_half || high_half == HighHalf::Written => self.old(decoded, 32)?.insert(16, value),
-            HighHalf::UnspecifiedOnGfx9 if self.b.generation >= Generation::Gfx9 => value.concat(self.b.junk(16, true)),
+            HighHalf::UnspecifiedOnGfx9 if self.b.generation >= Generation::Gfx9 => value.anyext(32),
             HighHalf::KeptOnGfx9 if self.b.generation >= Generation::Gfx9 => self.old(decoded, 32)?.insert(0, value),
             _ => value.zext(32),
         };

@@ -32,6 +32,10 @@ impl Format {
         [10, 23, 52][self as usize]
     }
 
+    pub const fn bias(self) -> i32 {
+        [15, 127, 1023][self as usize]
+    }
+
     pub const fn sign(self) -> u64 {
         1 << (self.bits() - 1)
     }
@@ -43,6 +47,11 @@ impl Format {
 
     pub const fn quiet_bit(self) -> u64 {
         1 << (self.fraction_bits() - 1)
+    }
+
+    /// The bits that every quiet NaN has.
+    pub const fn quiet_nan(self) -> u64 {
+        self.infinity() | self.quiet_bit()
     }
 
     /// The bits that a NaN made by arithmetic leaves undefined: its sign, and its payload below the quiet bit.
@@ -127,6 +136,12 @@ pub(crate) enum FloatOp {
     Trunc,
     Floor,
     RoundEven,
+    /// The second operand is an integer.
+    Ldexp,
+    DivScale,
+    DivScaleFlag,
+    DivFmas,
+    DivFixup,
     From(Format),
     FromInt {
         signed: bool,
@@ -143,7 +158,8 @@ impl FloatOp {
     pub fn kinds(self, format: Format) -> ([Kind; 3], Kind) {
         let float = Kind::Float(format.bits());
         match self {
-            Self::Compare { .. } => ([float; 3], Kind::BIT),
+            Self::Compare { .. } | Self::DivScaleFlag => ([float; 3], Kind::BIT),
+            Self::Ldexp => ([float, Kind::Int(32), float], float),
             Self::ToInt { .. } => ([float; 3], Kind::Int(32)),
             Self::From(source) => ([Kind::Float(source.bits()); 3], float),
             Self::FromInt { .. } => ([Kind::Int(32); 3], float),
@@ -199,6 +215,8 @@ impl Word for u64 {
 }
 
 pub(crate) trait HostFloat: Float + AsPrimitive<f64> {
+    const FORMAT: Format;
+
     fn from_raw(bits: u64) -> Self;
     fn to_raw(self) -> u64;
 }
@@ -245,7 +263,7 @@ pub(crate) trait Encoding {
         let tied = if max { a & b } else { a | b };
         let picked = if y.is_nan() | (!x.is_nan() & ((x > y) == max)) { a } else { b };
         let number = if x == y { tied } else { picked } & Self::Bits::truncate(u64::MAX >> (64 - Self::FORMAT.bits()));
-        let nan = Self::Bits::truncate(Self::FORMAT.infinity()) | quiet;
+        let nan = Self::Bits::truncate(Self::FORMAT.quiet_nan());
         if signals(a, x) | signals(b, y) | (x.is_nan() & y.is_nan()) { nan } else { number }
     }
 }
@@ -321,6 +339,8 @@ impl Encoding for Half {
 macro_rules! native_encoding {
     ($name:ident, $bits:ty, $host:ty) => {
         impl HostFloat for $host {
+            const FORMAT: Format = Format::$name;
+
             #[inline(always)]
             fn from_raw(bits: u64) -> Self {
                 Self::from_bits(bits.as_())

@@ -4,10 +4,9 @@ use super::{IntFunction, IntOp};
 
 macro_rules! fusions {
     ($d:tt $($name:ident = $first:ident then $second:ident,)*) => {
-        /// `second(first(a, b), c)`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Fusion {
-            $($name,)*
+        specialized_enum! { $d
+            /// `second(first(a, b), c)`.
+            Fusion, with_fusion: $($name)*
         }
 
         impl Fusion {
@@ -25,19 +24,6 @@ macro_rules! fusions {
                 }
             }
         }
-
-        /// Like `with_int_op`.
-        macro_rules! with_fusion {
-            ($d value:expr, $d op:ident => $d body:expr) => {
-                match $d value {
-                    $(Fusion::$name => {
-                        const $d op: Fusion = Fusion::$name;
-                        $d body
-                    })*
-                }
-            };
-        }
-        pub(crate) use with_fusion;
     };
 }
 
@@ -71,10 +57,5 @@ impl IntFunction for Fusion {
     fn undefined(self, [a, b, c]: [u32; 3], [ua, ub, uc]: [u32; 3]) -> u32 {
         let (first, second) = self.parts();
         second.undefined([first.eval([a, b, 0]), c, 0], [first.undefined([a, b, 0], [ua, ub, 0]), uc, 0])
-    }
-
-    #[inline(always)]
-    fn undefines(self) -> bool {
-        false
     }
 }

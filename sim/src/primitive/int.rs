@@ -2,32 +2,7 @@
 
 use crate::lanes::all_if;
 
-macro_rules! int_ops {
-    ($d:tt $($(#[$doc:meta])* $name:ident)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum IntOp {
-            $($(#[$doc])* $name,)*
-        }
-
-        #[cfg(test)]
-        const ALL: &[IntOp] = &[$(IntOp::$name),*];
-
-        /// Repeats `body` for each operation with `op` as a constant, so that a loop in it is compiled without a branch.
-        macro_rules! with_int_op {
-            ($d value:expr, $d op:ident => $d body:expr) => {
-                match $d value {
-                    $(IntOp::$name => {
-                        const $d op: IntOp = IntOp::$name;
-                        $d body
-                    })*
-                }
-            };
-        }
-        pub(crate) use with_int_op;
-    };
-}
-
-int_ops! { $
+specialized_enum! { $ IntOp, with_int_op:
     Move And Or Xor Add Sub Mul MulHiUnsigned MulHiSigned
     /// Shifts use five bits of the amount.
     Shl Lshr Ashr
@@ -60,7 +35,10 @@ pub(crate) trait IntFunction: Copy {
     fn undefined(self, operands: [u32; 3], undefined: [u32; 3]) -> u32;
 
     /// Whether defined operands can give an undefined result.
-    fn undefines(self) -> bool;
+    #[inline(always)]
+    fn undefines(self) -> bool {
+        false
+    }
 }
 
 impl IntFunction for IntOp {
@@ -175,6 +153,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::primitive::{Fusion, PackedInt};
 
     fn word() -> impl Strategy<Value = u32> {
         prop_oneof![
@@ -186,6 +165,12 @@ mod tests {
         ]
     }
 
+    /// The bits of the result that are called defined, and yet change with the junk in undefined bits.
+    fn leaks(op: impl IntFunction, values: [u32; 3], undefined: [u32; 3], junk: [u32; 3]) -> u32 {
+        let changed = op.eval(values) ^ op.eval([0, 1, 2].map(|k| values[k] ^ (junk[k] & undefined[k])));
+        changed & !op.undefined(values, undefined)
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -193,12 +178,17 @@ mod tests {
         fn a_defined_bit_never_depends_on_an_undefined_one(
             values in [word(), word(), word()], undefined in [word(), word(), word()], junk: [u32; 3],
         ) {
-            for &op in ALL {
+            for &op in IntOp::ALL {
                 // The masks of these two are constants of the lowering.
                 let [ua, ub, uc] = undefined;
                 let undefined = match op { IntOp::Flush => [ua, 0, 0], IntOp::Undefine => [ua, ub, 0], _ => [ua, ub, uc] };
-                let changed = op.eval(values) ^ op.eval([0, 1, 2].map(|k| values[k] ^ (junk[k] & undefined[k])));
-                prop_assert_eq!(changed & !op.undefined(values, undefined), 0, "{:?}", op);
+                prop_assert_eq!(leaks(op, values, undefined, junk), 0, "{:?}", op);
+            }
+            for &op in Fusion::ALL {
+                prop_assert_eq!(leaks(op, values, undefined, junk), 0, "{:?}", op);
+            }
+            for &op in PackedInt::ALL {
+                prop_assert_eq!(leaks(op, values, undefined, junk), 0, "{:?}", op);
             }
         }
     }

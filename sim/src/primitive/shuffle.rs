@@ -52,7 +52,7 @@ impl Shuffle {
     }
 
     /// The lanes whose source is in `mask`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn of_mask(&self, mask: LaneMask) -> LaneMask {
         let moved = |&(distance, lanes): &(u32, LaneMask)| LaneMask(mask.0.rotate_right(distance)) & lanes;
         self.rotations.iter().map(moved).fold(LaneMask::NONE, |all, lanes| all | lanes)

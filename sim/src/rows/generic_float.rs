@@ -3,7 +3,7 @@
 use wavecheck_isa::mir::Flags;
 
 use super::math::{
-    are_opposite_zeros, binary_exponent, extreme, ldexp, legacy_extreme, legacy_product, mad, median, significand,
+    are_opposite_zeros, binary_exponent, extreme, legacy_extreme, legacy_product, mad, median, significand,
     sine_of_turns,
 };
 use super::{Arguments, GenericTable};
@@ -37,8 +37,8 @@ fn arithmetic(t: &mut GenericTable) {
     plain_and_strict(["G_FSUB", "G_STRICT_FSUB"], 2, |[a, b, ..]| a.fsub(b));
     plain_and_strict(["G_FMUL", "G_STRICT_FMUL"], 2, |[a, b, ..]| a.fmul(b));
     plain_and_strict(["G_FMA", "G_STRICT_FMA"], 3, |[a, b, c, _]| a.fma(b, c));
-    t.float("G_FLDEXP", 2, |[a, b, ..]| ldexp(a, b)).mixed().passes_nans();
-    t.float("G_STRICT_FLDEXP", 2, |[a, b, ..]| ldexp(a, b)).mixed();
+    t.float("G_FLDEXP", 2, |[a, b, ..]| a.ldexp(b)).mixed().passes_nans();
+    t.float("G_STRICT_FLDEXP", 2, |[a, b, ..]| a.ldexp(b)).mixed();
     t.float("G_FMAD", 3, |[a, b, c, _]| a.fmul(b).fadd(c)).passes_nans();
     t.float("G_FDIV", 2, |[a, b, ..]| a.fdiv(b)).passes_nans().approximated(|[a, b, _, quotient]| {
         // Multiplying by the reciprocal fails where that is not a normal number, and refining it where a part is not.

@@ -68,11 +68,6 @@ pub(super) fn fract(a: Value<'_>) -> Value<'_> {
     difference.equals(a.real(1.0)).select(a.real(1.0) - 1, difference)
 }
 
-pub(super) fn ldexp<'b>(a: Value<'b>, exponent: Value<'b>) -> Value<'b> {
-    let eval = Eval::Real(|[a, exponent, _]| libm::scalbn(a, exponent as i32));
-    a.builder().opaque(eval, Kind::Float(a.bits()), &[a.operand().as_float(), exponent.as_int()]).result()
-}
-
 /// The significand in [0.5, 1), or the value itself if it is not finite.
 pub(super) fn significand(a: Value<'_>) -> Value<'_> {
     a.operand().apply(|[a, ..]| libm::frexp(a).0, &[])

@@ -4,7 +4,6 @@
 
 mod atomic;
 mod compare;
-mod division;
 mod format;
 mod generic_float;
 mod generic_int;

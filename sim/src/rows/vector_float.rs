@@ -4,9 +4,9 @@ use wavecheck_isa::valu::{Encoding, Kind};
 use wavecheck_isa::{Generation, Target};
 
 use super::math::*;
-use super::{BIT, F16, F32, F64, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, HighHalf, I16, I32, LATER, VectorTable, division};
+use super::{Arguments, BIT, F16, F32, F64, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, HighHalf, I16, I32, LATER, VectorTable};
 use crate::build::Value;
-use crate::primitive::Relation;
+use crate::primitive::{FloatOp, Relation};
 
 pub(super) fn rows(t: &mut VectorTable) {
     for float in [F16, F32, F64] {
@@ -29,7 +29,7 @@ fn arithmetic(t: &mut VectorTable, float: Kind) {
     t.add(binary, name("MIN"), float, two, |[a, b, ..]| extreme(a, b, false));
     t.add(binary, name("MAX"), float, two, |[a, b, ..]| extreme(a, b, true));
     t.vop3(name("FMA"), float, three, |[a, b, c, _]| a.fma(b, c));
-    t.vop3(name("DIV_FIXUP"), float, three, division::fixup);
+    t.vop3(name("DIV_FIXUP"), float, three, div_fixup);
     if float != F64 {
         let three_way = if float == F16 { Encoding::OpSel } else { Encoding::Vop3 };
         t.short(name("SUB"), float, two, |[a, b, ..]| a.fsub(b));
@@ -39,9 +39,24 @@ fn arithmetic(t: &mut VectorTable, float: Kind) {
         t.add(three_way, name("MED3"), float, three, |[a, b, c, _]| median(a, b, c));
     }
     if float != F16 {
-        t.vop3(name("DIV_SCALE"), float, three, |[a, b, c, _]| division::scale(a, b, c)).carries();
-        t.vop3(name("DIV_FMAS"), float, &[float, float, float, BIT], division::fmas).with(|s| s.reads_vcc = true);
+        t.vop3(name("DIV_SCALE"), float, three, div_scale).carries();
+        t.vop3(name("DIV_FMAS"), float, &[float, float, float, BIT], div_fmas).with(|s| s.reads_vcc = true);
     }
+}
+
+/// With its flag in the top bit.
+fn div_scale([own, denominator, numerator, _]: Arguments<'_>) -> Value<'_> {
+    let [own, rest @ ..] = [own, denominator, numerator].map(Value::operand);
+    own.primitive(FloatOp::DivScale, &rest).concat(own.primitive(FloatOp::DivScaleFlag, &rest))
+}
+
+/// It never flushes its operands.
+fn div_fmas([a, b, c, scaled]: Arguments<'_>) -> Value<'_> {
+    scaled.select(a.primitive(FloatOp::DivFmas, &[b, c]), a.primitive(FloatOp::Fma, &[b, c])).result()
+}
+
+fn div_fixup([quotient, denominator, numerator, _]: Arguments<'_>) -> Value<'_> {
+    quotient.arithmetic(FloatOp::DivFixup, [denominator, numerator])
 }
 
 fn functions(t: &mut VectorTable, float: Kind) {
@@ -67,11 +82,11 @@ fn functions(t: &mut VectorTable, float: Kind) {
         t.short(name("COS"), float, &[float], |[a, ..]| sine_of_turns(a, true));
     }
     if float == F16 {
-        t.short("V_LDEXP_F16", F16, &[F16, I16], |[a, b, ..]| ldexp(a, b));
+        t.short("V_LDEXP_F16", F16, &[F16, I16], |[a, b, ..]| a.ldexp(b));
         t.short("V_FREXP_EXP_I16_F16", I16, &[F16], |[a, ..]| binary_exponent(a).zext(16));
     } else {
         let encoding = if float == F64 { Encoding::Vop3 } else { Encoding::Short };
-        t.add(encoding, name("LDEXP"), float, &[float, I32], |[a, b, ..]| ldexp(a, b)).long_from_gfx8();
+        t.add(encoding, name("LDEXP"), float, &[float, I32], |[a, b, ..]| a.ldexp(b)).long_from_gfx8();
         t.short(name("FREXP_EXP_I32"), I32, &[float], |[a, ..]| {
             on_gfx6(!a.is_finite(), a.builder().signed(32, -1), binary_exponent(a))
         })
@@ -109,7 +124,7 @@ fn multiply_adds(t: &mut VectorTable) {
     t.short("V_FMAC_F64", F64, &[F64; 3], |[a, b, c, _]| a.fma(b, c)).accumulates().on(Target::is_gfx90a);
     t.op_sel("V_MAD_F16_gfx9", F16, &[F16; 3], |[a, b, c, _]| mad(a, b, c));
     t.op_sel("V_FMA_F16_gfx9", F16, &[F16; 3], |[a, b, c, _]| a.fma(b, c));
-    t.op_sel("V_DIV_FIXUP_F16_gfx9", F16, &[F16; 3], division::fixup);
+    t.op_sel("V_DIV_FIXUP_F16_gfx9", F16, &[F16; 3], div_fixup);
 }
 
 fn legacy(t: &mut VectorTable) {

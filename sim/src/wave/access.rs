@@ -5,7 +5,6 @@ use super::address::resolve;
 use crate::lanes::{LANES, LaneMask, Lanes, all_if};
 use crate::memory::{Stored, locate};
 use crate::micro::{Access, Claims, Op};
-use crate::primitive::Word;
 use crate::{Fault, PAGE_BYTES};
 
 /// A piece of an access that lies within one aligned dword.
@@ -16,6 +15,12 @@ struct Piece {
     in_value: u32,
     /// Its bits, from bit 0.
     mask: u32,
+}
+
+/// For one to four bytes.
+#[inline(always)]
+fn byte_mask(bytes: u32) -> u32 {
+    u32::MAX >> (32 - 8 * bytes)
 }
 
 impl Run<'_> {
@@ -39,7 +44,7 @@ impl Run<'_> {
                 (values, undefined) = (values.rotated(index), undefined.rotated(index));
             }
         } else {
-            let (addresses, mask) = (self.addresses(access, op)?, u32::MAX >> (32 - 8 * access.bytes));
+            let (addresses, mask) = (self.addresses(access, op)?, byte_mask(access.bytes.into()));
             let left = self.by_page(
                 access,
                 &addresses,
@@ -50,8 +55,8 @@ impl Run<'_> {
                 },
             )?;
             for lane in left.iter() {
-                let address = u64::join(addresses[0].0[lane], addresses[1].0[lane]);
-                (values.0[lane], undefined.0[lane]) = self.read(address, access, LaneMask(1 << lane), op)?;
+                (values.0[lane], undefined.0[lane]) =
+                    self.read(addresses.lane(lane), access, LaneMask(1 << lane), op)?;
             }
         }
         self.file.put_tracked(op, &values, self.file.tracked, |_| undefined);
@@ -87,10 +92,7 @@ impl Run<'_> {
                     audit.note(address + u64::from(byte), lanes, access.claims, is_store, op.origin as usize)
                 });
             }
-            visit(
-                self,
-                Piece { address, in_memory: within * 8, in_value: done * 8, mask: u32::MAX >> (32 - bytes * 8) },
-            )?;
+            visit(self, Piece { address, in_memory: within * 8, in_value: done * 8, mask: byte_mask(bytes) })?;
             done += bytes;
         }
         Ok(())
@@ -159,7 +161,7 @@ impl Run<'_> {
 
     #[inline(always)]
     fn store_scattered(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
-        let (addresses, mask) = (self.addresses(access, op)?, u32::MAX >> (32 - 8 * access.bytes));
+        let (addresses, mask) = (self.addresses(access, op)?, byte_mask(access.bytes.into()));
         let left = self.by_page(
             access,
             &addresses,
@@ -176,9 +178,8 @@ impl Run<'_> {
             },
         )?;
         for lane in left.iter() {
-            let (address, data) =
-                (u64::join(addresses[0].0[lane], addresses[1].0[lane]), self.file.lane(op.src[2], lane));
-            self.write(address, access, (data.value, data.undefined), lane, op)?;
+            let data = self.file.lane(op.src[2], lane);
+            self.write(addresses.lane(lane), access, (data.value, data.undefined), lane, op)?;
         }
         Ok(())
     }

@@ -13,6 +13,19 @@ const FEWEST_SHARING: u32 = 4;
 
 static DWORD_OFFSETS: Lanes = Lanes::counting(0, 4);
 
+/// An address in each lane.
+pub(super) struct Addresses {
+    low: Lanes,
+    high: Lanes,
+}
+
+impl Addresses {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> u64 {
+        u64::join(self.low.0[lane], self.high.0[lane])
+    }
+}
+
 /// Where a lane's byte is, or `None` if the access is out of range.
 #[inline(always)]
 pub(super) fn resolve(address: u64, offset: u16, lane: usize) -> Result<Option<u64>, Fault> {
@@ -55,9 +68,9 @@ impl Run<'_> {
         }
     }
 
-    /// The low and high dwords of each lane's address, once the active lanes are known to keep their promises.
+    /// Each lane's address, once the active lanes are known to keep their promises.
     #[inline(always)]
-    pub(super) fn addresses(&self, access: Access, op: &Op) -> Result<[Lanes; 2], Fault> {
+    pub(super) fn addresses(&self, access: Access, op: &Op) -> Result<Addresses, Fault> {
         let (file, (base, undefined)) = (&self.file, self.file.mask(op, 3));
         let tainted =
             file.dirty(op.src[0]) | file.dirty(op.src[1]) | LaneMask(u64::from(!undefined.is_empty()).wrapping_neg());
@@ -71,7 +84,7 @@ impl Run<'_> {
             _ if !(lanes_where(|lane| low.0[lane] & promised_zeros != 0) & file.active).is_empty() => {
                 Err(Fault::Misaligned)
             }
-            _ => Ok([low, high]),
+            _ => Ok(Addresses { low, high }),
         }
     }
 
@@ -81,7 +94,7 @@ impl Run<'_> {
     pub(super) fn by_page(
         &mut self,
         access: Access,
-        [low, high]: &[Lanes; 2],
+        Addresses { low, high }: &Addresses,
         mut visit: impl FnMut(&File, &mut Page, usize, usize),
     ) -> Result<LaneMask, Fault> {
         let (mut left, offset) = (self.file.active, u32::from(access.offset));

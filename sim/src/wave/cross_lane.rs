@@ -1,6 +1,6 @@
 //! Running the operations that move data between lanes and masks.
 
-use super::{File, Run, sign_bits};
+use super::{Avx2, File, Run, sign_bits};
 use crate::lanes::{LANES, LaneMask, Lanes, all_if};
 use crate::micro::Op;
 use crate::primitive::{IntFunction, IntOp, Shuffle};
@@ -28,17 +28,7 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn select_by_source(&mut self, id: u32, op: &Op) {
-        match self.file.fed_lanes[id as usize] {
-            (active, fed) if active == self.file.active => self.select(op, (fed, LaneMask::NONE)),
-            _ => self.select_by_new_source(id, op),
-        }
-    }
-
-    #[inline(never)]
-    fn select_by_new_source(&mut self, id: u32, op: &Op) {
         let fed = self.fed_lanes(id);
-        // Nothing out of line is compiled with AVX2.
-        self.file.avx2 = None;
         self.select(op, (fed, LaneMask::NONE));
     }
 
@@ -58,15 +48,7 @@ impl Run<'_> {
         } else if file.tracked {
             file.put_defined(op, 0);
         }
-        let values = match file.avx2 {
-            Some(avx2) => avx2.select(mask, file.vector(b), file.vector(c)),
-            None => {
-                let mut values = *file.vector(c);
-                values.merge(file.vector(b), &mask.expand());
-                values
-            }
-        };
-        file.put(op, 0, &values);
+        file.put(op, 0, &select(file.avx2, mask, file.vector(b), file.vector(c)));
     }
 
     #[inline(always)]
@@ -91,20 +73,35 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(super) fn shuffle(&mut self, id: u32, op: &Op) {
+        self.shuffle_over(id, op, None);
+    }
+
+    #[inline(always)]
+    pub(super) fn shuffle_or(&mut self, id: u32, op: &Op) {
+        let fed = self.fed_lanes(id);
+        self.shuffle_over(id, op, Some(fed));
+    }
+
+    /// With `fed`, the lanes outside it take the second operand.
+    #[inline(always)]
+    fn shuffle_over(&mut self, id: u32, op: &Op, fed: Option<LaneMask>) {
         let shuffle = &self.program.tables.shuffles[id as usize];
         match (self.file.avx2, &shuffle.permutation) {
             (Some(avx2), Some(permutation)) => self.file.rearrange(
                 op,
+                fed,
                 #[inline(always)]
                 |lanes| avx2.permute(lanes, permutation),
             ),
-            _ => self.shuffle_lane_by_lane(shuffle, op),
+            _ => self.shuffle_lane_by_lane(shuffle, op, fed),
         }
     }
 
     #[inline(never)]
-    fn shuffle_lane_by_lane(&mut self, shuffle: &Shuffle, op: &Op) {
-        self.file.rearrange(op, |lanes| shuffle.of_values(lanes));
+    fn shuffle_lane_by_lane(&mut self, shuffle: &Shuffle, op: &Op, fed: Option<LaneMask>) {
+        // Nothing out of line is compiled with AVX2.
+        self.file.avx2 = None;
+        self.file.rearrange(op, fed, |lanes| shuffle.of_values(lanes));
     }
 
     #[inline(always)]
@@ -150,16 +147,32 @@ impl Run<'_> {
 
 impl File {
     #[inline(always)]
-    fn rearrange(&mut self, op: &Op, moved: impl Fn(&Lanes) -> Lanes) {
+    fn rearrange(&mut self, op: &Op, fed: Option<LaneMask>, moved: impl Fn(&Lanes) -> Lanes) {
+        let (avx2, [source, unfed, ..]) = (self.avx2, op.src);
         // A lane whose source is inactive never uses what it reads.
-        let tainted = self.tracked && !self.tainted(op.src[0]).is_empty();
-        self.put_tracked(
-            op,
-            &moved(self.vector(op.src[0])),
-            tainted,
-            #[inline(always)]
-            |file| moved(&file.undefined(op.src[0])),
-        );
+        if self.tracked && !(self.tainted(source) | self.tainted(unfed)).is_empty() {
+            let undefined = moved(&self.undefined(source));
+            self.put_undefined(op, 0, &select(avx2, fed.unwrap_or(LaneMask::ALL), &undefined, &self.undefined(unfed)));
+        } else if self.tracked {
+            self.put_defined(op, 0);
+        }
+        let values = moved(self.vector(source));
+        match fed {
+            Some(fed) => self.put(op, 0, &select(avx2, fed, &values, self.vector(unfed))),
+            None => self.put(op, 0, &values),
+        }
+    }
+}
+
+#[inline(always)]
+fn select(avx2: Option<Avx2>, mask: LaneMask, set: &Lanes, clear: &Lanes) -> Lanes {
+    match avx2 {
+        Some(avx2) => avx2.select(mask, set, clear),
+        None => {
+            let mut values = *clear;
+            values.merge(set, &mask.expand());
+            values
+        }
     }
 }
 

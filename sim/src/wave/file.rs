@@ -4,8 +4,9 @@ use super::Avx2;
 use super::bank::Bank;
 use crate::build::Purpose;
 use crate::environment::Seed;
-use crate::lanes::{LANES, LaneMask, Lanes, Spread, lanes_where};
+use crate::lanes::{LANES, LaneMask, Lanes, Spread, all_if, lanes_where};
 use crate::micro::{Op, Slot};
+use crate::primitive::{IntFunction, IntOp};
 use crate::{Program, RegisterValue, Start};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -203,11 +204,24 @@ impl File {
 
     #[inline(always)]
     pub fn put_junk(&mut self, op: &Op, start: &Start<'_>, position: usize) {
+        let [source, kept, ..] = op.src;
         if op.dst[0].is_scalar() {
-            self.put_scalar(op.dst[0], start.junk[0][position % LANES], if self.tracked { u32::MAX } else { 0 });
-        } else {
-            self.put_tracked(op, &junk(start, position), self.tracked, |_| Lanes::splat(u32::MAX));
+            let (source, kept) = (self.scalar(source), self.scalar(kept).value);
+            let value = IntOp::BitSelect.eval([kept, source.value, start.junk[0][position % LANES]]);
+            return self.put_scalar(op.dst[0], value, (source.undefined | !kept) & all_if(self.tracked));
         }
+        let (own, kept, junk) = (self.lanes(source), self.lanes(kept)[0], junk(start, position));
+        let values = Lanes::from_fn(|lane| IntOp::BitSelect.eval([kept, own[lane], junk.0[lane]]));
+        self.put_tracked(
+            op,
+            &values,
+            self.tracked,
+            #[inline(always)]
+            |file| {
+                let undefined = file.undefined(source);
+                Lanes::from_fn(|lane| undefined.0[lane] | !kept)
+            },
+        );
     }
 }
 

@@ -7,7 +7,7 @@ use wavecheck_isa::valu::Kind;
 use super::File;
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
-use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word};
+use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word, scaling};
 
 impl File {
     /// One lane of a two-slot operand, and its undefined bits.
@@ -129,6 +129,15 @@ impl File {
             FloatOp::Trunc => arithmetic!(|a, _, _| quiet(a.trunc())),
             FloatOp::Floor => arithmetic!(|a, _, _| quiet(a.floor())),
             FloatOp::RoundEven => arithmetic!(|a, _, _| quiet(E::round_even(a))),
+            FloatOp::Ldexp => {
+                lanes!(|a, power, _| E::write(scaling::ldexp(E::read(a), <E::Bits as Word>::split(power).0 as i32)))
+            }
+            FloatOp::DivScale => arithmetic!(|a, b, c| scaling::div_scale(a, b, c).0),
+            FloatOp::DivScaleFlag => {
+                lanes!(|a, b, c| u32::from(scaling::div_scale(E::read(a), E::read(b), E::read(c)).1))
+            }
+            FloatOp::DivFmas => arithmetic!(|a, b, c| scaling::div_fmas(a, b, c)),
+            FloatOp::DivFixup => arithmetic!(|a, b, c| scaling::div_fixup(a, b, c)),
             FloatOp::From(Format::Half) => lanes!(|a, _, _| E::from_single(Half::read(a))),
             FloatOp::From(Format::Single) => lanes!(|a, _, _| E::from_single(Single::read(a))),
             FloatOp::From(Format::Double) => lanes!(|a, _, _| E::narrow(Double::read(a))),
@@ -254,6 +263,6 @@ fn top_dword(mask: u64) -> u32 {
 /// Looks at the dword that holds the exponent.
 #[inline(always)]
 fn quiet_nans(format: Format, top: &Lanes) -> LaneMask {
-    let pattern = top_dword(format.infinity() | format.quiet_bit());
+    let pattern = top_dword(format.quiet_nan());
     lanes_where(|lane| !top.0[lane] & pattern == 0)
 }

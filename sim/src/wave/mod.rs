@@ -9,6 +9,7 @@ mod float;
 mod int;
 mod nudge;
 mod opaque;
+mod packed;
 mod simd;
 mod step;
 

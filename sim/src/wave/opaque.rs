@@ -50,5 +50,5 @@ impl Run<'_> {
 
 /// The format of a value that is a quiet NaN.
 fn quiet_nan_format(kind: Kind, bits: u64) -> Option<Format> {
-    Format::of_kind(kind).filter(|format| !bits & (format.infinity() | format.quiet_bit()) == 0)
+    Format::of_kind(kind).filter(|format| !bits & format.quiet_nan() == 0)
 }

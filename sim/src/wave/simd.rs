@@ -79,37 +79,59 @@ mod x86 {
             unsafe { with_features(body) }
         }
 
-        /// The low halves of two chunks, in the order that [`Self::map_halves`] restores.
         #[inline(always)]
-        fn widen(self, halves: &Lanes, pair: usize) -> [f32; 16] {
+        fn widen(self, halves: __m256i) -> [f32; 16] {
             unsafe {
-                let odd = _mm256_slli_epi32::<16>(chunk(halves, 2 * pair + 1));
-                let [low, high] =
-                    transmute::<__m256i, [__m128i; 2]>(_mm256_blend_epi16::<0xaa>(chunk(halves, 2 * pair), odd));
+                let [low, high] = transmute::<__m256i, [__m128i; 2]>(halves);
                 transmute::<[__m256; 2], [f32; 16]>([_mm256_cvtph_ps(low), _mm256_cvtph_ps(high)])
             }
         }
 
-        /// Applies a function to the low halves as f32, and rounds its result to a half.
+        /// Applies a function to sixteen halves as f32, and rounds its results to halves.
+        #[inline(always)]
+        fn on_halves(self, [a, b, c]: [__m256i; 3], function: &impl Fn(f32, f32, f32) -> f32) -> __m256i {
+            let (mut a, b, c) = (self.widen(a), self.widen(b), self.widen(c));
+            for lane in 0..16 {
+                a[lane] = function(a[lane], b[lane], c[lane]);
+            }
+            unsafe {
+                let [low, high] = transmute::<[f32; 16], [__m256; 2]>(a);
+                _mm256_set_m128i(
+                    _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(high),
+                    _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(low),
+                )
+            }
+        }
+
+        /// The low halves of two chunks, interleaved.
+        #[inline(always)]
+        fn low_halves(self, lanes: &Lanes, pair: usize) -> __m256i {
+            let (even, odd) = (chunk(lanes, 2 * pair), chunk(lanes, 2 * pair + 1));
+            unsafe { _mm256_blend_epi16::<0xaa>(even, _mm256_slli_epi32::<16>(odd)) }
+        }
+
+        /// [`Self::on_halves`] for the low half of each lane.
         #[inline(always)]
         pub fn map_halves(self, [a, b, c]: [&Lanes; 3], function: impl Fn(f32, f32, f32) -> f32) -> Lanes {
             let mut results = [chunk(&Lanes::ZERO, 0); 8];
             for pair in 0..4 {
-                let (mut a, b, c) = (self.widen(a, pair), self.widen(b, pair), self.widen(c, pair));
-                for lane in 0..16 {
-                    a[lane] = function(a[lane], b[lane], c[lane]);
-                }
+                let operands = [self.low_halves(a, pair), self.low_halves(b, pair), self.low_halves(c, pair)];
+                let both = self.on_halves(operands, &function);
                 unsafe {
-                    let [low, high] = transmute::<[f32; 16], [__m256; 2]>(a);
-                    let both = _mm256_set_m128i(
-                        _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(high),
-                        _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(low),
-                    );
                     results[2 * pair] = _mm256_and_si256(both, _mm256_set1_epi32(0xffff));
                     results[2 * pair + 1] = _mm256_srli_epi32::<16>(both);
                 }
             }
             lanes(|index| results[index])
+        }
+
+        /// [`Self::on_halves`] for both halves of each lane.
+        #[inline(always)]
+        pub fn map_packed_halves(self, [a, b, c]: [&Lanes; 3], function: impl Fn(f32, f32, f32) -> f32) -> Lanes {
+            lanes(
+                #[inline(always)]
+                |index| self.on_halves([chunk(a, index), chunk(b, index), chunk(c, index)], &function),
+            )
         }
 
         /// A chunk of doubles, in the order that undoing the interleaving restores.
@@ -227,6 +249,10 @@ impl Avx2 {
     }
 
     pub fn map_halves(self, _: [&Lanes; 3], _: impl Fn(f32, f32, f32) -> f32) -> Lanes {
+        match self {}
+    }
+
+    pub fn map_packed_halves(self, _: [&Lanes; 3], _: impl Fn(f32, f32, f32) -> f32) -> Lanes {
         match self {}
     }
 

@@ -9,7 +9,8 @@ use super::simd::Body;
 use super::{Avx2, Mode, Run};
 use crate::micro::{Code, Denormals, Op};
 use crate::primitive::{
-    Double, Encoding, FloatOp, FlushedSingle, Format, Fusion, Half, IntOp, Single, Test, with_fusion, with_int_op,
+    Double, Encoding, FloatOp, FlushedSingle, Format, Fusion, Half, IntOp, PackedFloat, PackedInt, Single, Test,
+    with_fusion, with_int_op, with_packed_float, with_packed_int,
 };
 use crate::{Fault, LaneMask};
 
@@ -123,6 +124,10 @@ impl Compiler {
             Code::Scalar(int) => with_int_op!(int, OP => step!(self, |run, op| run.file.scalar_int(OP, op))),
             Code::Vector(int) => with_int_op!(int, OP => step!(self, |run, op| run.file.vector_int(OP, op))),
             Code::Fused(fusion) => with_fusion!(fusion, OP => step!(self, |run, op| run.file.vector_int(OP, op))),
+            Code::PackedInt(int) => with_packed_int!(int, OP => step!(self, |run, op| run.file.vector_int(OP, op))),
+            Code::PackedFloat(float) => {
+                with_packed_float!(float, OP => step!(self, |run, op| run.file.packed_float(OP, op)))
+            }
             Code::Float(float, Format::Half, _) => self.float::<Half>(float),
             Code::Float(float, Format::Single, Denormals::Kept) => self.float::<Single>(float),
             Code::Float(float, Format::Single, Denormals::Flushed) => self.float::<FlushedSingle>(float),
@@ -139,6 +144,7 @@ impl Compiler {
             Code::ReadLane => step!(self, |run, op| run.read_named_lane(op)),
             Code::ReadFirstLane => step!(self, |run, op| run.read_lane(op, run.file.active.lowest_or_zero(), 0)),
             Code::Shuffle(id) => step!(self, |run, op| run.shuffle(id, op)),
+            Code::ShuffleOr(id) => step!(self, |run, op| run.shuffle_or(id, op)),
             Code::ShuffleMask(id) => step!(self, |run, op| run.shuffle_mask(id, op)),
             Code::Gather => step!(self, |run, op| run.gather(op)),
             Code::Scatter => step!(self, |run, op| run.scatter(op)),
@@ -171,6 +177,7 @@ impl Compiler {
         }
         each! {
             [Add] [Sub] [Mul] [Div] [Fma] [Sqrt] [ReciprocalRoot] [Trunc] [Floor] [RoundEven] [Clamp]
+            [Ldexp] [DivScale] [DivScaleFlag] [DivFmas] [DivFixup]
             [Extreme { max: false, ieee }] [Extreme { max: true, ieee }]
             [Compare { test: Test::Less, negated }] [Compare { test: Test::LessOrEqual, negated }]
             [Compare { test: Test::Equal, negated }] [Compare { test: Test::LessOrGreater, negated }]

@@ -122,6 +122,24 @@ fn check_agreement(mut machine: Machine, code: &str, results: &[&str], bits: u32
     Ok(())
 }
 
+/// A packed instruction on whole registers, which runs as one primitive, and on swapped halves, which runs as two.
+fn packed_both_ways(opcode: &str, sources: &[u32]) -> String {
+    let packed = |result: u32, modifiers: u32| {
+        let operands: String = sources.iter().map(|source| format!("{modifiers}, $vgpr{source}, ")).collect();
+        format!("$vgpr{result} = {opcode} {operands}0, 0, 0, 0, 0")
+    };
+    format!("{}\n{}\n$vgpr11 = V_ALIGNBIT_B32_e64 $vgpr11, $vgpr11, 16", packed(10, 8), packed(11, 4))
+}
+
+const PACKED: [(&str, usize); 6] = [
+    ("V_PK_ADD_U16", 2),
+    ("V_PK_SUB_U16", 2),
+    ("V_PK_MUL_LO_U16", 2),
+    ("V_PK_ADD_F16", 2),
+    ("V_PK_MUL_F16", 2),
+    ("V_PK_FMA_F16", 3),
+];
+
 fn instructions(most: usize) -> impl Strategy<Value = Vec<[usize; 16]>> {
     prop::collection::vec(prop::array::uniform16(0..1usize << 16).no_shrink(), 1..most)
 }
@@ -144,6 +162,23 @@ proptest! {
     ) {
         let code = format!("{blur}\n{}", machine_code(cpu, &instructions));
         check_agreement(machine(cpu, exec, seed), &code, &RESULTS, 128)?;
+    }
+
+    #[test]
+    fn a_packed_instruction_is_its_two_halves(
+        (opcode, arity) in prop::sample::select(&PACKED[..]),
+        sources in [0..8u32, 0..8u32, 0..8u32],
+        portable: bool,
+        seed in any::<u64>().no_shrink(),
+    ) {
+        let mut machine = machine("gfx900", u64::MAX, seed);
+        machine.options.portable = portable;
+        let code = format!("{BLUR}\n{}", packed_both_ways(opcode, &sources[..arity]));
+        let ran = machine.try_run(&code, &["$vgpr10", "$vgpr11"]).map_err(TestCaseError::fail)?;
+        for lane in 0..LANES {
+            let [whole, halves] = [0, 1].map(|position| ran.bits(position, lane));
+            prop_assert_eq!((whole.0 & !whole.1, whole.1), (halves.0 & !halves.1, halves.1), "lane {}", lane);
+        }
     }
 
     #[test]

@@ -1,0 +1,110 @@
+//! Float primitives that work on exponents: `ldexp`, and the helpers of the IEEE division sequence. They are free of
+//! branches, so that they vectorise.
+//!
+//! AMD's pseudocode for the helpers cannot be right as written: it scales a huge denominator up, always scales the
+//! quotient the same way, and tests the denominator for overflow. The readings here are those under which the sequence
+//! that the manual describes gives the correctly rounded quotient, which a test confirms.
+
+use super::{Format, HostFloat};
+
+/// The manual's constants for an f32, then for an f64. A half is worked out as an f32, whose limits it cannot reach.
+const SCALE: [i32; 2] = [64, 128];
+const HUGE_RATIO: [i32; 2] = [96, 768];
+const TINY_EXPONENT: [i32; 2] = [23, 53];
+const UNDERFLOW_RATIO: [i32; 2] = [-150, -1075];
+
+#[inline(always)]
+fn constant<F: HostFloat>(by_format: [i32; 2]) -> i32 {
+    by_format[usize::from(F::FORMAT == Format::Double)]
+}
+
+/// Only for a power whose result is a normal number.
+#[inline(always)]
+fn two_to<F: HostFloat>(power: i32) -> F {
+    F::from_raw(u64::from(power.wrapping_add(F::FORMAT.bias()) as u32) << F::FORMAT.fraction_bits())
+}
+
+/// With its bias.
+#[inline(always)]
+fn exponent<F: HostFloat>(value: F) -> i32 {
+    (value.abs().to_raw() >> F::FORMAT.fraction_bits()) as i32
+}
+
+#[inline(always)]
+fn exponent_of_ratio<F: HostFloat>(numerator: F, denominator: F) -> i32 {
+    exponent(numerator).wrapping_sub(exponent(denominator))
+}
+
+#[inline(always)]
+fn pick<T>(condition: bool, chosen: T, otherwise: T) -> T {
+    std::hint::select_unpredictable(condition, chosen, otherwise)
+}
+
+/// Multiplies in three steps, the least first. If an earlier step has to round, the next makes a zero of it anyway.
+#[inline(always)]
+pub(crate) fn ldexp<F: HostFloat>(value: F, power: i32) -> F {
+    let step = |rest: i32| rest.clamp(1 - F::FORMAT.bias(), F::FORMAT.bias() - 1);
+    let (last, rest) = (step(power), power.wrapping_sub(step(power)));
+    value * two_to(step(rest.wrapping_sub(step(rest)))) * two_to(step(rest)) * two_to(last)
+}
+
+/// `V_DIV_SCALE`: one of the two operands of a division, scaled, and whether the quotient must be scaled back.
+#[inline(always)]
+pub(crate) fn div_scale<F: HostFloat>(own: F, denominator: F, numerator: F) -> (F, bool) {
+    let (up, down, kept) = (two_to(constant::<F>(SCALE)), two_to(-constant::<F>(SCALE)), F::one());
+    let only = |scaled: F, factor: F| pick(own == scaled, factor, kept);
+    let least = F::min_positive_value();
+    let has_zero = numerator.is_zero() | denominator.is_zero();
+    let huge_quotient = exponent_of_ratio(numerator, denominator) >= constant::<F>(HUGE_RATIO);
+    let tiny_quotient = (numerator / denominator).abs() < least;
+    let tiny_numerator = exponent(numerator) <= constant::<F>(TINY_EXPONENT);
+    // Each case overrides those above it.
+    let mut factor = pick(tiny_numerator, up, kept);
+    factor = pick(tiny_quotient, only(numerator, up), factor);
+    factor = pick(denominator.abs() > least.recip(), pick(tiny_quotient, only(denominator, down), down), factor);
+    factor = pick(denominator.abs() < least, up, factor);
+    factor = pick(huge_quotient, only(denominator, up), factor);
+    (own * pick(has_zero, F::nan(), factor), !has_zero & (huge_quotient | tiny_quotient))
+}
+
+/// `V_DIV_FMAS` where VCC is set: `a * b + c` scaled back, and rounded once.
+#[inline(always)]
+pub(crate) fn div_fmas<F: HostFloat>(a: F, b: F, c: F) -> F {
+    let (up, down): (F, F) = (two_to(constant::<F>(SCALE)), two_to(-constant::<F>(SCALE)));
+    let (sum, shrinks) = (a.mul_add(b, c), c.abs() < two_to(1));
+    // A sum that becomes denormal is rounded a second time. What the first rounding lost must then break a tie.
+    let (lost, dropped) = (a.mul_add(b, c - sum), sum - sum * down * up);
+    let is_tie = dropped.abs() == two_to(constant::<F>(SCALE) + constant::<F>(UNDERFLOW_RATIO));
+    let lies_beyond = lost * F::one().copysign(dropped) > F::zero();
+    pick(shrinks, pick(is_tie & lies_beyond, sum + dropped, sum) * down, sum * up)
+}
+
+/// `V_DIV_FIXUP`.
+#[inline(always)]
+pub(crate) fn div_fixup<F: HostFloat>(quotient: F, denominator: F, numerator: F) -> F {
+    let is_ordinary = |value: F| (value.abs() < F::infinity()) & !value.is_zero();
+    let underflows = exponent_of_ratio(numerator, denominator) < constant::<F>(UNDERFLOW_RATIO);
+    let magnitude = pick(underflows, F::zero(), pick(quotient.is_nan(), F::infinity(), quotient));
+    let exact = numerator / denominator;
+    pick(is_ordinary(numerator) & is_ordinary(denominator), magnitude.copysign(exact), exact)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ldexp_agrees_with_libm_at_every_power() {
+        // Those near 1.5 would show a second rounding on the way to a denormal.
+        let singles = [0, 1, 0x7f_ffff, 0x80_0000, 0x3fbf_ffff, 0x3fc0_0000, 0xbfa0_0001, 0x7f7f_ffff, 0xff80_0000];
+        let doubles = [1, (1 << 52) - 1, (0x3ff8 << 48) - 1, 0x3ff8 << 48, (0xbff4 << 48) + 1, (0x7ff << 52) - 1];
+        for power in (-3200..3200).chain([i32::MIN, i32::MAX]) {
+            for value in singles.map(f32::from_bits) {
+                assert_eq!(ldexp(value, power).to_bits(), libm::scalbnf(value, power).to_bits(), "{value}, {power}");
+            }
+            for value in doubles.map(f64::from_bits) {
+                assert_eq!(ldexp(value, power).to_bits(), libm::scalbn(value, power).to_bits(), "{value}, {power}");
+            }
+        }
+    }
+}
