@@ -94,7 +94,8 @@ impl Bench {
         checker.trials = Some(trials);
         self.measure(group, &length.to_string(), Throughput::Elements(elements), || {
             let comparison = checker.compare(&before.functions[0], &after.functions[0], &ir, &[]);
-            assert!(matches!(comparison.verdict, Verdict::Preserved), "a check that stops early is not worth timing");
+            let is_whole = matches!(comparison.verdict, Verdict::Preserved) && comparison.valid_trials == trials;
+            assert!(is_whole, "a check that stops early is not worth timing");
         });
         Ok(())
     }

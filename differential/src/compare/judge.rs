@@ -8,7 +8,7 @@ use wavecheck_sim::{Environment, Fault, LowerError, Nudge, Outcome, Program, Run
 use super::pairing::{self, Paired};
 use super::tolerance::Dispute;
 
-/// The first version's limit on steps, and a larger one for when that leaves no valid trial.
+/// How many more steps than it has instructions the first version may take, and more for when that leaves no valid trial.
 const STEPS: u64 = 50_000;
 const PATIENT_STEPS: u64 = 1_000_000;
 /// How many times approximate results are moved, at most, in search of an explanation.
@@ -17,6 +17,7 @@ const MOST_NUDGES: u64 = 64;
 pub(super) struct Version<'a> {
     pub function: &'a Function,
     pub program: Program,
+    instructions: u64,
     environment: &'a Environment<'a>,
     /// Lowered when a difference first needs it.
     audited: OnceCell<Option<Program>>,
@@ -24,7 +25,8 @@ pub(super) struct Version<'a> {
 
 impl<'a> Version<'a> {
     pub fn new(function: &'a Function, environment: &'a Environment<'a>) -> Result<Self, LowerError> {
-        Ok(Self { function, program: Program::lower(function, environment)?, environment, audited: OnceCell::new() })
+        let (program, instructions) = (Program::lower(function, environment)?, function.instructions().count() as u64);
+        Ok(Self { function, program, instructions, environment, audited: OnceCell::new() })
     }
 
     /// The checks can take a function past the limit on size, and then there are none.
@@ -72,7 +74,8 @@ pub(super) fn after(first: &Outcome) -> RunOptions {
 
 impl Judge<'_> {
     pub fn run_first(self, wave: &mut Wave, start: &Start<'_>, patient: bool) -> Outcome {
-        wave.run(&self.first.program, start, &options(if patient { PATIENT_STEPS } else { STEPS }))
+        let spare = if patient { PATIENT_STEPS } else { STEPS };
+        wave.run(&self.first.program, start, &options(self.first.instructions + spare))
     }
 
     pub fn run_second(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Outcome {
