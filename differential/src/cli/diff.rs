@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wavecheck::isa::mir::{Function, Module, SyntaxError};
+use wavecheck::isa::mir::{Function, SyntaxError};
 use wavecheck::llc::LlcFlags;
 use wavecheck::{Checker, Reason};
 
@@ -41,6 +41,16 @@ pub struct Diff {
     report: ReportOptions,
 }
 
+/// What is the same for every function.
+struct Setting<'a> {
+    checker: Checker,
+    flags: LlcFlags,
+    run_line_cpu: Option<&'a str>,
+    /// The version that has an IR module, if either does.
+    with_ir: &'a Mir,
+    callees: &'a [Function],
+}
+
 impl Diff {
     pub fn run(self) -> Result<Status, Error> {
         let sources = [Source::read(&self.before)?, Source::read(&self.after)?];
@@ -72,10 +82,17 @@ impl Diff {
             }
         }
 
-        let run_line_cpu = sources.iter().find_map(Source::run_line_cpu);
+        let flags = LlcFlags::new(&self.llc_flags);
+        flags.configure(&mut checker);
+        let setting = Setting {
+            checker,
+            flags,
+            run_line_cpu: sources.iter().find_map(Source::run_line_cpu),
+            with_ir: versions.iter().find(|version| version.module.ir.is_some()).unwrap_or(&versions[0]),
+            callees: &versions[0].module.functions,
+        };
         let shared = names[0].par_iter().filter_map(|&(name, before)| Some((name, [before, *by_name[1].get(name)?])));
-        let rows: Vec<_> =
-            shared.map(|(name, pair)| self.compare(name, pair, &versions, run_line_cpu, &checker)).collect();
+        let rows: Vec<_> = shared.map(|(name, pair)| self.compare(name, pair, &setting)).collect();
         rows.into_iter().for_each(|row| reporter.report(row.into()));
         Ok(reporter.finish())
     }
@@ -91,15 +108,8 @@ impl Diff {
             .collect()
     }
 
-    fn compare(
-        &self,
-        name: &str,
-        pair: [Readable; 2],
-        versions: &[Mir; 2],
-        run_line_cpu: Option<&str>,
-        checker: &Checker,
-    ) -> Row {
-        let with_ir = versions.iter().find(|version| version.module.ir.is_some()).unwrap_or(&versions[0]);
+    fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Row {
+        let Setting { ref checker, ref flags, run_line_cpu, with_ir, callees } = *setting;
         let mcpu = self.code.cpu_for(run_line_cpu, &with_ir.ir, name);
         let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
         let [before, after] = match pair {
@@ -111,13 +121,10 @@ impl Diff {
             Ok(target) => target,
             Err(cause) => return subject.inconclusive(Reason::UnsupportedTarget, cause),
         };
-        let flags = LlcFlags::new(&self.llc_flags);
-        flags.configure(&mut checker);
         checker.dialect = self.code.dialect().or_else(|| [after, before].into_iter().find_map(Function::printed_by));
-        let Module { functions: callees, .. } = &versions[0].module;
         let comparison = checker.check_output(before, after, &with_ir.ir, callees);
         subject.row(comparison, || {
-            Reproducer::new(&checker, [before, after], with_ir.module.ir.as_deref(), callees, &flags)
+            Reproducer::new(&checker, [before, after], with_ir.module.ir.as_deref(), callees, flags)
         })
     }
 }

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use wavecheck::isa::Target;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Module, SyntaxError};
@@ -30,11 +31,10 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     }
     // Comments may be in any encoding.
     let text = String::from_utf8_lossy(&bytes);
-    match text.trim_start_matches('\u{feff}') {
-        text if text.trim().is_empty() => refuse("the file is empty"),
-        // Text that was copied from a web page has no-break spaces.
-        text => Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")),
-    }
+    // Text that was copied from a web page has no-break spaces, and from a terminal colours.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let text = if text.contains("\x1b[0m") || text.contains("\x1b[m") { strip_str(&text).to_string() } else { text };
+    if text.trim().is_empty() { refuse("the file is empty") } else { Ok(text) }
 }
 
 /// A file of MIR or LLVM IR.

@@ -18,6 +18,8 @@ pub(super) struct Generator<'a> {
     environment: &'a Environment<'a>,
     seed: u64,
     inputs: Vec<(Unit, Role)>,
+    /// The vector inputs that are part of a buffer descriptor, in order.
+    descriptor_words: Vec<Unit>,
     values: Values,
     /// The greatest alignment that a memory operand promises, and the size of the largest access.
     align: u32,
@@ -52,6 +54,10 @@ impl<'a> Generator<'a> {
         for input in versions.iter().flat_map(|version| version.program.inputs()) {
             *inputs.entry(input.unit).or_default() |= input.role;
         }
+        let has = |unit, wanted| inputs.get(&unit).is_some_and(|role| role.intersects(wanted));
+        let in_descriptor = |unit: &Unit| has(*unit, DESCRIPTORS) || has(unit.next(), Role::BUFFER_STRIDE);
+        let descriptor_words =
+            inputs.keys().copied().filter(|unit| unit.file().is_vector()).filter(in_descriptor).collect();
         let functions = || versions.iter().map(|version| version.function);
         let accesses =
             || functions().flat_map(|function| function.instructions()).flat_map(|instruction| &instruction.memory);
@@ -63,6 +69,7 @@ impl<'a> Generator<'a> {
             environment,
             seed,
             inputs: inputs.into_iter().collect(),
+            descriptor_words,
             values: Values::new(functions()),
             align: accesses().map(|access| access.align).max().unwrap_or(4).clamp(1, 4096).next_power_of_two() as u32,
             span: accesses()
@@ -116,8 +123,7 @@ impl<'a> Generator<'a> {
             u64::from(if rng.bool() { rng.u32(..0x7fff) } else { rng.u32(..2) }) << 32
                 | u64::from(low & !(align - 1) | skew)
         });
-        let words: Vec<_> =
-            self.inputs.iter().filter(|&&(unit, _)| self.is_descriptor_word(unit)).map(|&(unit, _)| unit).collect();
+        let words = &self.descriptor_words;
         Trial {
             lone_word: (number % 2 == 1 && !words.is_empty())
                 .then(|| words[(number / 2 + number / 8) as usize % words.len()]),
@@ -133,21 +139,12 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn is_descriptor_word(&self, unit: Unit) -> bool {
-        let has = |unit, wanted| {
-            self.inputs
-                .binary_search_by_key(&unit, |&(unit, _)| unit)
-                .is_ok_and(|at| self.inputs[at].1.intersects(wanted))
-        };
-        unit.file().is_vector() && (has(unit, DESCRIPTORS) || has(unit.next(), Role::BUFFER_STRIDE))
-    }
-
     fn registers(&self, trial: &mut Trial, registers: &mut BTreeMap<Unit, RegisterValue>) {
         let mut inputs = self.inputs.iter().copied().peekable();
         let mut earlier: Vec<[u32; LANES]> = Vec::new();
         while let Some((unit, role)) = inputs.next() {
-            let is_held =
-                trial.uniform || trial.lone_word.is_some_and(|lone| lone != unit && self.is_descriptor_word(unit));
+            let is_held = trial.uniform
+                || trial.lone_word.is_some_and(|lone| lone != unit && self.descriptor_words.contains(&unit));
             let count = if unit.file().is_vector() && !is_held { LANES } else { 1 };
             let mut insert = |unit, lanes: [u32; LANES]| {
                 let varies = lanes[1..count].iter().any(|&lane| lane != lanes[0]);

@@ -12,6 +12,23 @@ fn equal_functions_are_unchanged_however_they_are_saved() {
 }
 
 #[test]
+fn the_colours_of_a_terminal_are_ignored() {
+    let coloured = constant("f", 1).replace("name", "\x1b[1;31mname\x1b[0m\x1b[K");
+    let outcome = Desk::with(&[("a.mir", &constant("f", 1)), ("b.mir", &coloured)]).run("diff a.mir b.mir --json");
+    assert_eq!(outcome.rows(&["function", "verdict"]), ["f unchanged"]);
+}
+
+#[test]
+fn length_alone_does_not_use_up_the_steps() {
+    let long = |last: &str| {
+        function("f", &format!("{}{last}\n    SI_RETURN implicit $sgpr0", "S_BARRIER\n    ".repeat(51_000)))
+    };
+    let (before, after) = (long("$sgpr0 = COPY $sgpr1"), long("$sgpr0 = S_MOV_B32 $sgpr1"));
+    let outcome = Desk::with(&[("a.mir", &before), ("b.mir", &after)]).run("diff a.mir b.mir --json --trials 2");
+    assert_eq!(outcome.rows(&["verdict", "valid_trials"]), ["preserved 2"]);
+}
+
+#[test]
 fn a_search_finds_files_however_they_are_named_and_their_lines_end() {
     let file = format!("# RUN: llc -mcpu=gfx1030 -run-pass=p %s\n{}", constant("f", 1)).replace('\n', "\r");
     assert_eq!(
