@@ -52,6 +52,8 @@ pub enum Fault {
     WildAddress,
     #[error("makes an access that wraps around its address space")]
     WrappingAccess,
+    #[error("calls an address that is not that of the function it names")]
+    WrongCallee,
 }
 
 impl Fault {

@@ -1,15 +1,15 @@
 //! Calls, which are lowered by lowering the callee in place. Physical registers are shared, so arguments and results
 //! pass as the calling convention has them.
 
-use wavecheck_isa::mir::{Instruction, Operand};
+use wavecheck_isa::mir::{Instruction, Operand, RegFlags};
 
 use super::{Lowered, Lowerer, Scope, unsupported};
-use crate::Family;
 use crate::build::Word;
 use crate::catalog::Catalog;
 use crate::environment::Frame;
 use crate::layout::PROGRAM_COUNTER;
 use crate::micro::Code;
+use crate::{Family, Fault};
 
 /// Deeper than this is taken to be recursion.
 const MOST_DEPTH: u32 = 16;
@@ -34,8 +34,21 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The hardware jumps to the address in the register, whatever name stands beside it.
+    fn require_target(&mut self, target: &Operand, name: &str) -> Lowered {
+        if let (Operand::Register(register), Some(symbol)) = (target, self.env.symbols.get(name))
+            && !register.flags.contains(RegFlags::UNDEF)
+        {
+            let address = self.source(target, 64)?;
+            self.b.require(address.equals(self.b.constant(64, symbol.address)), Fault::WrongCallee);
+        }
+        Ok(())
+    }
+
     fn call(&mut self, call: &Instruction) -> Lowered {
-        let Some(Operand::Symbol { name, .. }) = call.operands.get(1) else { return unsupported("an indirect callee") };
+        let [target, Operand::Symbol { name, .. }, ..] = &call.operands[..] else {
+            return unsupported("an indirect callee");
+        };
         let Some(callee) =
             self.env.context.callees.iter().find(|callee| callee.name == *name && !callee.blocks.is_empty())
         else {
@@ -44,6 +57,7 @@ impl Lowerer<'_> {
         if self.scope.depth == MOST_DEPTH || *name == self.scope.function.name {
             return unsupported("recursion");
         }
+        self.require_target(target, name)?;
         let (b, pointer, is_tail) = (self.b, self.env.stack_pointer, call.is_tail_call());
         let own_base = b.exact(32, [self.scope.frame_base]) << self.env.stack_scale_log();
         let entry_pointer = if is_tail { own_base } else { self.read_physical(pointer) };

@@ -59,7 +59,7 @@ fn whole_wave(catalog: &mut Catalog) {
         |l, instruction| match (&instruction.defs[..], arguments(instruction)) {
             ([result], [active, inactive]) => l.set_inactive(result, active, inactive),
             ([result], [Operand::Immediate(0), active, Operand::Immediate(0), inactive, lanes]) => {
-                if !l.scope.facts.sets_whole_wave {
+                if l.scope.facts.saved_execs.is_empty() {
                     return l.set_inactive(result, active, inactive);
                 }
                 // The mask is really read, though it is marked `undef`.

@@ -1,7 +1,7 @@
 //! What must be known about a whole function before its first instruction is lowered.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, VReg};
+use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, Register, VReg};
 
 /// Which lanes run an instruction that a later one asks to have run on more than EXEC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,8 +28,8 @@ pub(super) struct Facts<'a> {
     /// The masks and conditions of the control-flow intrinsics, which are typed like data but belong to the wave.
     pub wave_wide: FxHashSet<VReg>,
     pub widened: FxHashMap<usize, Widening>,
-    /// Whole-wave mode has been made explicit.
-    pub sets_whole_wave: bool,
+    /// Where EXEC is saved on entering whole-wave mode. It is empty until that mode has been made explicit.
+    pub saved_execs: Vec<Register>,
 }
 
 impl<'a> Facts<'a> {
@@ -40,7 +40,7 @@ impl<'a> Facts<'a> {
             phi_positions: FxHashMap::default(),
             wave_wide: FxHashSet::default(),
             widened: FxHashMap::default(),
-            sets_whole_wave: false,
+            saved_execs: Vec::new(),
         };
         let located = function
             .blocks
@@ -53,8 +53,11 @@ impl<'a> Facts<'a> {
                     facts.add_phi(block, result, instruction, position);
                 }
             }
-            facts.sets_whole_wave |= instruction.opcode == "ENTER_STRICT_WWM"
-                || instruction.opcode == "S_OR_SAVEEXEC_B64" && instruction.operands == [Operand::Immediate(-1)];
+            if instruction.opcode == "ENTER_STRICT_WWM"
+                || instruction.opcode == "S_OR_SAVEEXEC_B64" && instruction.operands == [Operand::Immediate(-1)]
+            {
+                facts.saved_execs.extend(instruction.defs.iter().map(|saved| saved.register));
+            }
         }
         facts.find_wave_wide(function);
         facts.find_wave_conditions(function);
@@ -133,7 +136,7 @@ impl<'a> Facts<'a> {
                 Widening::WholeWave
             } else if is("WQM") || is("STRICT_WQM") || is("amdgcn.wqm") || is("amdgcn.strict.wqm") {
                 Widening::WholeQuads
-            } else if let Some(inactive) = inactive_value(instruction).filter(|_| !self.sets_whole_wave) {
+            } else if let Some(inactive) = inactive_value(instruction).filter(|_| self.saved_execs.is_empty()) {
                 pending.extend(
                     inactive
                         .as_register()

@@ -136,7 +136,9 @@ impl<'a> Lowerer<'a> {
             part_of(self.contents(&storage), part)
         };
         let is_undef = operand.flags.contains(RegFlags::UNDEF) && !operand.is_def() && operand.tied_def.is_none();
-        let is_audited = is_undef && operand.as_physical().is_some() && self.extra == Extra::Audit;
+        // `V_SET_INACTIVE` and the select that it becomes really read the saved EXEC, though it is marked `undef`.
+        let is_saved_exec = || self.scope.facts.saved_execs.contains(&operand.register);
+        let is_audited = is_undef && operand.as_physical().is_some() && self.extra == Extra::Audit && !is_saved_exec();
         Ok(if is_audited { value.unspecified_if(self.b.constant(1, 1)) } else { value })
     }
 
