@@ -76,7 +76,9 @@ pub(crate) fn div_fmas<F: HostFloat>(a: F, b: F, c: F) -> F {
     let (lost, dropped) = (a.mul_add(b, c - sum), sum - sum * down * up);
     let is_tie = dropped.abs() == two_to(constant::<F>(SCALE) + constant::<F>(UNDERFLOW_RATIO));
     let lies_beyond = lost * F::one().copysign(dropped) > F::zero();
-    pick(shrinks, pick(is_tie & lies_beyond, sum + dropped, sum) * down, sum * up)
+    let shrunk = pick(is_tie & lies_beyond, sum + dropped, sum) * down;
+    // A sum may be too large until it is scaled.
+    pick(shrinks, pick(sum.is_infinite(), (a * down).mul_add(b, c * down), shrunk), sum * up)
 }
 
 /// `V_DIV_FIXUP`.

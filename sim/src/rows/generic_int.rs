@@ -150,7 +150,11 @@ fn bits(t: &mut GenericTable) {
 
 /// The width that an immediate operand gives.
 fn stated_width(a: Value<'_>, immediate: Value<'_>) -> u32 {
-    immediate.as_constant().unwrap_or(0).clamp(1, a.bits().into()) as u32
+    let stated = immediate.as_constant().unwrap_or(0).try_into().unwrap_or(u32::MAX);
+    if !(1..=a.bits()).contains(&stated) {
+        a.builder().unsupported_width.set(Some(stated));
+    }
+    stated.clamp(1, a.bits())
 }
 
 fn casts(t: &mut GenericTable) {

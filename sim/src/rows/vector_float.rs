@@ -4,7 +4,9 @@ use wavecheck_isa::valu::{Encoding, Kind};
 use wavecheck_isa::{Generation, Target};
 
 use super::math::*;
-use super::{Arguments, BIT, F16, F32, F64, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, HighHalf, I16, I32, LATER, VectorTable};
+use super::{
+    ANY, Arguments, BIT, F16, F32, F64, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, HighHalf, I16, I32, LATER, VectorTable,
+};
 use crate::build::Value;
 use crate::primitive::{FloatOp, Relation};
 
@@ -63,7 +65,7 @@ fn functions(t: &mut VectorTable, float: Kind) {
     let name = |stem| format!("V_{stem}_F{}", float.bits());
     let rounding = match float {
         F16 => GFX8_UP,
-        F32 => super::ANY,
+        F32 => ANY,
         _ => GFX7_UP,
     };
     t.short(name("TRUNC"), float, &[float], |[a, ..]| a.ftrunc()).on(rounding);
@@ -154,7 +156,7 @@ fn rounded_to_int<'b>(a: Value<'b>, rounded: Value<'b>) -> Value<'b> {
 fn conversions(t: &mut VectorTable) {
     for (to, from) in [(16, 32), (32, 16), (32, 64), (64, 32)] {
         t.short(format!("V_CVT_F{to}_F{from}"), Kind::Float(to), &[Kind::Float(from)], move |[a, ..]| a.convert(to))
-            .on(super::ANY);
+            .on(ANY);
     }
     for (sign, signed) in [('U', false), ('I', true)] {
         for (float, int) in [(16, 16), (32, 32), (64, 32)] {

@@ -4,7 +4,7 @@ use wavecheck_isa::Target;
 use wavecheck_isa::valu::{Encoding, Kind};
 
 use super::math::{first_bit_high, first_bit_low, first_unlike_sign};
-use super::{BIT, F32, GFX6_7, GFX8_UP, GFX9_UP, I16, I32, I64, LATER, VectorTable};
+use super::{BIT, F32, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, I16, I32, I64, LATER, VectorTable};
 use crate::LaneMask;
 use crate::build::Value;
 
@@ -162,7 +162,7 @@ fn products(t: &mut VectorTable) {
         })
         .carries()
         .unclamped()
-        .on(super::GFX7_UP);
+        .on(GFX7_UP);
     }
 }
 
@@ -226,13 +226,11 @@ fn bytes(t: &mut VectorTable) {
     t.vop3("V_SAD_U16", I32, THREE, |[a, b, c, _]| sum_of_differences(a, b, 16, false) + c).unclamped();
     t.vop3("V_SAD_U32", I32, THREE, |[a, b, c, _]| sum_of_differences(a, b, 32, false) + c).unclamped();
     t.vop3("V_MSAD_U8", I32, THREE, |[a, b, c, _]| sum_of_differences(a, b, 8, true) + c).unclamped();
-    t.vop3("V_QSAD_PK_U16_U8", I64, &[I64, I32, I64], |all| sliding_differences(all, false))
-        .unclamped()
-        .on(super::GFX7_UP);
+    t.vop3("V_QSAD_PK_U16_U8", I64, &[I64, I32, I64], |all| sliding_differences(all, false)).unclamped().on(GFX7_UP);
     t.vop3("V_MQSAD_PK_U16_U8", I64, &[I64, I32, I64], |all| sliding_differences(all, true)).unclamped();
     t.vop3("V_MQSAD_U32_U8", Kind::Int(128), &[I64, I32, Kind::Int(128)], |all| sliding_differences(all, true))
         .unclamped()
-        .on(super::GFX7_UP);
+        .on(GFX7_UP);
     t.short("V_SAT_PK_U8_I16", I16, &[I32], |[a, ..]| {
         a.builder().join(a.split(16).map(|half| half.saturate(8, false)))
     })
