@@ -15,6 +15,8 @@ pub struct Launch {
     pub registers: BTreeMap<Unit, RegisterValue>,
     pub workgroup_size: [u32; 3],
     pub workgroup_id: [u32; 3],
+    /// Which wave of the workgroup runs, from 0.
+    pub wave: u32,
     /// Bytes of the kernarg segment, each run with its offset.
     pub arguments: Vec<(u64, Vec<u8>)>,
     /// Bytes of memory, each run with its address.
@@ -29,6 +31,7 @@ impl Default for Launch {
             registers: BTreeMap::new(),
             workgroup_size: [LANES as u32, 1, 1],
             workgroup_id: [0; 3],
+            wave: 0,
             arguments: Vec::new(),
             memory: Vec::new(),
             filler: Filler::default(),
@@ -37,10 +40,24 @@ impl Default for Launch {
 }
 
 impl Launch {
-    /// A lane's work-item id along each axis. The wave is the first of its workgroup.
+    /// How many the workgroup has.
+    pub fn workitems(&self) -> u32 {
+        self.workgroup_size.iter().fold(1, |product, &size| product.saturating_mul(size.max(1)))
+    }
+
+    /// The lanes that have a work-item.
+    pub(crate) fn occupied_lanes(&self) -> LaneMask {
+        LaneMask::first(self.workitems().saturating_sub(self.first_workitem()))
+    }
+
+    fn first_workitem(&self) -> u32 {
+        self.wave.saturating_mul(LANES as u32)
+    }
+
+    /// A lane's work-item id along each axis.
     pub(crate) fn workitem_id(&self, lane: u32) -> [u32; 3] {
-        let [x, y, z] = self.workgroup_size.map(|size| size.max(1));
-        [lane % x, lane / x % y, lane / x / y % z]
+        let ([x, y, z], flat) = (self.workgroup_size.map(|size| size.max(1)), self.first_workitem() | lane);
+        [flat % x, flat / x % y, flat / x / y % z]
     }
 }
 

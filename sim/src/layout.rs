@@ -19,9 +19,10 @@ pub(crate) const DISPATCH_PACKET: u64 = 0x8200_0000_0000;
 pub(crate) const QUEUE: u64 = 0x8300_0000_0000;
 /// What `S_GETPC_B64` gives.
 pub(crate) const PROGRAM_COUNTER: u64 = 0x8400_7fff_0000;
-/// The table of the addresses of globals.
-pub(crate) const OFFSET_TABLE: u64 = 0x8400_9000_0000;
-pub(crate) const GLOBALS: u64 = 0x8400_a000_0000;
+/// The table of the addresses of globals. Its distance from the program counter has a high dword, and carries into it.
+pub(crate) const OFFSET_TABLE: u64 = 0x8500_1000_0000;
+/// Just below a multiple of 4 GiB, so that a lost carry shows. Some relocations reach no further than 4 GiB ahead.
+pub(crate) const GLOBALS: u64 = 0x8400_ffff_ff00;
 
 /// The base in a kernel's scratch descriptor.
 pub(crate) const SCRATCH_BASE: u64 = 0xc000_0000_0000;

@@ -239,7 +239,8 @@ fn summarize(launch: &Launch, start: &Start<'_>, environment: &Environment<'_>) 
     }];
     if environment.sees_workgroup() {
         let ([x, y, z], id) = (launch.workgroup_size, launch.workgroup_id);
-        parts.push(format!("workgroup {id:?} of {x}x{y}x{z}"));
+        let wave = if launch.wave == 0 { String::new() } else { format!("wave {} of ", launch.wave) };
+        parts.push(format!("{wave}workgroup {id:?} of {x}x{y}x{z}"));
     }
     for (unit, value) in launch.registers.iter().filter(|(_, value)| **value != RegisterValue::Uniform(0)) {
         let set: Vec<_> = (0..LANES).filter(|&lane| value.lane(lane) != 0).collect();

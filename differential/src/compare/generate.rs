@@ -9,6 +9,7 @@ use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, RegisterValue,
 
 use super::judge::Version;
 use super::values::{Flavour, Values, chance, pick};
+use super::workgroup::Workgroups;
 
 const ADDRESSES: Role = Role::ADDRESS_LOW.union(Role::ADDRESS_HIGH).union(Role::SHORT_ADDRESS);
 const DESCRIPTORS: Role = Role::BUFFER_STRIDE.union(Role::BUFFER_RECORDS).union(Role::BUFFER_FORMAT);
@@ -21,6 +22,7 @@ pub(super) struct Generator<'a> {
     /// The vector inputs that are part of a buffer descriptor, in order.
     descriptor_words: Vec<Unit>,
     values: Values,
+    workgroups: Workgroups,
     /// The greatest alignment that a memory operand promises, and the size of the largest access.
     align: u32,
     span: u32,
@@ -71,6 +73,7 @@ impl<'a> Generator<'a> {
             inputs: inputs.into_iter().collect(),
             descriptor_words,
             values: Values::new(functions()),
+            workgroups: Workgroups::new(environment),
             align: accesses().map(|access| access.align).max().unwrap_or(4).clamp(1, 4096).next_power_of_two() as u32,
             span: accesses()
                 .filter_map(|access| access.ty)
@@ -88,8 +91,7 @@ impl<'a> Generator<'a> {
         let mut trial = self.trial(number);
         let mut launch = Launch::default();
         if self.environment.sees_workgroup() {
-            launch.workgroup_size = workgroup_size(&mut trial.rng, self.environment.signature());
-            launch.workgroup_id = [(); 3].map(|()| if trial.rng.bool() { 0 } else { trial.rng.u32(..4) });
+            self.workgroups.place(&mut trial.rng, number, &mut launch);
         }
         if let Some(kernel) = self.environment.signature().filter(|_| self.environment.is_kernel()) {
             launch.arguments = self.arguments(&mut trial, kernel);
@@ -216,13 +218,18 @@ impl<'a> Generator<'a> {
         may_alias: &mut Vec<u64>,
     ) -> u64 {
         let (rng, bits) = (&mut trial.rng, leaf.ty.bits());
-        let align = parameter.pointee_align.unwrap_or(1).clamp(256, 1 << 16);
+        let least_align = parameter.pointee_align.unwrap_or(1).max(self.align.into()).clamp(16, 1 << 16);
+        let align = least_align.max(256);
         match leaf.ty.address_space() {
             Some(_) if bits == 32 => 0x4000 + position * 0x1000,
             Some(space) => {
                 let shares = !parameter.noalias && space != AddressSpace::CONSTANT;
-                let own = (position + leaf.offset % 64 * 16) << 37
-                    | if chance(rng, 20) { (1 << 32) - align } else { rng.u64(..1 << 32) & !(align - 1) };
+                // Some lie so close below 4 GiB that a small index carries.
+                let low = match chance(rng, 25) {
+                    true => (1 << 32) - pick(rng, &[least_align, least_align, align]),
+                    false => rng.u64(..1 << 32) & !(align - 1),
+                };
+                let own = (position + leaf.offset % 64 * 16) << 37 | low;
                 let address =
                     if shares && !may_alias.is_empty() && chance(rng, 12) { pick(rng, may_alias) } else { own };
                 may_alias.extend(shares.then_some(address));
@@ -352,19 +359,4 @@ fn exec(rng: &mut Rng) -> LaneMask {
         8 => rng.u64(..) & rng.u64(..) & rng.u64(..) | one,
         _ => rng.u64(..) | one,
     })
-}
-
-/// A shape of at most one wave that the kernel's attributes allow, or else the least that they do.
-fn workgroup_size(rng: &mut Rng, kernel: Option<&IrFunction>) -> [u32; 3] {
-    if let Some(required) = kernel.and_then(|kernel| kernel.required_workgroup_size) {
-        return required;
-    }
-    let stated = kernel.and_then(|kernel| kernel.attributes.get("amdgpu-flat-work-group-size")?.split_once(','));
-    let (least, most) =
-        stated.and_then(|(least, most)| least.trim().parse().ok().zip(most.trim().parse().ok())).unwrap_or((1, 1024));
-    let shapes =
-        [[64, 1, 1], [64, 1, 1], [64, 1, 1], [8, 8, 1], [4, 4, 4], [rng.u32(1..64), 1, 1], [rng.u32(1..8), 3, 2]];
-    let allowed: Vec<_> =
-        shapes.into_iter().filter(|shape| (least..=most).contains(&shape.iter().product::<u32>())).collect();
-    rng.choice(allowed).unwrap_or([least.clamp(1, 1024), 1, 1])
 }

@@ -10,6 +10,7 @@ mod pairing;
 mod shrink;
 mod tolerance;
 mod values;
+mod workgroup;
 
 use std::collections::BTreeMap;
 

@@ -41,7 +41,10 @@ impl<F: FnMut(&Launch) -> bool> Shrinker<F> {
         if !self.attempt(|launch| launch.filler = Filler::default()) {
             self.attempt(|launch| (launch.filler.palette, launch.filler.palette_share) = (Vec::new(), 0));
         }
-        self.attempt(|launch| launch.workgroup_id = [0; 3]);
+        for axis in 0..3 {
+            self.attempt(|launch| launch.workgroup_id[axis] = 0);
+        }
+        self.attempt(|launch| launch.wave = 0);
     }
 
     /// All lanes if possible, or else few.

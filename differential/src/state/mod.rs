@@ -19,6 +19,8 @@ pub struct State {
     registers: BTreeMap<Unit, RegisterValue>,
     workgroup_size: Option<[u32; 3]>,
     workgroup_id: Option<[u32; 3]>,
+    /// Zero unless there is a size.
+    wave: u32,
     /// Each with its offset in the kernarg segment.
     arguments: Vec<(u64, Argument)>,
     buffers: BTreeMap<String, Vec<u8>>,
@@ -47,6 +49,7 @@ impl State {
             registers: launch.registers.clone(),
             workgroup_size: Some(launch.workgroup_size),
             workgroup_id: Some(launch.workgroup_id),
+            wave: launch.wave,
             arguments: launch
                 .arguments
                 .iter()
@@ -69,7 +72,9 @@ impl State {
     pub(crate) fn apply(&self, launch: &mut Launch) {
         launch.exec = self.exec.or(launch.exec);
         launch.registers.extend(self.registers.clone());
-        launch.workgroup_size = self.workgroup_size.unwrap_or(launch.workgroup_size);
+        if let Some(size) = self.workgroup_size {
+            (launch.workgroup_size, launch.wave) = (size, self.wave);
+        }
         launch.workgroup_id = self.workgroup_id.unwrap_or(launch.workgroup_id);
         for (offset, argument) in &self.arguments {
             let bytes = match argument {
@@ -101,6 +106,7 @@ impl State {
         put("registers", Some(Value::Object(registers.collect())));
         put("workgroup_size", self.workgroup_size.map(|size| json!(size)));
         put("workgroup_id", self.workgroup_id.map(|id| json!(id)));
+        put("wave", (self.wave != 0).then(|| self.wave.into()));
         let arguments = self.arguments.iter().map(|(offset, argument)| match argument {
             Argument::Bytes(bytes) => json!({ "offset": offset, "bytes": hex::encode(bytes) }),
             Argument::Buffer(name) => json!({ "offset": offset, "buffer": name }),

@@ -119,13 +119,18 @@ impl State {
                 "registers" => node.entries()?.try_for_each(|(name, value)| state.read_register(name, &value))?,
                 "workgroup_size" => state.workgroup_size = Some(read_workgroup_size(&node)?),
                 "workgroup_id" => state.workgroup_id = Some(node.triple()?),
+                "wave" => state.wave = node.u32()?,
                 "args" => state.arguments = node.items()?.iter().map(|item| read_argument(item, &value)).collect::<Read<_>>()?,
                 "buffers" => state.buffers = node.entries()?.map(|(name, bytes)| Ok((name.to_owned(), bytes.bytes()?))).collect::<Read<_>>()?,
                 "filler" => state.filler = Some(read_filler(&node)?),
                 // `run` adds these, and its output can be an input.
                 "version" | "instructions" | "function" | "fault" | "undefined_dwords" => {}
-                _ => return node.error("is not a key of a state, which are exec, registers, workgroup_size, workgroup_id, args, buffers and filler"),
+                _ => return node.error("is not a key of a state, which are exec, registers, workgroup_size, workgroup_id, wave, args, buffers and filler"),
             }
+        }
+        let workitems = state.workgroup_size.map_or(1, |size| size.iter().product::<u32>());
+        if state.wave >= workitems.div_ceil(LANES as u32) {
+            return root.error(format_args!("needs a workgroup_size that is large enough to have wave {}", state.wave));
         }
         Ok(state)
     }
@@ -209,7 +214,8 @@ mod tests {
 
     /// A state in format 1, as it was first written. It must always open.
     const STORED: &str = r#"{"version":1,"exec":"0x00000000000000ff","registers":{"$sgpr0":7,"$vcc_lo":255,"$vcc_hi":1},
-        "workgroup_size":[8,8,1],"workgroup_id":[1,0,0],"args":[{"offset":0,"buffer":"out"},{"offset":8,"bytes":"0a000000"}],
+        "workgroup_size":[8,8,2],"workgroup_id":[1,0,0],"wave":1,
+        "args":[{"offset":0,"buffer":"out"},{"offset":8,"bytes":"0a000000"}],
         "buffers":{"out":"cdcdcdcd"},"filler":{"seed":"0x2a","mask":"0xff","palette":["0x3ff0000000000000"],"palette_share":64}}"#;
 
     #[test]
@@ -231,6 +237,7 @@ mod tests {
             (r#"{"registers": {"$sgpr0": 1.5}}"#, "must be an integer"),
             (r#"{"registers": {"$sgpr0": "12"}}"#, "hexadecimal digits"),
             (r#"{"args": [{"offset": 0, "buffer": "x"}]}"#, "args[0].buffer must be the name"),
+            (r#"{"workgroup_size": [8, 8, 2], "wave": 2}"#, "large enough to have wave 2"),
             (r#"{"exce": 1}"#, "exce is not a key"),
             (r#"{"version": 2, "novelty": 1}"#, "version is newer"),
             ("{", "line 1 column 1"),

@@ -136,6 +136,14 @@ impl<'a> Environment<'a> {
         self.is_kernel() || self.intrinsics.iter().any(|name| name.contains(".id.") || name.ends_with(".ptr"))
     }
 
+    /// Whether objects that the code may write lie so close that an index can run from one into another.
+    pub fn has_adjacent_variables(&self) -> bool {
+        let mut arguments =
+            self.signature.iter().flat_map(|signature| &signature.parameters).flat_map(|one| &one.leaves);
+        self.context.ir.globals.iter().any(|global| global.address_space != AddressSpace::CONSTANT)
+            || arguments.any(|leaf| leaf.ty.address_space() == Some(AddressSpace::LOCAL))
+    }
+
     /// Where the explicit arguments start in the kernarg segment. Without a known operating system, the grid comes first.
     pub fn first_argument_offset(&self) -> u64 {
         if ["amdhsa", "amdpal", "mesa3d"].iter().any(|system| self.runs_on(system)) { 0 } else { 36 }

@@ -27,10 +27,9 @@ pub struct Start<'a> {
 
 impl Environment<'_> {
     pub fn start<'a>(&self, launch: &'a Launch) -> Start<'a> {
-        let workitems = launch.workgroup_size.iter().fold(1u32, |product, &size| product.saturating_mul(size.max(1)));
         let mut start = Start {
             launch,
-            exec: launch.exec.unwrap_or(if self.is_kernel() { LaneMask::first(workitems) } else { LaneMask::ALL }),
+            exec: launch.exec.unwrap_or(if self.is_kernel() { launch.occupied_lanes() } else { LaneMask::ALL }),
             pages: FxHashMap::default(),
             junk: [launch.filler.junk().0; 2],
             own_stack: self.own_stack.clone(),

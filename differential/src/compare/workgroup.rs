@@ -1,0 +1,83 @@
+//! Picks a trial's workgroup, and the wave of it that runs.
+
+use fastrand::Rng;
+use wavecheck_isa::ir::CallingConvention;
+use wavecheck_sim::{Environment, LANES, Launch};
+
+use super::values::pick;
+
+const LARGEST_WORKGROUP: u32 = 1024;
+/// Each axis is the long one in some of these.
+const SHAPES_OF_SEVERAL_WAVES: [[u32; 3]; 9] = [
+    [1024, 1, 1],
+    [1024, 1, 1],
+    [256, 1, 1],
+    [256, 1, 1],
+    [100, 1, 1],
+    [16, 16, 1],
+    [8, 8, 16],
+    [1, 1024, 1],
+    [1, 2, 512],
+];
+
+/// What a function's attributes allow.
+pub(super) struct Workgroups {
+    required: Option<[u32; 3]>,
+    /// Bounds on the number of work-items.
+    least: u32,
+    most: u32,
+    most_groups: [u32; 3],
+    /// A variable may have room for only as many work-items as its author launches. Beyond that, an index runs into the
+    /// next variable, which a pass may assume never happens.
+    stays_small: bool,
+}
+
+impl Workgroups {
+    pub fn new(environment: &Environment<'_>) -> Self {
+        // LLVM takes most kinds of shader to have one wave.
+        let is_shader =
+            environment.signature().is_some_and(|function| function.convention == CallingConvention::Shader);
+        let unstated = [1, if is_shader { LANES as u32 } else { LARGEST_WORKGROUP }];
+        let [least, most] = numbers(environment, "amdgpu-flat-work-group-size").unwrap_or(unstated);
+        Self {
+            required: environment.signature().and_then(|kernel| kernel.required_workgroup_size),
+            least,
+            most,
+            most_groups: numbers(environment, "amdgpu-max-num-workgroups").unwrap_or([u32::MAX; 3]),
+            stays_small: environment.has_adjacent_variables(),
+        }
+    }
+
+    /// Most trials have small ids, with which code passes its own checks of bounds. The rest show a pass that takes the
+    /// high bits of an id for zero.
+    pub fn place(&self, rng: &mut Rng, trial: u32, launch: &mut Launch) {
+        let is_large = |period| trial % period == 3 && !self.stays_small;
+        launch.workgroup_size = self.required.unwrap_or_else(|| self.shape(rng, is_large(4)));
+        let last_wave = launch.workitems().div_ceil(LANES as u32) - 1;
+        launch.wave = [0, last_wave, rng.u32(..=last_wave)][trial as usize % 3];
+        launch.workgroup_id = [0, 1, 2].map(|axis| {
+            // The grid has a further workgroup beyond this one, and its size has 32 bits.
+            let last = self.most_groups[axis].min(u32::MAX / launch.workgroup_size[axis].max(1)).saturating_sub(2);
+            let greatest = if is_large(8) { pick(rng, &[last, last, 1 << 20]) } else { pick(rng, &[0, 3]) };
+            rng.u32(..=greatest.min(last))
+        });
+    }
+
+    /// One that the attributes allow, or else the least that they do.
+    fn shape(&self, rng: &mut Rng, is_large: bool) -> [u32; 3] {
+        let one_wave =
+            [[64, 1, 1], [64, 1, 1], [64, 1, 1], [8, 8, 1], [4, 4, 4], [rng.u32(1..64), 1, 1], [rng.u32(1..8), 3, 2]];
+        let mut any_of = |shapes: &[[u32; 3]]| {
+            let is_allowed = |shape: &&[u32; 3]| (self.least..=self.most).contains(&shape.iter().product());
+            rng.choice(shapes.iter().filter(is_allowed).copied().collect::<Vec<_>>())
+        };
+        let large = if is_large { any_of(&SHAPES_OF_SEVERAL_WAVES) } else { None };
+        large.or_else(|| any_of(&one_wave)).unwrap_or([self.least.clamp(1, LARGEST_WORKGROUP), 1, 1])
+    }
+}
+
+/// An attribute that is a list of numbers.
+fn numbers<const N: usize>(environment: &Environment<'_>, attribute: &str) -> Option<[u32; N]> {
+    let list = environment.signature()?.attributes.get(attribute)?.split(',');
+    list.map(|number| number.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
