@@ -21,6 +21,8 @@ use wavecheck_isa::{AddressSpace, Dialect, PhysReg, Target, Unit};
 
 use crate::layout::{CALLER_STACK, PRIVATE_SIZE};
 
+const WORKITEM_IDS: [&str; 3] = ["amdgcn.workitem.id.x", "amdgcn.workitem.id.y", "amdgcn.workitem.id.z"];
+
 /// What a function was compiled for, and beside.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -52,7 +54,7 @@ pub struct Environment<'a> {
     argument_info: Vec<Yaml>,
     /// llc printed a version, so a preloaded value that none lists is not there.
     lists_arguments: bool,
-    /// The intrinsics that any version calls, or that a pass may expand its code into.
+    /// The intrinsics that any version calls, that a pass may expand its code into, or that it may have come from.
     intrinsics: BTreeSet<String>,
     uses_scratch: bool,
     scratch_descriptors: BTreeSet<PhysReg>,
@@ -101,13 +103,19 @@ impl<'a> Environment<'a> {
         let parameters_end =
             signature.and_then(|signature| signature.parameters.last()).map(|last| last.offset + last.size);
         let stated_size = infos().filter_map(|info| info.integer("explicitKernArgSize")).max().map(i64::unsigned_abs);
+        // Selected code reads the ids with no intrinsic, and still relies on what the attributes say of them.
+        let states_shape = |function: &&IrFunction| {
+            function.required_workgroup_size.is_some()
+                || function.attributes.contains_key("amdgpu-flat-work-group-size")
+        };
+        let constrained = signature.filter(states_shape).into_iter().flat_map(|_| WORKITEM_IDS);
         Self {
             context,
             signature,
             convention,
             argument_info: infos().filter_map(|info| info.get("argumentInfo")).cloned().collect(),
             lists_arguments: infos().any(|info| info.get("occupancy").is_some()),
-            intrinsics: instructions().flat_map(intrinsics_needed).map(str::to_owned).collect(),
+            intrinsics: instructions().flat_map(intrinsics_needed).chain(constrained).map(str::to_owned).collect(),
             uses_scratch: has_calls || has_frame || instructions().any(is_private),
             scratch_descriptors: infos()
                 .filter_map(|info| info.register("scratchRSrcReg"))
