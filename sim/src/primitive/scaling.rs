@@ -5,7 +5,7 @@
 //! quotient the same way, and tests the denominator for overflow. The readings here are those under which the sequence
 //! that the manual describes gives the correctly rounded quotient, which a test confirms.
 
-use super::{Format, HostFloat};
+use super::{Encoding, Format, HostFloat};
 
 /// The manual's constants for an f32, then for an f64. A half is worked out as an f32, whose limits it cannot reach.
 const SCALE: [i32; 2] = [64, 128];
@@ -40,12 +40,18 @@ fn pick<T>(condition: bool, chosen: T, otherwise: T) -> T {
     std::hint::select_unpredictable(condition, chosen, otherwise)
 }
 
-/// Multiplies in three steps, the least first. If an earlier step has to round, the next makes a zero of it anyway.
+/// A double is multiplied in three steps, the least first. If an earlier step has to round, the next makes a zero of it
+/// anyway. A narrower float needs one step, which is exact in a double.
 #[inline(always)]
-pub(crate) fn ldexp<F: HostFloat>(value: F, power: i32) -> F {
-    let step = |rest: i32| rest.clamp(1 - F::FORMAT.bias(), F::FORMAT.bias() - 1);
-    let (last, rest) = (step(power), power.wrapping_sub(step(power)));
-    value * two_to(step(rest.wrapping_sub(step(rest)))) * two_to(step(rest)) * two_to(last)
+pub(crate) fn ldexp<E: Encoding>(bits: E::Bits, power: i32) -> E::Bits {
+    let is_double = E::FORMAT == Format::Double;
+    let longest = if is_double { 1022 } else { 512 };
+    let step = |rest: i32| rest.clamp(-longest, longest);
+    let (mut value, rest) = (E::widen(bits), power.wrapping_sub(step(power)));
+    if is_double {
+        value = value * two_to::<f64>(step(rest.wrapping_sub(step(rest)))) * two_to::<f64>(step(rest));
+    }
+    E::narrow(value * two_to::<f64>(step(power)))
 }
 
 /// `V_DIV_SCALE`: one of the two operands of a division, scaled, and whether the quotient must be scaled back.
@@ -94,6 +100,7 @@ pub(crate) fn div_fixup<F: HostFloat>(quotient: F, denominator: F, numerator: F)
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::primitive::{Double, Single};
 
     #[test]
     fn ldexp_agrees_with_libm_at_every_power() {
@@ -101,11 +108,13 @@ mod tests {
         let singles = [0, 1, 0x7f_ffff, 0x80_0000, 0x3fbf_ffff, 0x3fc0_0000, 0xbfa0_0001, 0x7f7f_ffff, 0xff80_0000];
         let doubles = [1, (1 << 52) - 1, (0x3ff8 << 48) - 1, 0x3ff8 << 48, (0xbff4 << 48) + 1, (0x7ff << 52) - 1];
         for power in (-3200..3200).chain([i32::MIN, i32::MAX]) {
-            for value in singles.map(f32::from_bits) {
-                assert_eq!(ldexp(value, power).to_bits(), libm::scalbnf(value, power).to_bits(), "{value}, {power}");
+            for bits in singles {
+                let expected = libm::scalbnf(f32::from_bits(bits), power).to_bits();
+                assert_eq!(ldexp::<Single>(bits, power), expected, "{bits:#x}, {power}");
             }
-            for value in doubles.map(f64::from_bits) {
-                assert_eq!(ldexp(value, power).to_bits(), libm::scalbn(value, power).to_bits(), "{value}, {power}");
+            for bits in doubles {
+                let expected = libm::scalbn(f64::from_bits(bits), power).to_bits();
+                assert_eq!(ldexp::<Double>(bits, power), expected, "{bits:#x}, {power}");
             }
         }
     }

@@ -130,7 +130,7 @@ impl File {
             FloatOp::Floor => arithmetic!(|a, _, _| quiet(a.floor())),
             FloatOp::RoundEven => arithmetic!(|a, _, _| quiet(E::round_even(a))),
             FloatOp::Ldexp => {
-                lanes!(|a, power, _| E::write(scaling::ldexp(E::read(a), <E::Bits as Word>::split(power).0 as i32)))
+                lanes!(|a, power, _| scaling::ldexp::<E>(a, Word::split(power).0 as i32))
             }
             FloatOp::DivScale => arithmetic!(|a, b, c| scaling::div_scale(a, b, c).0),
             FloatOp::DivScaleFlag => {
