@@ -1,6 +1,6 @@
 //! Properties of the readers and the printer, on seeded random inputs.
 
-use proptest::collection::vec;
+use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -70,7 +70,8 @@ fn instruction() -> impl Strategy<Value = Instruction> {
 
 fn yaml() -> impl Strategy<Value = Yaml> {
     text().prop_map(Yaml::Scalar).prop_recursive(3, 12, 3, |inner| {
-        prop_oneof![vec(inner.clone(), 0..3).prop_map(Yaml::List), vec((text(), inner), 0..3).prop_map(Yaml::Map)]
+        let map = btree_map(text(), inner.clone(), 0..3).prop_map(|entries| Yaml::Map(entries.into_iter().collect()));
+        prop_oneof![vec(inner, 0..3).prop_map(Yaml::List), map]
     })
 }
 

@@ -171,6 +171,21 @@ fn a_header_error_after_the_body_has_its_own_line() {
 }
 
 #[test]
+fn a_repeated_key_must_agree_with_itself() {
+    let once: Module = "name: f\nlegalized: true".parse().unwrap();
+    assert_eq!("name: f\nlegalized: true\nlegalized: true".parse::<Module>().unwrap().to_string(), once.to_string());
+    let many_keys: String = (0..2000).map(|key| format!("key{key}: 1\n")).collect();
+    for (rest, line, message) in [
+        ("registers: []\nregisters: [{ id: 0, class: vgpr_32 }]", 3, "`registers:` is given twice"),
+        ("body: |\n  bb.0:\nname: g\nbody: |\n  bb.0:", 4, "needs a line of `---`"),
+        (&many_keys, 1025, "the limit of 1024"),
+    ] {
+        let error = error(&format!("name: f\n{rest}\n"));
+        assert!(error.line() == line && error.message().contains(message), "{error}");
+    }
+}
+
+#[test]
 fn a_broken_function_costs_only_itself() {
     let (module, errors) = Module::read_leniently("name: a\n---\nname: b\nbody: |\n  ?\n---\nname: c\n---\nname: a\n");
     assert_eq!(module.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), ["a", "c"]);
