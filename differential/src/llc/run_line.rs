@@ -142,6 +142,7 @@ mod tests {
             "-info-output-file=x",
             "-amdgpu-x=../y",
             "-amdgpu-x=/y",
+            "-amdgpu-x/y",
             "-run-pass=dot-machine-cfg",
             "-mcpu=$(x)",
         ] {

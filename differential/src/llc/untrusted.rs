@@ -1,7 +1,7 @@
 //! Which flags a file may pass to llc.
 //!
-//! A flag must be on a list of those that steer code generation, and no value can spell a path. So nothing loads a
-//! plugin or a response file, and whatever llc might write lands in its temporary folder.
+//! A flag must be on a list of those that steer code generation, and neither its name nor its value can spell a path.
+//! So nothing loads a plugin or a response file, and whatever llc might write lands in its temporary folder.
 
 use super::flags::{START_AND_STOP, split};
 
@@ -76,21 +76,16 @@ pub(super) enum Trust {
 }
 
 pub(super) fn trust(word: &str) -> Trust {
-    let (name, value) = split(word);
+    let (name, _) = split(word);
     let is_in = |names: &[&str], prefixes: &[&str]| {
         names.contains(&name) || prefixes.iter().any(|prefix| name.starts_with(prefix))
     };
-    let is_plain = |value: &str| {
-        !value.contains("..")
-            && value.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+,.<>()=;".contains(letter))
-    };
+    let is_plain = !word.contains("..")
+        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+,.<>()=;".contains(letter));
     let writes = word.split(|letter: char| !letter.is_ascii_alphanumeric()).any(|part| WRITERS.contains(&part));
     if is_in(IDLE, IDLE_PREFIXES) {
         Trust::Idle
-    } else if (is_in(ALLOWED, ALLOWED_PREFIXES) || START_AND_STOP.contains(&name))
-        && value.is_none_or(is_plain)
-        && !writes
-    {
+    } else if (is_in(ALLOWED, ALLOWED_PREFIXES) || START_AND_STOP.contains(&name)) && is_plain && !writes {
         Trust::Allowed
     } else {
         Trust::Refused
