@@ -31,6 +31,7 @@ macro_rules! specialized_enum {
 
 mod buffer;
 mod float;
+pub(crate) mod float_bits;
 mod fusion;
 mod int;
 mod opaque;

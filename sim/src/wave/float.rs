@@ -7,7 +7,7 @@ use wavecheck_isa::valu::Kind;
 use super::File;
 use crate::lanes::{LANES, LaneMask, Lanes, lanes_where};
 use crate::micro::{Op, Slot};
-use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word, scaling};
+use crate::primitive::{Double, Encoding, FloatOp, Format, Half, HostFloat, Single, Word, float_bits, scaling};
 
 impl File {
     /// One lane of a two-slot operand, and its undefined bits.
@@ -113,14 +113,17 @@ impl File {
             FloatOp::Fma => arithmetic!(|a, b, c| E::fma(a, b, c)),
             FloatOp::Sqrt => arithmetic!(|a, _, _| a.sqrt()),
             FloatOp::ReciprocalRoot => lanes!(|a, _, _| E::narrow(E::widen(a).sqrt().recip())),
-            // Equal values differ at most in the sign of zero, and -0 is the lesser.
-            FloatOp::Extreme { max, .. } if self.are_finite(E::FORMAT, op) => arithmetic!(|a, b, _| {
-                let raw = HostFloat::to_raw;
-                E::Host::from_raw(match max {
-                    true => raw(greater(a, b)) & raw(greater(b, a)),
-                    false => raw(lesser(a, b)) | raw(lesser(b, a)),
-                })
-            }),
+            FloatOp::Extreme { max, .. } if self.are_finite(E::FORMAT, op) => match E::FORMAT {
+                Format::Half => lanes!(|a, b, _| float_bits::extreme_half(max, a, b)),
+                // Equal values differ at most in the sign of zero, and -0 is the lesser.
+                _ => arithmetic!(|a, b, _| {
+                    let raw = HostFloat::to_raw;
+                    E::Host::from_raw(match max {
+                        true => raw(greater(a, b)) & raw(greater(b, a)),
+                        false => raw(lesser(a, b)) | raw(lesser(b, a)),
+                    })
+                }),
+            },
             FloatOp::Extreme { max, ieee } => lanes!(|a, b, _| E::extreme(max, ieee, a, b)),
             FloatOp::Compare { test, negated } => {
                 lanes!(|a, b, _| u32::from(test.holds(E::order(a), E::order(b))) ^ u32::from(negated))
@@ -142,7 +145,10 @@ impl File {
             FloatOp::From(Format::Single) => lanes!(|a, _, _| E::from_single(Single::read(a))),
             FloatOp::From(Format::Double) => lanes!(|a, _, _| E::narrow(Double::read(a))),
             FloatOp::FromInt { signed } => lanes!(|a, _, _| E::narrow(integer_value(a, signed))),
-            FloatOp::ToInt { signed } => lanes!(|a, _, _| saturated(E::widen(a), signed)),
+            FloatOp::ToInt { signed } => lanes!(|a, _, _| match E::FORMAT {
+                Format::Double => saturated(E::widen(a), signed),
+                _ => float_bits::single_to_int(E::read(a).to_raw() as u32, signed),
+            }),
         }
     }
 
