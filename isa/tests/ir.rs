@@ -1,7 +1,7 @@
 //! Summarising an IR module.
 
 use wavecheck_isa::AddressSpace;
-use wavecheck_isa::ir::{CallingConvention, Global, Initializer, IrModule};
+use wavecheck_isa::ir::{CallingConvention, Global, Initializer, IrModule, ShaderStage};
 
 fn module() -> IrModule {
     IrModule::parse(include_str!("fixtures/module.ll"))
@@ -26,7 +26,10 @@ fn kernel_arguments_are_laid_out_by_their_alignment() {
 fn functions_gather_their_attributes_and_metadata() {
     let module = module();
     let [kernel, shader] = &module.functions[..] else { panic!("{:?}", module.functions) };
-    assert_eq!((kernel.convention, shader.convention), (CallingConvention::Kernel, CallingConvention::Shader));
+    assert_eq!(
+        (kernel.convention, shader.convention),
+        (CallingConvention::Kernel, CallingConvention::Shader(ShaderStage::Pixel))
+    );
     assert_eq!((kernel.attributes["target-cpu"].as_str(), kernel.attributes["own"].as_str()), ("gfx90a", ""));
     assert_eq!((kernel.required_workgroup_size, shader.parameters.len()), (Some([8, 4, 2]), 1));
     assert_eq!((module.triple.as_deref(), module.code_object_version), (Some("amdgcn-amd-amdhsa"), Some(5)));

@@ -1,7 +1,6 @@
 //! Picks a trial's workgroup, and the wave of it that runs.
 
 use fastrand::Rng;
-use wavecheck_isa::ir::CallingConvention;
 use wavecheck_sim::{Environment, LANES, Launch};
 
 use super::values::pick;
@@ -35,8 +34,7 @@ pub(super) struct Workgroups {
 impl Workgroups {
     pub fn new(environment: &Environment<'_>) -> Self {
         // LLVM takes most kinds of shader to have one wave.
-        let is_shader =
-            environment.signature().is_some_and(|function| function.convention == CallingConvention::Shader);
+        let is_shader = environment.signature().is_some_and(|function| function.convention.is_shader());
         let unstated = [1, if is_shader { LANES as u32 } else { LARGEST_WORKGROUP }];
         let [least, most] = numbers(environment, "amdgpu-flat-work-group-size").unwrap_or(unstated);
         Self {

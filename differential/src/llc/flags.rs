@@ -1,5 +1,6 @@
 //! llc's command line.
 
+use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Flags;
 
 use crate::Checker;
@@ -156,7 +157,10 @@ impl LlcFlags {
         let mut flags = self.clone();
         let ir_has_triple = ir.is_some_and(|ir| ir.lines().any(|line| line.trim_start().starts_with("target triple")));
         if !ir_has_triple && self.architecture().is_none() {
-            flags.set("mtriple", "amdgcn-amd-amdhsa");
+            // HSA has no shaders.
+            let module = IrModule::parse(ir.unwrap_or_default());
+            let has_shader = module.functions.iter().any(|function| function.convention.is_shader());
+            flags.set("mtriple", if has_shader { "amdgcn-amd-amdpal" } else { "amdgcn-amd-amdhsa" });
         }
         flags.set("global-isel-abort", "0");
         flags.remove(&["o"]);
@@ -189,6 +193,8 @@ mod tests {
     #[test]
     fn a_triple_is_added_only_where_there_is_none() {
         assert_eq!(flags("-O0").completed(None).value("mtriple"), Some("amdgcn-amd-amdhsa"));
+        let shader = Some("define amdgpu_ps void @f() {\n  ret void\n}\n");
+        assert_eq!(flags("-O0").completed(shader).value("mtriple"), Some("amdgcn-amd-amdpal"));
         assert_eq!(flags("-march=amdgcn").completed(None).value("mtriple"), None);
         assert_eq!(flags("-O0").completed(Some("target triple = \"amdgcn--\"")).value("mtriple"), None);
     }

@@ -53,26 +53,42 @@ fn each_stage_computes_what_the_host_does() {
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
+/// For each function, the first pass of the pipeline that is blamed or not decided.
+fn failing_passes(ir: &str, cpu: &str, flags: &str, functions: &[&str]) -> Vec<String> {
+    let llc = Llc::find(Some("llc-22".as_ref())).unwrap();
+    let words = format!("-mcpu={cpu} {flags}");
+    let (flags, mut checker) = (LlcFlags::new(words.split(' ')), checker(cpu));
+    let pipeline = Pipeline::record(&llc, &flags, PipelineInput::Ir(ir)).unwrap();
+    flags.configure(&mut checker);
+    checker.trials = Some(6);
+    let failure = |function: &&str| {
+        let steps = pipeline.check(&checker, function);
+        assert!(steps.iter().any(|step| step.versions.is_some()), "no pass changed {function}");
+        let failure = steps.iter().find_map(|step| match &step.comparison.verdict {
+            Verdict::Mismatch(found) => Some(format!("{}: {}", step.pass, found.summary)),
+            Verdict::Inconclusive(reason, detail) => Some(format!("{}: {}, {detail}", step.pass, reason.name())),
+            _ => None,
+        });
+        failure.map(|failure| format!("{function}, {words}, {failure}"))
+    };
+    functions.iter().filter_map(failure).collect()
+}
+
 #[test]
 #[ignore = "needs clang-22 and llc-22"]
 fn every_pass_is_decided_and_none_is_blamed() {
-    let llc = Llc::find(Some("llc-22".as_ref())).unwrap();
     let mut failures = Vec::new();
     for (cpu, selector) in CPUS.into_iter().zip(["-global-isel=0", "-global-isel=1", "-global-isel=0"]) {
-        let flags = LlcFlags::new([&format!("-mcpu={cpu}"), selector]);
-        let pipeline = Pipeline::record(&llc, &flags, PipelineInput::Ir(&kernels_ir(cpu))).unwrap();
-        let mut checker = checker(cpu);
-        checker.trials = Some(6);
-        for (kernel, _) in KERNELS {
-            let steps = pipeline.check(&checker, kernel);
-            assert!(steps.iter().any(|step| step.versions.is_some()), "no pass changed {kernel}");
-            let failure = steps.iter().find_map(|step| match &step.comparison.verdict {
-                Verdict::Mismatch(found) => Some(format!("{}: {}", step.pass, found.summary)),
-                Verdict::Inconclusive(reason, detail) => Some(format!("{}: {}, {detail}", step.pass, reason.name())),
-                _ => None,
-            });
-            failures.extend(failure.map(|failure| format!("{kernel}, {cpu} {selector}, {failure}")));
-        }
+        failures.extend(failing_passes(&kernels_ir(cpu), cpu, selector, &KERNELS.map(|(name, _)| name)));
     }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn no_pass_is_blamed_for_a_shader_on_any_system() {
+    let shaders = ["fade", "pixel_on_the_stack", "compute_on_the_stack"];
+    let settings = ["-O2", "-O0", "-mattr=+enable-flat-scratch", "-mtriple=amdgcn-mesa-mesa3d", "-mtriple=amdgcn--"];
+    let failures = settings.map(|flags| failing_passes(include_str!("shaders.ll"), "gfx900", flags, &shaders)).concat();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }

@@ -37,7 +37,28 @@ pub enum CallingConvention {
     Callable,
     Kernel,
     /// A graphics or compute shader's entry point.
-    Shader,
+    Shader(ShaderStage),
+}
+
+impl CallingConvention {
+    pub fn is_shader(self) -> bool {
+        matches!(self, Self::Shader(_))
+    }
+}
+
+/// The hardware stage that a shader runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ShaderStage {
+    Local,
+    Hull,
+    Export,
+    Geometry,
+    Vertex,
+    Pixel,
+    Compute,
+    /// Of an entry function whose IR is missing.
+    Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,8 +66,6 @@ pub enum CallingConvention {
 pub struct IrFunction {
     pub name: String,
     pub convention: CallingConvention,
-    /// Whether the convention is `amdgpu_gs`.
-    pub is_geometry_shader: bool,
     pub parameters: Vec<Parameter>,
     /// The string attributes, such as `target-cpu`. One without a value maps to the empty string.
     pub attributes: BTreeMap<String, String>,

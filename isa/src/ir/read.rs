@@ -6,7 +6,7 @@ use super::constant::initializer;
 use super::layout::{Types, address_space};
 use super::tokens::Token::{Name, Quoted, Symbol, Word};
 use super::tokens::{Tokens, tokenize};
-use super::{CallingConvention, Global, IrFunction, IrModule, Parameter};
+use super::{CallingConvention, Global, IrFunction, IrModule, Parameter, ShaderStage};
 use crate::literal::unescape_name;
 
 /// The definitions that functions and globals refer to, wherever in the module they stand.
@@ -85,9 +85,13 @@ fn alignment(tokens: Tokens) -> Option<u64> {
 fn convention(prefix: Tokens) -> CallingConvention {
     let named = prefix.into_iter().find_map(|token| match token {
         Word("amdgpu_kernel" | "spir_kernel") => Some(CallingConvention::Kernel),
-        Word("amdgpu_vs" | "amdgpu_ps" | "amdgpu_cs" | "amdgpu_gs" | "amdgpu_hs" | "amdgpu_es" | "amdgpu_ls") => {
-            Some(CallingConvention::Shader)
-        }
+        Word("amdgpu_ls") => Some(CallingConvention::Shader(ShaderStage::Local)),
+        Word("amdgpu_hs") => Some(CallingConvention::Shader(ShaderStage::Hull)),
+        Word("amdgpu_es") => Some(CallingConvention::Shader(ShaderStage::Export)),
+        Word("amdgpu_gs") => Some(CallingConvention::Shader(ShaderStage::Geometry)),
+        Word("amdgpu_vs") => Some(CallingConvention::Shader(ShaderStage::Vertex)),
+        Word("amdgpu_ps") => Some(CallingConvention::Shader(ShaderStage::Pixel)),
+        Word("amdgpu_cs") => Some(CallingConvention::Shader(ShaderStage::Compute)),
         _ => None,
     });
     named.unwrap_or_default()
@@ -116,7 +120,6 @@ impl<'a> Tables<'a> {
         Some(IrFunction {
             name: unescape_name(name),
             convention: convention(prefix),
-            is_geometry_shader: prefix.into_iter().any(|token| matches!(token, Word("amdgpu_gs"))),
             parameters,
             attributes: groups.chain([suffix]).flat_map(Tokens::string_attributes).collect(),
             required_workgroup_size: self

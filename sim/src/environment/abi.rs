@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use wavecheck_isa::ir::CallingConvention;
-use wavecheck_isa::mir::{Function, Instruction};
-use wavecheck_isa::{PhysReg, RegFile, Unit};
+use wavecheck_isa::ir::{CallingConvention, ShaderStage};
+use wavecheck_isa::mir::Function;
+use wavecheck_isa::{PhysReg, Unit};
 
 use super::Environment;
+use super::prologue::sets_up_scratch;
 use crate::layout::*;
 
 /// The value of a register on entry.
@@ -71,6 +72,10 @@ impl Environment<'_> {
         if self.uses_scratch && is_entry {
             seeds.set_if(register("privateSegmentBuffer"), &scratch_descriptor(SCRATCH_BASE));
             seeds.set_if(register("privateSegmentWaveByteOffset"), &[SCRATCH_WAVE_OFFSET]);
+            // Mesa gives a compute shader the base itself, and other shaders a table to load it from.
+            if self.convention == CallingConvention::Shader(ShaderStage::Compute) {
+                seeds.set_if(register("implicitBufferPtr"), &scratch_descriptor(SCRATCH_BASE));
+            }
         }
         if self.uses_scratch && !(is_entry && sets_up_scratch(version)) {
             for &descriptor in &self.scratch_descriptors {
@@ -103,17 +108,6 @@ impl Environment<'_> {
         }
         seeds.0
     }
-}
-
-/// Whether an entry function has the prologue that adds the wave's offset to the scratch descriptor.
-fn sets_up_scratch(version: &Function) -> bool {
-    let defines_descriptor = |instruction: &Instruction| {
-        let defined = instruction.implicit.iter().filter(|operand| operand.is_def());
-        defined
-            .filter_map(|operand| operand.as_physical())
-            .any(|tuple| tuple.file() == RegFile::Sgpr && tuple.units().len() == 4)
-    };
-    version.instructions().any(|instruction| instruction.opcode == "S_ADD_U32" && defines_descriptor(instruction))
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod abi;
 mod frame;
+mod prologue;
 mod results;
 mod start;
 mod symbols;
@@ -11,11 +12,12 @@ use std::ops::Range;
 
 pub(crate) use abi::Seed;
 pub(crate) use frame::Frame;
+pub(crate) use prologue::driver_load;
 pub use results::fall_off_results;
 pub(crate) use results::returned_operands;
 pub use start::Start;
 use symbols::Symbols;
-use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule};
+use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
 use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
 use wavecheck_isa::{AddressSpace, Dialect, PhysReg, Target, Unit};
 
@@ -75,8 +77,10 @@ impl<'a> Environment<'a> {
         let instructions = || versions.iter().flat_map(|version| version.instructions());
         let signature = versions.first().and_then(|version| context.ir.function(&version.name));
         let convention = match signature.map(|signature| signature.convention) {
-            Some(convention @ (CallingConvention::Kernel | CallingConvention::Shader)) => convention,
-            _ if infos().any(|info| info.flag("isEntryFunction") == Some(true)) => CallingConvention::Shader,
+            Some(convention @ (CallingConvention::Kernel | CallingConvention::Shader(_))) => convention,
+            _ if infos().any(|info| info.flag("isEntryFunction") == Some(true)) => {
+                CallingConvention::Shader(ShaderStage::Unknown)
+            }
             _ => CallingConvention::Callable,
         };
         let features = signature.and_then(|signature| signature.attributes.get("target-features"));
@@ -92,8 +96,8 @@ impl<'a> Environment<'a> {
         let frame = Frame::new(versions);
         let own_stack = match convention {
             CallingConvention::Kernel => 0..PRIVATE_SIZE,
-            CallingConvention::Shader if has_calls => 0..PRIVATE_SIZE,
-            CallingConvention::Shader => 0..frame.size,
+            CallingConvention::Shader(_) if has_calls => 0..PRIVATE_SIZE,
+            CallingConvention::Shader(_) => 0..frame.size,
             _ => CALLER_STACK + frame.argument_bytes..PRIVATE_SIZE,
         };
         let returned = instructions().filter(|instruction| instruction.is_return()).flat_map(returned_operands);

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use wavecheck_isa::ir::CallingConvention;
 
 use super::{Environment, Seed};
 use crate::lanes::{LaneMask, Lanes, all_if};
@@ -34,7 +33,7 @@ impl Environment<'_> {
             junk: [launch.filler.junk().0; 2],
             own_stack: self.own_stack.clone(),
             is_kernel: self.is_kernel(),
-            drops_lanes: self.convention == CallingConvention::Shader,
+            drops_lanes: self.convention.is_shader(),
         };
         self.symbols.initialize(|address, bytes| start.write(address, bytes));
         start.write_dwords(QUEUE + 0x40, [SHARED_APERTURE, PRIVATE_APERTURE]);

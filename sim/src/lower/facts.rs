@@ -3,6 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, Register, VReg};
 
+use crate::environment::driver_load;
+
 /// Which lanes run an instruction that a later one asks to have run on more than EXEC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Widening {
@@ -30,6 +32,8 @@ pub(super) struct Facts<'a> {
     pub widened: FxHashMap<usize, Widening>,
     /// Where EXEC is saved on entering whole-wave mode. It is empty until that mode has been made explicit.
     pub saved_execs: Vec<Register>,
+    /// The load of the scratch descriptor, if this is an entry function.
+    pub driver_load: Option<&'a Instruction>,
 }
 
 impl<'a> Facts<'a> {
@@ -41,6 +45,7 @@ impl<'a> Facts<'a> {
             wave_wide: FxHashSet::default(),
             widened: FxHashMap::default(),
             saved_execs: Vec::new(),
+            driver_load: driver_load(function),
         };
         let located = function
             .blocks

@@ -1,6 +1,7 @@
 //! Ending early: killing a pixel shader's lanes, and traps.
 
 use wavecheck_isa::PhysReg;
+use wavecheck_isa::ir::{CallingConvention, ShaderStage};
 use wavecheck_isa::mir::{FloatPredicate, Instruction};
 
 use super::operand::{immediate, shape};
@@ -12,14 +13,8 @@ use crate::environment::Seed;
 use crate::micro::Code;
 use crate::rows::float_predicate;
 
-/// The condition of `SI_KILL_F32_COND_IMM`. From 16 the numbers repeat, with NaNs not mattering.
-fn kill_condition(number: i64) -> Option<FloatPredicate> {
-    match number {
-        16..22 => FloatPredicate::from_repr(number - 16),
-        22 => Some(FloatPredicate::Une),
-        _ => FloatPredicate::from_repr(number),
-    }
-}
+/// From this condition of `SI_KILL_F32_COND_IMM` on, the ordered ones repeat, and leave open what a NaN gives.
+const CARELESS_OF_NANS: i64 = 16;
 
 /// The number of the trap that only stops a debugger.
 const DEBUG_TRAP: i64 = 3;
@@ -39,11 +34,14 @@ pub(super) fn register(catalog: &mut Catalog) {
         Family::Control,
         |l, instruction| {
             let ([], [a, b, condition]) = shape(instruction)?;
-            let Some(keeps) = kill_condition(immediate(condition)?).map(float_predicate) else {
-                return unsupported("an unknown condition");
-            };
+            let condition = immediate(condition)?;
+            let is_careless = (CARELESS_OF_NANS..=CARELESS_OF_NANS + FloatPredicate::One as i64).contains(&condition);
+            let predicate =
+                FloatPredicate::from_repr(if is_careless { condition - CARELESS_OF_NANS } else { condition });
+            let Some(predicate) = predicate else { return unsupported("an unknown condition") };
             let (a, b) = (l.source(a, 32)?, l.source(b, 32)?);
-            l.kill(!keeps([a, b, a, b]).ballot())
+            let keeps = float_predicate(predicate)([a, b, a, b]);
+            l.kill(!if is_careless { keeps.unspecified_if(a.is_nan() | b.is_nan()) } else { keeps }.ballot())
         },
     );
     catalog.add_all("SI_PS_LIVE SI_LIVE_MASK amdgcn.ps.live amdgcn.live.mask", Family::Control, |l, instruction| {
@@ -52,7 +50,7 @@ pub(super) fn register(catalog: &mut Catalog) {
     });
     catalog.add("SI_EARLY_TERMINATE_SCC0", Family::Control, |l, _| {
         // A geometry shader has messages still to send, so its wave runs on.
-        if l.env.context.ir.function(&l.scope.function.name).is_some_and(|function| function.is_geometry_shader) {
+        if l.env.convention == CallingConvention::Shader(ShaderStage::Geometry) {
             return Ok(());
         }
         let any_live = l.read_physical(PhysReg::SCC).first_lane();

@@ -133,6 +133,8 @@ fn typed_loads_and_stores_convert_each_format() {
         (12, float, 0x7c00_0000_c000_3c00, floats([1.0, -2.0, 0.0, f32::INFINITY])),
         (9, uint, 2 << 30 | 5 << 20 | 6 << 10 | 1023, integers([1023, 6, 5, 2])),
         (8, uint, 5 << 22 | 6 << 12 | 1023 << 2 | 2, integers([2, 1023, 6, 5])),
+        (6, float, 0x1c0 << 22 | 0x400 << 11 | 0x3e0, floats([1.5, 2.0, 0.5, 1.0])),
+        (7, float, 0x380 << 21 | 0x400 << 10 | 0x1f0, floats([1.5, 2.0, 0.5, 1.0])),
         (14, float, floats([1.5, -2.0, 3.0, 4.0]), floats([1.5, -2.0, 3.0, 4.0])),
     ] {
         let operands = format!("{DESCRIPTOR}, 0, 0, {}, 0, 0", data | number << 4);

@@ -167,3 +167,16 @@ fn m0_indexes_the_register_file() {
     let scalar = "$m0 = S_MOV_B32 1\n$sgpr0 = S_MOVRELS_B32 $sgpr4, implicit $m0, implicit $sgpr4_sgpr5";
     machine.expect(scalar, "$sgpr0", |_| 50);
 }
+
+#[test]
+fn setreg_changes_the_denormal_mode_and_no_other() {
+    let mode_field = |offset: u32, bits: u32| 1 | offset << 6 | (bits - 1) << 11;
+    let machine = machine(u64::MAX).set("vgpr0", 1);
+    for (denormals, doubled) in [(3, 2), (0, 0)] {
+        let set = format!("S_SETREG_IMM32_B32 {denormals}, {}", mode_field(4, 2));
+        machine.expect(&format!("{set}\n$vgpr2 = V_ADD_F32_e32 $vgpr0, $vgpr0"), "$vgpr2", |_| doubled);
+        machine.expect(&format!("{set}\n$sgpr0 = S_GETREG_B32 {}", mode_field(4, 4)), "$sgpr0", |_| 12 | denormals);
+    }
+    let round_up = format!("S_SETREG_IMM32_B32 1, {}", mode_field(0, 2));
+    assert_eq!(machine.fault(&round_up), Some(Fault::UnsupportedMode));
+}

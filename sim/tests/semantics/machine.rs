@@ -12,6 +12,7 @@ use wavecheck_sim::{
 #[derive(Clone)]
 pub struct Machine {
     cpu: String,
+    ir: String,
     header: String,
     pub launch: Launch,
     pub options: RunOptions,
@@ -28,11 +29,18 @@ impl Machine {
     pub fn new(cpu: &str) -> Self {
         Self {
             cpu: cpu.to_owned(),
+            ir: String::new(),
             header: String::new(),
             launch: Launch::default(),
             options: RunOptions::default(),
             lower: Program::lower,
         }
+    }
+
+    /// Gives the function, `@test`, an IR module.
+    pub fn ir(mut self, module: &str) -> Self {
+        self.ir = module.to_owned();
+        self
     }
 
     /// Adds a line of YAML before the function's body.
@@ -72,7 +80,7 @@ impl Machine {
             text += &format!("  {}\n", line.trim());
         }
         let module: Module = (text + "  S_ENDPGM 0\n").parse().map_err(|error| format!("{error}"))?;
-        let (function, ir) = (&module.functions[0], IrModule::default());
+        let (function, ir) = (&module.functions[0], IrModule::parse(&self.ir));
         let mut context = Context::new(self.cpu.parse().unwrap(), &ir);
         context.dialect = Some(Dialect::LLVM_22);
         let environment = Environment::new(context, &[function]);

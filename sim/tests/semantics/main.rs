@@ -4,6 +4,7 @@ mod buffer;
 mod control;
 mod cross_lane;
 mod division;
+mod ending;
 mod layouts;
 mod machine;
 mod memory;

@@ -239,3 +239,12 @@ fn every_pattern_of_addresses_gives_what_single_lanes_do() {
         }
     }
 }
+
+#[test]
+fn gds_and_lds_are_separate_memories() {
+    let stores = "DS_WRITE_B32 $vgpr1, $vgpr0, 0, 0\nDS_WRITE_B32 $vgpr1, $vgpr1, 0, 1";
+    let load = |gds: u32| format!("{stores}\n$vgpr4 = DS_READ_B32 $vgpr1, 0, {gds}");
+    let machine = machine("gfx803").set("m0", 0xffff);
+    machine.expect(&load(0), "$vgpr4", |_| 0xaaaa_5555);
+    machine.expect(&load(1), "$vgpr4", |lane| 16 * lane);
+}

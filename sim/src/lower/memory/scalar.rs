@@ -1,11 +1,13 @@
 //! Scalar memory instructions, and the generic forms of the scalar buffer load.
 
 use wavecheck_isa::Generation;
+use wavecheck_isa::ir::CallingConvention;
 use wavecheck_isa::mir::{Instruction, Operand};
 
 use super::vector_atomics;
 use crate::build::Value;
 use crate::catalog::Catalog;
+use crate::layout::{SCRATCH_BASE, scratch_descriptor};
 use crate::lower::operand::{immediate, shape, wrong_count};
 use crate::lower::{Assumption, Lowered, Lowerer, unsupported};
 use crate::rows::{GFX8_UP, GFX9_UP};
@@ -31,6 +33,9 @@ pub(super) fn register(catalog: &mut Catalog) {
                 let ([result], [base, offsets @ .., _]) = (&instruction.defs[..], &instruction.operands[..]) else {
                     return wrong_count(instruction);
                 };
+                if let Some(descriptor) = l.descriptor_from_driver(instruction) {
+                    return l.write(result, descriptor.zext(32 * dwords));
+                }
                 let address = l.scalar_address(instruction, base, offsets, form)?;
                 l.write(result, l.load(instruction, address, 4 * dwords, true))
             });
@@ -83,6 +88,13 @@ pub(super) fn register(catalog: &mut Catalog) {
 }
 
 impl<'a> Lowerer<'a> {
+    /// The driver's table is not in the emulated memory: its address comes in a register that may be an argument too.
+    fn descriptor_from_driver(&self, load: &Instruction) -> Option<Value<'a>> {
+        let is_entry = self.scope.depth == 0 && self.env.convention != CallingConvention::Callable;
+        (is_entry && std::ptr::eq(self.scope.facts.driver_load?, load))
+            .then(|| self.b.join(scratch_descriptor(SCRATCH_BASE).map(|dword| self.b.constant(32, dword.into()))))
+    }
+
     /// In bytes, as 64 bits.
     fn scalar_offset(&mut self, offsets: &[Operand], form: Offset) -> Lowered<Value<'a>> {
         let scale = if self.b.generation < Generation::Gfx8 { 4 } else { 1 };
