@@ -81,6 +81,19 @@ fn code_that_shows_nothing_is_inconclusive() {
 }
 
 #[test]
+fn what_ran_follows_exec_within_a_block() {
+    let version = |value| {
+        let [unrun, run] = ["$vgpr0", "$vgpr1"].map(|to| format!("{to} = V_MOV_B32_e32 {value}, implicit $exec"));
+        let body = format!("$exec = S_MOV_B64 0\n{unrun}\nbb.1:\n$exec = S_MOV_B64 -1\n{run}");
+        function("f", &format!("{body}\nSI_RETURN implicit $vgpr0"))
+    };
+    let row = Desk::with(&[("a.mir", &version(1)), ("b.mir", &version(2))]).run("diff a.mir b.mir --json").json();
+    let unrun =
+        [("-", 1), ("+", 2)].map(|(side, value)| format!("{side} $vgpr0 = V_MOV_B32_e32 {value}, implicit $exec"));
+    assert_eq!(row["never_ran"], json!(unrun));
+}
+
+#[test]
 fn a_change_that_never_ran_is_named() {
     let version = |value| {
         let dead = format!("$vgpr0 = V_MOV_B32_e32 {value}, implicit $exec");

@@ -87,7 +87,14 @@ fn every_pass_is_decided_and_none_is_blamed() {
 #[test]
 #[ignore = "needs llc-22"]
 fn no_pass_is_blamed_for_a_shader_on_any_system() {
-    let shaders = ["fade", "pixel_on_the_stack", "compute_on_the_stack"];
+    let shaders = [
+        "fade",
+        "pixel_on_the_stack",
+        "compute_on_the_stack",
+        "neighbour_after_a_kill",
+        "neighbour_after_a_branch",
+        "neighbour_after_a_loop",
+    ];
     let settings = ["-O2", "-O0", "-mattr=+enable-flat-scratch", "-mtriple=amdgcn-mesa-mesa3d", "-mtriple=amdgcn--"];
     let failures = settings.map(|flags| failing_passes(include_str!("shaders.ll"), "gfx900", flags, &shaders)).concat();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));

@@ -6,14 +6,14 @@
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::{Block, BlockId, Instruction, Operand, RegOperand, VReg};
 
-use super::facts::{PhiEdge, Widening};
+use super::facts::PhiEdge;
 use super::operand::{arguments, immediate, shape};
 use super::storage::Storage;
+use super::widen::Widening;
 use super::{Lowered, Lowerer, invalid, unsupported};
 use crate::build::{Value, Word};
 use crate::catalog::Catalog;
 use crate::micro::{Code, Slot};
-use crate::rows::whole_quads;
 use crate::{Family, Fault};
 
 pub(super) fn register(catalog: &mut Catalog) {
@@ -123,7 +123,8 @@ fn masks(catalog: &mut Catalog) {
     });
     for (name, widening) in [("ENTER_STRICT_WWM", Widening::WholeWave), ("ENTER_STRICT_WQM", Widening::WholeQuads)] {
         catalog.add(name, Family::Control, move |l, instruction| {
-            let (exec, widened) = (l.exec(), l.widen(widening));
+            let exec = l.exec();
+            let widened = l.widen(exec, widening);
             l.set_exec(widened);
             l.write(&shape::<1, 1>(instruction)?.0[0], exec)
         });
@@ -157,18 +158,6 @@ impl<'a> Lowerer<'a> {
             self.b.write(slot, mask.word(half));
             slot
         })
-    }
-
-    fn widen(&mut self, widening: Widening) -> Value<'a> {
-        match widening {
-            Widening::WholeQuads => whole_quads(self.exec()),
-            Widening::WholeWave => self.b.signed(64, -1),
-        }
-    }
-
-    /// The lanes that run the instruction at this position, if they are more than EXEC.
-    pub(super) fn whole_wave_lanes(&mut self, position: usize) -> Option<Value<'a>> {
-        self.scope.facts.widened.get(&position).copied().map(|widening| self.widen(widening))
     }
 
     fn uniform_condition(&mut self, condition: Value<'a>) -> Value<'a> {
@@ -225,7 +214,7 @@ impl<'a> Lowerer<'a> {
                 l.store(&input, None, l.convert(value, &input));
                 Ok(())
             };
-            match self.whole_wave_lanes(edge.position) {
+            match self.widened_lanes(edge.position) {
                 Some(lanes) => self.with_lanes(lanes, pass)?,
                 None => pass(self)?,
             }
@@ -279,7 +268,8 @@ impl<'a> Lowerer<'a> {
         if !lane_phis.is_empty() {
             self.with_lanes(lanes, |l| {
                 lane_phis.into_iter().try_for_each(|result| {
-                    match l.whole_wave_lanes(l.scope.facts.phi_positions[&result]) {
+                    let widening = l.scope.facts.widened.get(&l.scope.facts.phi_positions[&result]).copied();
+                    match widening.map(|widening| l.widen(lanes, widening)) {
                         Some(lanes) => l.with_lanes(lanes, |l| l.take_phi(result)),
                         None => l.take_phi(result),
                     }

@@ -3,14 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, Register, VReg};
 
+use super::widen::Widening;
 use crate::environment::driver_load;
-
-/// Which lanes run an instruction that a later one asks to have run on more than EXEC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Widening {
-    WholeQuads,
-    WholeWave,
-}
 
 /// One incoming value of a PHI.
 #[derive(Clone, Copy)]
@@ -30,6 +24,8 @@ pub(super) struct Facts<'a> {
     /// The masks and conditions of the control-flow intrinsics, which are typed like data but belong to the wave.
     pub wave_wide: FxHashSet<VReg>,
     pub widened: FxHashMap<usize, Widening>,
+    /// Whether `si-wqm` has yet to turn on helper lanes, which it may do for any part of the function.
+    pub has_helpers: bool,
     /// Where EXEC is saved on entering whole-wave mode. It is empty until that mode has been made explicit.
     pub saved_execs: Vec<Register>,
     /// The load of the scratch descriptor, if this is an entry function.
@@ -44,6 +40,7 @@ impl<'a> Facts<'a> {
             phi_positions: FxHashMap::default(),
             wave_wide: FxHashSet::default(),
             widened: FxHashMap::default(),
+            has_helpers: false,
             saved_execs: Vec::new(),
             driver_load: driver_load(function),
         };
@@ -139,8 +136,11 @@ impl<'a> Facts<'a> {
             };
             let widening = if is("STRICT_WWM") || is("amdgcn.strict.wwm") || is("amdgcn.wwm") {
                 Widening::WholeWave
-            } else if is("WQM") || is("STRICT_WQM") || is("amdgcn.wqm") || is("amdgcn.strict.wqm") {
+            } else if is("STRICT_WQM") || is("amdgcn.strict.wqm") {
                 Widening::WholeQuads
+            } else if is("WQM") || is("amdgcn.wqm") {
+                self.has_helpers = true;
+                Widening::Helpers
             } else if let Some(inactive) = inactive_value(instruction).filter(|_| self.saved_execs.is_empty()) {
                 pending.extend(
                     inactive

@@ -9,7 +9,6 @@ use super::{Lowered, Lowerer, unsupported};
 use crate::Family;
 use crate::build::{Value, Word};
 use crate::catalog::Catalog;
-use crate::environment::Seed;
 use crate::micro::Code;
 use crate::rows::float_predicate;
 
@@ -74,8 +73,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn live_lanes(&mut self) -> Value<'a> {
-        let [low, high] = [false, true].map(|high| self.preload(Seed::Exec { high }, true));
-        low.concat(high) & !self.b.exact(64, self.killed.into_iter().flatten().map(Word::Slot))
+        self.entry_exec() & !self.b.exact(64, self.killed.into_iter().flatten().map(Word::Slot))
     }
 
     /// Turns off the active lanes in a mask, and ends the shader if no lane is left alive.

@@ -16,6 +16,7 @@ mod rearrange;
 mod salu;
 mod storage;
 mod valu;
+mod widen;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -212,6 +213,14 @@ fn with_implicit_operands_last(instruction: &Instruction) -> Cow<'_, Instruction
     Cow::Owned(sorted)
 }
 
+/// Whether the next instruction may not be reached, or run on other lanes.
+fn ends_run(instruction: &Instruction) -> bool {
+    let is_exec = |register: PhysReg| register.overlaps(PhysReg::EXEC);
+    instruction.is_terminator()
+        || instruction.is_call()
+        || instruction.registers().any(|operand| operand.is_def() && operand.as_physical().is_some_and(is_exec))
+}
+
 fn float_mode(function: &Function) -> FloatMode {
     let flag = |key| function.machine_info().get("mode").and_then(|mode| mode.flag(key)).unwrap_or(true);
     let keys = [
@@ -281,8 +290,7 @@ impl<'a> Lowerer<'a> {
             self.set_origin(position);
             self.enter_block(block)?;
             let first_terminator = block.first_terminator();
-            let runs =
-                block.instructions.split_inclusive(|instruction| instruction.is_terminator() || instruction.is_call());
+            let runs = block.instructions.split_inclusive(ends_run);
             let mut offset = 0;
             for run in runs {
                 self.count(run);
@@ -340,13 +348,14 @@ impl<'a> Lowerer<'a> {
         {
             return invalid(format!("{} that reads its own result", instruction.opcode));
         }
-        let widened = self.whole_wave_lanes(position).map(|lanes| self.b.activate(lanes));
+        let widened = self.widened_lanes(position).map(|lanes| self.b.activate(lanes));
         let lowered = match &opcode.handler {
             Handler::Vector(row, form) => self.vector(row, *form, instruction),
             Handler::Scalar(row) => self.scalar(row, instruction),
             Handler::Generic(row) => self.generic(row, instruction),
             Handler::Custom(lower) => lower(self, instruction),
         };
+        let lowered = lowered.and_then(|()| self.doubt_helpers(instruction, position));
         let within_limits = lowered.and_then(|()| {
             let tables = self.b.tables();
             match self.b.unsupported_width.take() {
