@@ -78,6 +78,14 @@
 //! ```
 //!
 //! [`llc::LlcPass`] is a pass of LLVM behind the same trait, and [`llc::Pipeline`] checks every pass of one compilation.
+//!
+//! The interpreter is far slower in a debug build. For many cases, add this to your `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package.wavecheck-sim]
+//! opt-level = 2
+//! debug-assertions = false
+//! ```
 
 mod changes;
 mod compare;

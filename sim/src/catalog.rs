@@ -141,7 +141,7 @@ impl Catalog {
     pub fn insert(&mut self, name: impl Into<String>, family: Family, handler: Handler) -> &mut Opcode {
         let (name, position) = (name.into(), self.opcodes.len());
         let earlier = self.positions.insert(name.clone(), position);
-        debug_assert!(earlier.is_none(), "{name} is in the catalog twice");
+        assert!(earlier.is_none(), "{name} is in the catalog twice");
         let family = if name.contains('.') {
             Family::Intrinsic
         } else if name.starts_with("G_") {

@@ -30,7 +30,7 @@ impl File {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn float<E: Encoding>(&mut self, float: FloatOp, op: &Op) {
         let (operands, result) = float.kinds(E::FORMAT);
         let tainted = if self.tracked { self.tainted_operands(op, operands) } else { LaneMask::NONE };

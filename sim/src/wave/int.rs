@@ -6,7 +6,7 @@ use crate::micro::Op;
 use crate::primitive::{IntFunction, IntOp};
 
 impl File {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn scalar_int(&mut self, int: IntOp, op: &Op) {
         let (a, b, c) = (self.scalar(op.src[0]), self.scalar(op.src[1]), self.scalar(op.src[2]));
         let (values, undefined) = ([a.value, b.value, c.value], [a.undefined, b.undefined, c.undefined]);
@@ -15,7 +15,7 @@ impl File {
         self.put_scalar(op.dst[0], int.eval(values), undefined);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn vector_int(&mut self, int: impl IntFunction, op: &Op) {
         let [a, b, c, ..] = op.src;
         if self.tracked {

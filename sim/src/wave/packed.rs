@@ -6,7 +6,7 @@ use crate::micro::Op;
 use crate::primitive::{Encoding, Format, Half, PackedFloat, both_halves};
 
 impl File {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn packed_float(&mut self, float: PackedFloat, op: &Op) {
         let [a, _, b, _, c, ..] = op.src;
         let operands = [self.vector(a), self.vector(b), self.vector(c)];

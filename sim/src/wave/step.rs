@@ -2,6 +2,8 @@
 //!
 //! Every primitive gets a small function of its own, with its constants folded in, so that running an operation is one
 //! call. What such a function uses must be `#[inline(always)]`: it is compiled once with AVX2 and once without.
+//! A debug build folds nothing, so there a function that serves many primitives is not inlined. Copying all of it into
+//! every step would take many minutes.
 
 use std::fmt;
 
@@ -77,7 +79,7 @@ pub(super) struct Compiler {
 macro_rules! step {
     ($compiler:expr, |$run:ident, $op:ident| $body:expr) => {
         $compiler.step(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             move |$run, $op| $body.flow($run, $op),
         )
     };
