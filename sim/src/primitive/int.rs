@@ -119,7 +119,7 @@ impl IntFunction for IntOp {
             Self::MinUnsigned | Self::MaxUnsigned | Self::MinSigned | Self::MaxSigned => {
                 let bias = if matches!(self, Self::MinSigned | Self::MaxSigned) { SIGN } else { 0 };
                 let (a, b) = (a ^ bias, b ^ bias);
-                let (may_be_less, may_be_more) = (all_if(a & !ua < b | ub), all_if(a | ua >= b & !ub));
+                let (may_be_less, may_be_more) = (all_if(a & !ua < b | ub), all_if(a | ua > b & !ub));
                 let (if_less, if_more) =
                     if matches!(self, Self::MinUnsigned | Self::MinSigned) { (ua, ub) } else { (ub, ua) };
                 (if_less & may_be_less) | (if_more & may_be_more) | ((a ^ b) & may_be_less & may_be_more)
@@ -191,6 +191,17 @@ mod tests {
                 prop_assert_eq!(leaks(op, values, undefined, junk), 0, "{:?}", op);
             }
         }
+
+        #[test]
+        fn commuting_leaves_the_same_bits_undefined([a, b, ua, ub] in [word(), word(), word(), word()]) {
+            use IntOp::*;
+            for op in [And, Or, Xor, Add, Mul, MulHiUnsigned, MulHiSigned, Carry, Eq, Ne]
+                .into_iter()
+                .chain([MinUnsigned, MaxUnsigned, MinSigned, MaxSigned])
+            {
+                prop_assert_eq!(op.undefined([a, b, 0], [ua, ub, 0]), op.undefined([b, a, 0], [ub, ua, 0]), "{:?}", op);
+            }
+        }
     }
 
     #[test]
@@ -198,6 +209,7 @@ mod tests {
         assert_eq!(IntOp::And.undefined([7, 0xff, 0], [0xffff_ff00, 0, 0]), 0);
         assert_eq!(IntOp::Add.undefined([7, 9, 0], [0xffff_0000, 0, 0]) & 0xffff, 0);
         assert_eq!(IntOp::Mul.undefined([7, 9, 0], [0xffff_0000, 0, 0]) & 0xffff, 0);
+        assert_eq!(IntOp::MaxUnsigned.undefined([7, !0, 0], [!0, 0, 0]), 0);
         assert_eq!(IntOp::Select.undefined([1, 5, 6], [0, 0, !0]), 0);
     }
 }
