@@ -221,14 +221,25 @@ impl<'b> Value<'b> {
         wide.ult(wide.literal(limit.into()))
     }
 
+    /// Works down from the top dword and treats both operands alike, so that their order cannot change what is defined.
     fn extreme(self, other: Self, signed: bool, max: bool) -> Self {
-        if self.bits() > 32 {
-            let less = self.less(other, signed);
-            return if max { less.select(other, self) } else { less.select(self, other) };
-        }
+        let (builder, top) = (self.builder, self.dwords() - 1);
+        let operands = [self, other.zext(self.bits())].map(|value| value.extend(self.dwords() as u32 * 32, signed));
         let ops = [[IntOp::MinUnsigned, IntOp::MaxUnsigned], [IntOp::MinSigned, IntOp::MaxSigned]];
-        let [a, b] = [self, other.zext(self.bits())].map(|value| value.extend(32, signed).raw(0));
-        self.builder.value(self.bits(), [self.builder.binary(ops[usize::from(signed)][usize::from(max)], a, b)])
+        let neutral = if max { Word::ZERO } else { Word::ONES };
+        let (mut beaten, mut words) = ([Word::ZERO; 2], Words::new());
+        for index in (0..=top).rev() {
+            let signed = signed && index == top;
+            let [a, b] =
+                [0, 1].map(|side| builder.int(IntOp::Select, beaten[side], neutral, operands[side].raw(index)));
+            words.push(builder.binary(ops[usize::from(signed)][usize::from(max)], a, b));
+            if index > 0 {
+                let less = |a, b| builder.binary(if signed { IntOp::LtSigned } else { IntOp::LtUnsigned }, a, b);
+                let loses = if max { [less(a, b), less(b, a)] } else { [less(b, a), less(a, b)] };
+                beaten = [0, 1].map(|side| builder.binary(IntOp::Or, beaten[side], loses[side]));
+            }
+        }
+        builder.value(self.bits(), words.into_iter().rev())
     }
 
     pub fn min(self, other: Self, signed: bool) -> Self {
