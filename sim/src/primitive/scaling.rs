@@ -57,20 +57,19 @@ pub(crate) fn ldexp<E: Encoding>(bits: E::Bits, power: i32) -> E::Bits {
 /// `V_DIV_SCALE`: one of the two operands of a division, scaled, and whether the quotient must be scaled back.
 #[inline(always)]
 pub(crate) fn div_scale<F: HostFloat>(own: F, denominator: F, numerator: F) -> (F, bool) {
-    let (up, down, kept) = (two_to(constant::<F>(SCALE)), two_to(-constant::<F>(SCALE)), F::one());
-    let only = |scaled: F, factor: F| pick(own == scaled, factor, kept);
+    let (up, down) = (two_to(constant::<F>(SCALE)), two_to(-constant::<F>(SCALE)));
     let least = F::min_positive_value();
     let has_zero = numerator.is_zero() | denominator.is_zero();
     let huge_quotient = exponent_of_ratio(numerator, denominator) >= constant::<F>(HUGE_RATIO);
     let tiny_quotient = (numerator / denominator).abs() < least;
-    let tiny_numerator = exponent(numerator) <= constant::<F>(TINY_EXPONENT);
-    // Each case overrides those above it.
-    let mut factor = pick(tiny_numerator, up, kept);
-    factor = pick(tiny_quotient, only(numerator, up), factor);
-    factor = pick(denominator.abs() > least.recip(), pick(tiny_quotient, only(denominator, down), down), factor);
-    factor = pick(denominator.abs() < least, up, factor);
-    factor = pick(huge_quotient, only(denominator, up), factor);
-    (own * pick(has_zero, F::nan(), factor), !has_zero & (huge_quotient | tiny_quotient))
+    let (huge_denominator, tiny_denominator) = (denominator.abs() > least.recip(), denominator.abs() < least);
+    let tiny_numerator = numerator.abs() < two_to(constant::<F>(TINY_EXPONENT) + 1 - F::FORMAT.bias());
+    // Scaling one operand moves the quotient into range. Scaling both leaves it as it is.
+    let moves_quotient = huge_quotient | tiny_quotient;
+    let is_chosen = own == pick(tiny_quotient & !huge_denominator, numerator, denominator);
+    let is_scaled = pick(moves_quotient, is_chosen, huge_denominator | tiny_denominator | tiny_numerator);
+    let factor = pick(is_scaled, pick(huge_denominator, down, up), F::one());
+    (own * pick(has_zero, F::nan(), factor), !has_zero & moves_quotient)
 }
 
 /// `V_DIV_FMAS` where VCC is set: `a * b + c` scaled back, and rounded once.
