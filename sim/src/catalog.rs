@@ -7,9 +7,9 @@ use wavecheck_isa::Target;
 use wavecheck_isa::mir::Instruction;
 use wavecheck_isa::valu::{Form, Signature};
 
-use crate::lower::{self, Lowerer};
-use crate::rows::{self, Availability, GenericRow, ScalarRow, VectorRow};
-use crate::{LowerError, ScalarSignature};
+use crate::lower::{LowerError, Lowerer};
+use crate::rows::{Availability, GenericRow, ScalarRow, ScalarSignature, VectorRow};
+use crate::{lower, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

@@ -28,32 +28,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assumption;
-mod build;
+mod abi;
 mod catalog;
-mod environment;
-mod inputs;
-mod lanes;
-mod launch;
-mod layout;
+mod emit;
+mod engine;
 mod lower;
-mod memory;
+mod machine;
 mod micro;
-mod outcome;
 mod primitive;
 mod program;
 mod rows;
-mod wave;
 
-pub use assumption::Assumption;
+pub use abi::{Context, Environment, fall_off_results};
 pub use catalog::{Family, Opcode, Operands, opcodes};
-pub use environment::{Context, Environment, Start, fall_off_results};
-pub use inputs::{Input, Role};
-pub use lanes::{LANES, LaneMask};
-pub use launch::{Filler, Launch, RegisterValue};
+pub use engine::{Dwords, Event, Mode, Nudge, Observed, Outcome, RunOptions};
 pub use lower::LowerError;
-pub use memory::{PAGE_BYTES, Place};
-pub use outcome::{Dwords, Event, EventKind, Fault, Observed, Outcome};
-pub use program::Program;
+pub use machine::assumption::Assumption;
+pub use machine::fault::Fault;
+pub use machine::filler::Filler;
+pub use machine::lanes::{LANES, LaneMask};
+pub use machine::launch::{Launch, RegisterValue};
+pub use machine::layout::{PAGE_BYTES, Place};
+pub use machine::start::Start;
+pub use micro::EventKind;
+pub use micro::inputs::{Input, Role};
+pub use program::{Program, Wave};
 pub use rows::{ScalarSignature, SccEffect};
-pub use wave::{Mode, Nudge, RunOptions, Wave};

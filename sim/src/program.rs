@@ -1,106 +1,45 @@
-//! A lowered function.
-
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+//! A function that is ready to run, and the wave that runs it.
 
 use wavecheck_isa::mir::Function;
-use wavecheck_isa::{PhysReg, Unit};
 
-use crate::build::Purpose;
-use crate::environment::Seed;
-use crate::lanes::Lanes;
-use crate::lower::Extra;
-use crate::micro::{Code, Op, Slot};
-use crate::outcome::Coverage;
-use crate::primitive::{IntOp, Opaque, Shuffle};
-use crate::wave::Steps;
-use crate::{Assumption, Environment, EventKind, Input, Launch, LowerError, inputs, lower};
-
-/// Code, and what its operations refer to.
-#[derive(Debug, Default)]
-pub(crate) struct Tables {
-    pub code: Vec<Op>,
-    /// For each vector slot, then for each scalar slot.
-    pub purposes: [Vec<Purpose>; 2],
-    pub constants: Vec<(Slot, u32)>,
-    pub lane_constants: Vec<(Slot, Lanes)>,
-    pub opaque: Vec<Opaque>,
-    pub shuffles: Vec<Shuffle>,
-}
-
-impl Tables {
-    pub fn purpose(&self, slot: Slot) -> Purpose {
-        self.purposes[usize::from(slot.is_scalar())][slot.index()]
-    }
-
-    /// A bound on [`Slot::key`].
-    pub fn slot_keys(&self) -> usize {
-        2 * self.purposes[0].len().max(self.purposes[1].len())
-    }
-}
-
-/// A place in the code where values are observed.
-#[derive(Debug)]
-pub(crate) struct Point {
-    pub kind: EventKind,
-    pub operands: Vec<PointOperand>,
-    /// At an exit, the registers that some version returns, each with its place among the recorded dwords.
-    pub units: BTreeMap<Unit, usize>,
-}
-
-#[derive(Debug)]
-pub(crate) struct PointOperand {
-    pub name: String,
-    pub physical: Option<PhysReg>,
-    pub bits: u32,
-    pub varies: bool,
-    /// Its places among the recorded dwords.
-    pub dwords: Range<usize>,
-}
-
-/// A slot that is given a value on entry.
-#[derive(Debug)]
-pub(crate) struct Entry {
-    pub slot: Slot,
-    pub unit: Option<Unit>,
-    /// What it holds unless the launch says otherwise. Without either, it is undefined.
-    pub seed: Option<Seed>,
-}
+use crate::abi::Environment;
+use crate::engine::{Nudge, Outcome, RegisterFile, RunOptions, Runnable};
+use crate::lower::{Instrumentation, LowerError};
+use crate::machine::assumption::Assumption;
+use crate::machine::launch::Launch;
+use crate::machine::start::Start;
+use crate::micro::inputs::{Input, find_inputs, reads_unwritten};
+use crate::micro::{Code, Op};
+use crate::primitive::IntOp;
 
 /// A function that is ready to run.
 #[derive(Debug)]
 pub struct Program {
-    pub(crate) tables: Tables,
-    pub(crate) points: Arc<[Point]>,
-    pub(crate) entries: Vec<Entry>,
-    /// For each instruction, the straight run of code that it is in, and what it needs of that to count as run.
-    pub(crate) segments: Vec<(u32, Coverage)>,
-    pub(crate) segment_count: u32,
-    /// The private addresses of the frame objects, where every access to the frame is known to be to one.
-    pub(crate) frame_objects: Option<Vec<Range<u32>>>,
-    pub(crate) assumptions: Vec<(usize, Assumption)>,
-    pub(crate) inputs: Vec<Input>,
-    pub(crate) is_audited: bool,
-    /// For each mode, once it has been run.
-    pub(crate) steps: [OnceLock<Steps>; 2],
+    runnable: Runnable,
+    assumptions: Vec<(usize, Assumption)>,
+    inputs: Vec<Input>,
 }
 
 impl Program {
+    fn new(function: &Function, environment: &Environment<'_>, extra: Instrumentation) -> Result<Self, LowerError> {
+        let (mut executable, assumptions) = crate::lower::function(function, environment, extra)?;
+        Ok(Self { inputs: find_inputs(&mut executable), runnable: Runnable::new(executable), assumptions })
+    }
+
     /// `function` is one of the versions that `environment` was made from.
     pub fn lower(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        lower::function(function, environment, Extra::Nothing).map(inputs::infer)
+        Self::new(function, environment, Instrumentation::None)
     }
 
     /// Like [`Self::lower`], but every instruction's results are an event.
     pub fn lower_traced(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        lower::function(function, environment, Extra::Trace).map(inputs::infer)
+        Self::new(function, environment, Instrumentation::Trace)
     }
 
     /// Like [`Self::lower`], but much slower to run: it also checks for races, broken aliasing claims and stray
     /// accesses, and leaves undefined the few bits that have a likely value but no promised one.
     pub fn lower_audited(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        lower::function(function, environment, Extra::Audit).map(inputs::infer)
+        Self::new(function, environment, Instrumentation::Audit)
     }
 
     /// The physical registers that are read on entry and that the calling convention does not fix.
@@ -110,31 +49,69 @@ impl Program {
 
     /// Whether some operation has an error bound.
     pub fn is_approximate(&self) -> bool {
-        self.tables.code.iter().any(|op| matches!(op.code, Code::Nudge(_)))
+        self.runnable.executable.tables.code.iter().any(|op| matches!(op.code, Code::Approximate(_)))
     }
 
     /// The widths of the floats that the code computes.
     pub fn float_widths(&self) -> impl Iterator<Item = u32> {
-        self.tables.code.iter().filter_map(|op| match op.code {
-            Code::Float(_, format, _) | Code::Nudge(format) => Some(format.bits()),
+        self.runnable.executable.tables.code.iter().filter_map(|op| match op.code {
+            Code::Float(_, format, _) | Code::Approximate(format) => Some(format.bits()),
             Code::PackedFloat(_) => Some(16),
             _ => None,
         })
     }
 
     pub fn accesses_memory(&self) -> bool {
-        self.tables.code.iter().any(|op| matches!(op.code, Code::Load(_) | Code::Store(_) | Code::Atomic(_)))
+        self.runnable
+            .executable
+            .tables
+            .code
+            .iter()
+            .any(|op| matches!(op.code, Code::Load(_) | Code::Store(_) | Code::Atomic(_)))
     }
 
     /// Whether an undefined bit might arise, other than in the payload of a NaN.
     pub fn may_be_undefined(&self, launch: &Launch) -> bool {
         let undefines =
             |op: &Op| matches!(op.code, Code::Junk | Code::Scalar(IntOp::Undefine) | Code::Vector(IntOp::Undefine));
-        inputs::reads_unwritten(self, launch) || self.accesses_memory() || self.tables.code.iter().any(undefines)
+        reads_unwritten(&self.runnable.executable, launch)
+            || self.accesses_memory()
+            || self.runnable.executable.tables.code.iter().any(undefines)
     }
 
     /// The disputed facts that instructions rely on, each with the instruction's position.
     pub fn assumptions(&self) -> &[(usize, Assumption)] {
         &self.assumptions
+    }
+}
+
+/// The registers of a wave. One can run any number of programs, and keeps its allocations between them.
+#[derive(Debug, Default)]
+pub struct Wave {
+    file: RegisterFile,
+}
+
+impl Wave {
+    pub fn run(&mut self, program: &Program, start: &Start<'_>, options: &RunOptions) -> Outcome {
+        self.run_nudged(program, start, options, Nudge::Still)
+    }
+
+    /// Runs with each approximate result moved within its error bound.
+    pub fn run_nudged(
+        &mut self,
+        program: &Program,
+        start: &Start<'_>,
+        options: &RunOptions,
+        nudge: Nudge<'_>,
+    ) -> Outcome {
+        program.runnable.run(&mut self.file, start, options, nudge)
+    }
+}
+
+impl Outcome {
+    /// Whether the instruction at this position ran. A vector instruction must have had an active lane.
+    pub fn ran(&self, program: &Program, position: usize) -> bool {
+        let place = program.runnable.executable.segments.get(position);
+        place.is_some_and(|place| self.coverage[place.segment as usize] >= place.needed)
     }
 }

@@ -4,10 +4,10 @@
 use wavecheck_isa::mir::{Instruction, Operand, RegFlags};
 
 use super::{Lowered, Lowerer, Scope, unsupported};
-use crate::build::Word;
+use crate::abi::Frame;
 use crate::catalog::Catalog;
-use crate::environment::Frame;
-use crate::layout::PROGRAM_COUNTER;
+use crate::emit::Word;
+use crate::machine::layout::PROGRAM_COUNTER;
 use crate::micro::Code;
 use crate::{Family, Fault};
 

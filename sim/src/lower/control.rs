@@ -11,8 +11,8 @@ use super::operand::{arguments, immediate, shape};
 use super::storage::Storage;
 use super::widen::Widening;
 use super::{Lowered, Lowerer, invalid, unsupported};
-use crate::build::{Value, Word};
 use crate::catalog::Catalog;
+use crate::emit::{Value, Word};
 use crate::micro::{Code, Slot};
 use crate::{Family, Fault};
 

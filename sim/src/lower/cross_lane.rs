@@ -6,9 +6,9 @@ use wavecheck_isa::mir::{FloatPredicate, Instruction, IntPredicate, Operand, Reg
 use super::operand::{arguments, immediate, register as register_operand, shape, wrong_count};
 use super::{Lowered, Lowerer, invalid, unsupported};
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::{Catalog, Handler, lookup};
-use crate::lanes::LANES;
+use crate::emit::Value;
+use crate::machine::lanes::LANES;
 use crate::rows::{float_predicate, int_predicate, whole_quads};
 
 pub(super) fn register(catalog: &mut Catalog) {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, Register, VReg};
 
 use super::widen::Widening;
-use crate::environment::driver_load;
+use crate::abi::driver_load;
 
 /// One incoming value of a PHI.
 #[derive(Clone, Copy)]

@@ -4,10 +4,10 @@ use wavecheck_isa::mir::{Flags, Instruction, Operand};
 use wavecheck_isa::{AddressSpace, Type};
 
 use super::operand::{arguments, register as register_operand, shape, wrong_count};
-use super::{Extra, Lowered, Lowerer, invalid, unsupported};
+use super::{Instrumentation, Lowered, Lowerer, invalid, unsupported};
 use crate::Family;
-use crate::build::{Value, Word};
 use crate::catalog::Catalog;
+use crate::emit::{Value, Word};
 use crate::primitive::Format;
 use crate::rows::{Compute, GenericRow, float_predicate, int_predicate};
 
@@ -132,7 +132,7 @@ impl<'a> Lowerer<'a> {
                 "G_FLDEXP" | "G_STRICT_FLDEXP" | "G_FPOWI" => 1,
                 _ => row.arity,
             };
-            if row.passes_nans && l.extra == Extra::Audit {
+            if row.passes_nans && l.extra == Instrumentation::Audit {
                 let signals = operands[..floats].iter().fold(l.b.constant(1, 0), |any, one| any | one.is_signalling());
                 value = value.undefine(signals.zext(value.bits()) << (value.format().fraction_bits() - 1), 0);
             }

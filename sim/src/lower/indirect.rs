@@ -7,8 +7,8 @@ use super::operand::{immediate, register as register_operand, shape};
 use super::rearrange::{element_at, with_element_at};
 use super::{Lowered, Lowerer, unsupported};
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::Catalog;
+use crate::emit::Value;
 
 pub(super) fn register(catalog: &mut Catalog) {
     for length in [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32] {

@@ -8,10 +8,10 @@ use wavecheck_isa::valu::Kind;
 use super::operand::{arguments, immediate, shape, wrong_count};
 use super::{Assumption, Lowered, Lowerer, unsupported};
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::{Catalog, Handler, Opcode};
-use crate::environment::Seed;
-use crate::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
+use crate::emit::Value;
+use crate::machine::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
+use crate::machine::start::Preset;
 use crate::rows::VectorRow;
 
 /// Each generic name, then the instruction that it is. A `#` stands for the width of the first operand.
@@ -103,7 +103,7 @@ pub(super) fn register(catalog: &mut Catalog) {
 fn preloaded(catalog: &mut Catalog) {
     for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
         let shifts = std::array::from_fn(|position| (position == axis).then_some(0));
-        for (kind, seed) in [("workitem", Seed::WorkitemIds(shifts)), ("workgroup", Seed::WorkgroupId(axis))] {
+        for (kind, seed) in [("workitem", Preset::WorkitemIds(shifts)), ("workgroup", Preset::WorkgroupId(axis))] {
             let name = format!("amdgcn.{kind}.id.{letter}");
             catalog.add(name.clone(), Family::Intrinsic, move |l, instruction| {
                 let id = l.preload(seed, kind == "workgroup");

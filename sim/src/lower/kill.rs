@@ -7,8 +7,8 @@ use wavecheck_isa::mir::{FloatPredicate, Instruction};
 use super::operand::{immediate, shape};
 use super::{Lowered, Lowerer, unsupported};
 use crate::Family;
-use crate::build::{Value, Word};
 use crate::catalog::Catalog;
+use crate::emit::{Value, Word};
 use crate::micro::Code;
 use crate::rows::float_predicate;
 

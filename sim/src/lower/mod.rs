@@ -27,13 +27,13 @@ use storage::Storage;
 use wavecheck_isa::mir::{BlockId, FrameIndex, Function, Instruction, RegFlags, RegOperand, VReg};
 use wavecheck_isa::{PhysReg, Unit};
 
-use crate::build::{Builder, FloatMode, Value, Word};
+use crate::abi::Frame;
 use crate::catalog::{self, Catalog, Handler};
-use crate::environment::Frame;
-use crate::micro::{Code, Label, Slot};
-use crate::outcome::Coverage;
-use crate::program::{Entry, Point};
-use crate::{Assumption, Environment, Program};
+use crate::emit::{Builder, FloatMode, Value, Word};
+use crate::micro::Coverage;
+use crate::micro::{Code, Executable, InSegment, Label, Slot};
+use crate::micro::{Entry, Observation};
+use crate::{Assumption, Environment};
 
 /// Why a function cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -89,8 +89,8 @@ pub(crate) fn register(catalog: &mut Catalog) {
 
 /// What a program does besides running the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Extra {
-    Nothing,
+pub(crate) enum Instrumentation {
+    None,
     Trace,
     Audit,
 }
@@ -98,7 +98,7 @@ pub(crate) enum Extra {
 pub(crate) struct Lowerer<'a> {
     b: &'a Builder,
     env: &'a Environment<'a>,
-    extra: Extra,
+    extra: Instrumentation,
     physical: BTreeMap<Unit, Slot>,
     /// Entries that are not registers.
     preloaded: Vec<Entry>,
@@ -111,8 +111,8 @@ pub(crate) struct Lowerer<'a> {
     /// Whether `S_SET_GPR_IDX_ON` is in force.
     indexing: bool,
     scope: Scope<'a>,
-    points: Vec<Point>,
-    segments: Vec<(u32, Coverage)>,
+    points: Vec<Observation>,
+    segments: Vec<InSegment>,
     segment_count: u32,
     assumptions: Vec<(usize, Assumption)>,
 }
@@ -166,7 +166,11 @@ impl<'a> Scope<'a> {
 
 /// Before `si-fix-sgpr-copies`, a scalar register may differ between lanes. That shows when it is written, which in
 /// a loop is after it has been read, so lowering is repeated until it finds no more of them.
-pub(crate) fn function(function: &Function, env: &Environment<'_>, extra: Extra) -> Lowered<Program> {
+pub(crate) fn function(
+    function: &Function,
+    env: &Environment<'_>,
+    extra: Instrumentation,
+) -> Lowered<(Executable, Vec<(usize, Assumption)>)> {
     if function.blocks.is_empty() {
         return invalid("a function without a body");
     }
@@ -258,27 +262,25 @@ impl<'a> Lowerer<'a> {
         self.b.end_instruction();
     }
 
-    fn finish(self) -> Program {
+    fn finish(self) -> (Executable, Vec<(usize, Assumption)>) {
         let function = self.scope.function;
-        let seeds = self.env.seeds(function);
+        let seeds = self.env.presets(function);
         let registers = self.physical.iter().map(|(&unit, &slot)| Entry {
             slot,
             unit: Some(unit),
-            seed: seeds.get(&unit).copied(),
+            preset: seeds.get(&unit).copied(),
         });
         let own_frame = self.env.frame.objects(function, self.env.frame_base());
-        Program {
+        let executable = Executable {
             tables: self.b.finish(),
-            points: self.points.into(),
+            observations: self.points.into(),
             entries: registers.chain(self.preloaded).collect(),
             segments: self.segments,
             segment_count: self.segment_count,
             frame_objects: own_frame.filter(|_| !function.instructions().any(Instruction::is_call)),
-            assumptions: self.assumptions,
-            inputs: Vec::new(),
-            is_audited: self.extra == Extra::Audit,
-            steps: Default::default(),
-        }
+            is_audited: self.extra == Instrumentation::Audit,
+        };
+        (executable, self.assumptions)
     }
 
     fn body(&mut self) -> Lowered {
@@ -330,7 +332,9 @@ impl<'a> Lowerer<'a> {
             let needed = |instruction: &Instruction| {
                 if needs_lanes(&instruction.opcode) { Coverage::Active } else { Coverage::Reached }
             };
-            self.segments.extend(run.iter().map(|instruction| (self.segment_count, needed(instruction))));
+            self.segments.extend(
+                run.iter().map(|instruction| InSegment { segment: self.segment_count, needed: needed(instruction) }),
+            );
         }
         self.segment_count += 1;
     }
@@ -371,7 +375,7 @@ impl<'a> Lowerer<'a> {
             self.b.activate(lanes);
         }
         self.b.end_instruction();
-        if self.extra == Extra::Trace && self.scope.depth == 0 && !instruction.is_call() {
+        if self.extra == Instrumentation::Trace && self.scope.depth == 0 && !instruction.is_call() {
             self.trace(instruction)?;
         }
         Ok(())

@@ -7,11 +7,11 @@ use wavecheck_isa::mir::{Instruction, Operand, RegFlags, RegOperand, Register};
 
 use super::operand::{immediate, shape};
 use super::{Lowered, Lowerer};
-use crate::build::{Value, Word};
+use crate::abi::returned_operands;
 use crate::catalog::Catalog;
-use crate::environment::returned_operands;
+use crate::emit::{Value, Word};
 use crate::micro::Code;
-use crate::program::{Point, PointOperand};
+use crate::micro::{Observation, ObservedOperand};
 use crate::{EventKind, Family, fall_off_results};
 
 /// An operand's name, its register if that is physical, and its value.
@@ -100,7 +100,7 @@ impl<'a> Lowerer<'a> {
                     .flat_map(PhysReg::units)
                     .zip(first..),
             );
-            operands.push(PointOperand {
+            operands.push(ObservedOperand {
                 name,
                 physical,
                 bits: value.bits(),
@@ -118,7 +118,7 @@ impl<'a> Lowerer<'a> {
         for word in words {
             self.b.effect(Code::Record, &[self.b.slot(word)]);
         }
-        self.points.push(Point { kind, operands, units });
+        self.points.push(Observation { kind, operands, units });
     }
 
     fn leave(&mut self, results: Vec<RegOperand>) -> Lowered {

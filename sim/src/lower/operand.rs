@@ -6,8 +6,8 @@ use wavecheck_isa::mir::{BlockId, FrameIndex, Instruction, Operand, RegOperand};
 use wavecheck_isa::valu::Kind;
 
 use super::{Lowered, Lowerer, invalid, unsupported};
-use crate::build::{Value, Word};
-use crate::layout::{PROGRAM_COUNTER, WAVE_SCRATCH, scratch_descriptor};
+use crate::emit::{Value, Word};
+use crate::machine::layout::{PROGRAM_COUNTER, SCRATCH_WAVE_OFFSET, WAVE_SCRATCH, scratch_descriptor};
 use crate::micro::Label;
 
 /// The operands without the name of an intrinsic.
@@ -145,7 +145,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn relocation(&mut self, operand: &Operand, correction: i64) -> Lowered<Value<'a>> {
         let Operand::Symbol { name, offset, flags, .. } = operand else { return self.source(operand, 32) };
         if let Some(dword) = name.strip_prefix("SCRATCH_RSRC_DWORD") {
-            let base = WAVE_SCRATCH - u64::from(crate::layout::SCRATCH_WAVE_OFFSET);
+            let base = WAVE_SCRATCH - u64::from(SCRATCH_WAVE_OFFSET);
             return Ok(self.b.constant(32, scratch_descriptor(base)[usize::from(dword == "1")].into()));
         }
         let (address, table_entry) = self.symbol(name)?;

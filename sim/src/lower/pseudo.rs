@@ -7,9 +7,9 @@ use super::indirect::subregister;
 use super::operand::{immediate, register as register_operand, shape, wrong_count};
 use super::valu::packed_element;
 use super::{Lowered, Lowerer, invalid, unsupported};
-use crate::build::{Value, Word};
 use crate::catalog::Catalog;
-use crate::layout::{PRIVATE_APERTURE, PROGRAM_COUNTER, SHARED_APERTURE};
+use crate::emit::{Value, Word};
+use crate::machine::layout::{PRIVATE_APERTURE, PROGRAM_COUNTER, SHARED_APERTURE};
 use crate::micro::{Code, Slot};
 use crate::{Family, Fault};
 

@@ -3,10 +3,10 @@
 use wavecheck_isa::mir::{Operand, RegOperand};
 
 use super::operand::{immediate, shape, wrong_count};
-use super::{Extra, Lowered, Lowerer, invalid};
+use super::{Instrumentation, Lowered, Lowerer, invalid};
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::Catalog;
+use crate::emit::Value;
 
 pub(super) fn register(catalog: &mut Catalog) {
     artifacts(catalog);
@@ -110,7 +110,8 @@ impl<'a> Lowerer<'a> {
     ) -> Lowered {
         let values = operands.iter().map(|operand| self.typed(operand)).collect::<Lowered<Vec<_>>>()?;
         let value = arrange(&values);
-        if self.extra != Extra::Audit || operands.iter().all(|operand| self.poison_of(operand).as_constant() == Some(0))
+        if self.extra != Instrumentation::Audit
+            || operands.iter().all(|operand| self.poison_of(operand).as_constant() == Some(0))
         {
             return self.write_typed(result, value);
         }

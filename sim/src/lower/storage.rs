@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 use wavecheck_isa::mir::{Constraint, Operand, RegFlags, RegOperand, Register, VReg};
 use wavecheck_isa::{Bank, PhysReg, RegFile, SubReg, Type, Unit};
 
-use super::{Extra, Lowered, Lowerer, invalid, unsupported};
+use super::{Instrumentation, Lowered, Lowerer, invalid, unsupported};
 use crate::Fault;
-use crate::build::{Value, Word};
-use crate::environment::Seed;
+use crate::emit::{Value, Word};
+use crate::machine::start::Preset;
+use crate::micro::Entry;
 use crate::micro::Slot;
-use crate::program::Entry;
 
 /// The widest register that is lowered.
 const MOST_BITS: u32 = 1 << 14;
@@ -138,16 +138,17 @@ impl<'a> Lowerer<'a> {
         let is_undef = operand.flags.contains(RegFlags::UNDEF) && !operand.is_def() && operand.tied_def.is_none();
         // `V_SET_INACTIVE` and the select that it becomes really read the saved EXEC, though it is marked `undef`.
         let is_saved_exec = || self.scope.facts.saved_execs.contains(&operand.register);
-        let is_audited = is_undef && operand.as_physical().is_some() && self.extra == Extra::Audit && !is_saved_exec();
+        let is_audited =
+            is_undef && operand.as_physical().is_some() && self.extra == Instrumentation::Audit && !is_saved_exec();
         Ok(if is_audited { value.unspecified_if(self.b.constant(1, 1)) } else { value })
     }
 
     /// A dword that is filled on entry.
-    pub(super) fn preload(&mut self, seed: Seed, scalar: bool) -> Value<'a> {
-        let known = self.preloaded.iter().find(|entry| entry.seed == Some(seed)).map(|entry| entry.slot);
+    pub(super) fn preload(&mut self, seed: Preset, scalar: bool) -> Value<'a> {
+        let known = self.preloaded.iter().find(|entry| entry.preset == Some(seed)).map(|entry| entry.slot);
         let slot = known.unwrap_or_else(|| {
             let slot = self.b.register(scalar);
-            self.preloaded.push(Entry { slot, unit: None, seed: Some(seed) });
+            self.preloaded.push(Entry { slot, unit: None, preset: Some(seed) });
             slot
         });
         self.b.exact(32, [Word::Slot(slot)])

@@ -7,7 +7,7 @@ use wavecheck_isa::{Dialect, Generation, PhysReg};
 
 use super::operand::{immediate, wrong_count};
 use super::{Assumption, Lowered, Lowerer, unsupported};
-use crate::build::Value;
+use crate::emit::Value;
 use crate::rows::{Arguments, HighHalf, VectorRow};
 
 /// The bits of a source's modifier operand.

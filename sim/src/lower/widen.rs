@@ -3,8 +3,8 @@
 use wavecheck_isa::mir::Instruction;
 
 use super::{Lowered, Lowerer};
-use crate::build::Value;
-use crate::environment::Seed;
+use crate::emit::Value;
+use crate::machine::start::Preset;
 use crate::rows::whole_quads;
 
 /// Which lanes run an instruction that a later one asks to have run on more than EXEC.
@@ -18,7 +18,7 @@ pub(super) enum Widening {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn entry_exec(&mut self) -> Value<'a> {
-        let [low, high] = [false, true].map(|high| self.preload(Seed::Exec { high }, true));
+        let [low, high] = [false, true].map(|high| self.preload(Preset::Exec { high }, true));
         low.concat(high)
     }
 

@@ -2,7 +2,7 @@
 
 use wavecheck_isa::Generation;
 
-use crate::layout::{DISPUTED, NOWHERE};
+use crate::machine::layout::{DISPUTED, NOWHERE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BufferMode {

@@ -4,7 +4,7 @@ use half::f16;
 use num_traits::{AsPrimitive, Float, PrimInt, Zero};
 use wavecheck_isa::valu::Kind;
 
-use super::{IntFunction, IntOp};
+use super::int::{IntFunction, IntOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -169,7 +169,7 @@ impl FloatOp {
 }
 
 /// A value of one slot or two.
-pub(crate) trait Word: PrimInt {
+pub(crate) trait LaneBits: PrimInt {
     const WIDE: bool;
     fn join(low: u32, high: u32) -> Self;
     fn split(self) -> (u32, u32);
@@ -186,7 +186,7 @@ pub(crate) trait Word: PrimInt {
     }
 }
 
-impl Word for u32 {
+impl LaneBits for u32 {
     const WIDE: bool = false;
 
     #[inline(always)]
@@ -200,7 +200,7 @@ impl Word for u32 {
     }
 }
 
-impl Word for u64 {
+impl LaneBits for u64 {
     const WIDE: bool = true;
 
     #[inline(always)]
@@ -222,9 +222,9 @@ pub(crate) trait HostFloat: Float + AsPrimitive<f64> {
 }
 
 /// A format, with a host float in which its basic operations round correctly.
-pub(crate) trait Encoding {
+pub(crate) trait FloatCodec {
     const FORMAT: Format;
-    type Bits: Word;
+    type Bits: LaneBits;
     type Host: HostFloat;
 
     fn read(bits: Self::Bits) -> Self::Host;
@@ -275,7 +275,7 @@ pub(crate) struct Double;
 pub(crate) struct FlushedSingle;
 
 /// The conversions are free of branches so that they vectorise, which those of `half` do not.
-impl Encoding for Half {
+impl FloatCodec for Half {
     const FORMAT: Format = Format::Half;
     type Bits = u32;
     type Host = f32;
@@ -352,7 +352,7 @@ macro_rules! native_encoding {
             }
         }
 
-        impl Encoding for $name {
+        impl FloatCodec for $name {
             const FORMAT: Format = Format::$name;
             type Bits = $bits;
             type Host = $host;
@@ -383,7 +383,7 @@ macro_rules! native_encoding {
 native_encoding!(Single, u32, f32);
 native_encoding!(Double, u64, f64);
 
-impl Encoding for FlushedSingle {
+impl FloatCodec for FlushedSingle {
     const FORMAT: Format = Format::Single;
     type Bits = u32;
     type Host = f32;

@@ -1,7 +1,7 @@
 //! Float primitives that are quicker on a float's bits than through a wider float of the host.
 
-use super::Format;
-use crate::lanes::all_if;
+use super::float::Format;
+use crate::machine::lanes::all_if;
 
 /// The greater or lesser of two halves, neither of them a NaN. -0 is less than +0.
 #[inline(always)]

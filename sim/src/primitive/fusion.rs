@@ -1,6 +1,7 @@
 //! Pairs of integer primitives that run as one, to save a pass over the lanes. They mean nothing new.
 
-use super::{IntFunction, IntOp};
+use super::int::{IntFunction, IntOp};
+use super::specialize::specialized_enum;
 
 macro_rules! fusions {
     ($d:tt $($name:ident = $first:ident then $second:ident,)*) => {

@@ -1,6 +1,7 @@
 //! Integer primitives on one dword, and how undefined bits spread through each.
 
-use crate::lanes::all_if;
+use super::specialize::specialized_enum;
+use crate::machine::lanes::all_if;
 
 specialized_enum! { $ IntOp, with_int_op:
     Move And Or Xor Add Sub Mul MulHiUnsigned MulHiSigned

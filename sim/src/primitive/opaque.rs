@@ -2,8 +2,8 @@
 
 use wavecheck_isa::valu::Kind;
 
-use super::{Encoding, Format, Half, Single};
-use crate::LaneMask;
+use super::float::{FloatCodec, Format, Half, Single};
+use crate::machine::lanes::LaneMask;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Eval {

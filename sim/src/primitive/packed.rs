@@ -1,6 +1,8 @@
 //! Primitives that work on both halves of a dword in one pass over the lanes. They mean nothing new.
 
-use super::{Encoding, FloatOp, Half, IntFunction, IntOp};
+use super::float::{FloatCodec, FloatOp, Half};
+use super::int::{IntFunction, IntOp};
+use super::specialize::specialized_enum;
 
 specialized_enum! { $ PackedInt, with_packed_int: Add Sub Mul }
 specialized_enum! { $ PackedFloat, with_packed_float: Add Mul Fma }

@@ -5,7 +5,7 @@
 //! quotient the same way, and tests the denominator for overflow. The readings here are those under which the sequence
 //! that the manual describes gives the correctly rounded quotient, which a test confirms.
 
-use super::{Encoding, Format, HostFloat};
+use super::float::{FloatCodec, Format, HostFloat};
 
 /// The manual's constants for an f32, then for an f64. A half is worked out as an f32, whose limits it cannot reach.
 const SCALE: [i32; 2] = [64, 128];
@@ -43,7 +43,7 @@ fn pick<T>(condition: bool, chosen: T, otherwise: T) -> T {
 /// A double is multiplied in three steps, the least first. If an earlier step has to round, the next makes a zero of it
 /// anyway. A narrower float needs one step, which is exact in a double.
 #[inline(always)]
-pub(crate) fn ldexp<E: Encoding>(bits: E::Bits, power: i32) -> E::Bits {
+pub(crate) fn ldexp<E: FloatCodec>(bits: E::Bits, power: i32) -> E::Bits {
     let is_double = E::FORMAT == Format::Double;
     let longest = if is_double { 1022 } else { 512 };
     let step = |rest: i32| rest.clamp(-longest, longest);

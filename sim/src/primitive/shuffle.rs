@@ -1,9 +1,7 @@
 //! Fixed movements of data between lanes.
 
-use crate::lanes::{LANES, LaneMask, Lanes};
-
-/// The lane that each lane reads, if any.
-pub(crate) type Sources = [Option<u8>; LANES];
+use crate::machine::lanes::{LANES, LaneMask, Lanes};
+use crate::machine::permutation::{Permutation, Sources, with_lanes};
 
 /// A choice of source for each lane. A lane without one gets any value.
 #[derive(Clone, Debug)]
@@ -12,33 +10,6 @@ pub(crate) struct Shuffle {
     /// The rotations of the wave that it is made of: each distance, with the lanes that read so far ahead.
     rotations: Vec<(u32, LaneMask)>,
     pub permutation: Option<Permutation>,
-}
-
-/// A shuffle that makes each chunk of eight lanes by blending two chunks and permuting the blend, as all of DPP's can.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-pub(crate) struct Permutation {
-    pub chunks: [[Chunk; 2]; 8],
-    /// In its top bit, whether the blend takes this position from the second chunk. In its low bits, the position in
-    /// the blend that this lane reads.
-    pub controls: Lanes,
-}
-
-/// Eight lanes, by the first of them. Unlike a number, it needs no check of its range.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Chunk {
-    L0,
-    L8,
-    L16,
-    L24,
-    L32,
-    L40,
-    L48,
-    L56,
-}
-
-impl Chunk {
-    const ALL: [Self; 8] = [Self::L0, Self::L8, Self::L16, Self::L24, Self::L32, Self::L40, Self::L48, Self::L56];
 }
 
 impl Shuffle {
@@ -62,29 +33,4 @@ impl Shuffle {
     pub fn of_values(&self, values: &Lanes) -> Lanes {
         Lanes::from_fn(|lane| values.0[usize::from(self.sources[lane]) % LANES])
     }
-}
-
-impl Permutation {
-    fn new(sources: &Sources) -> Option<Self> {
-        let chunks: [[u8; 2]; 8] = std::array::from_fn(|chunk| {
-            let read = sources[8 * chunk..][..8].iter().flatten().map(|source| source / 8);
-            [read.clone().min().unwrap_or(0), read.max().unwrap_or(0)]
-        });
-        let (mut controls, mut sides) = (Lanes::ZERO, [None; LANES]);
-        for (lane, source) in with_lanes(sources) {
-            let side = chunks[lane / 8].iter().position(|&chunk| usize::from(chunk) == source / 8)?;
-            let position = lane / 8 * 8 + source % 8;
-            if *sides[position].get_or_insert(side) != side {
-                return None;
-            }
-            controls.0[position] |= (side as u32) << 31;
-            controls.0[lane] |= source as u32 % 8;
-        }
-        Some(Self { chunks: chunks.map(|pair| pair.map(|chunk| Chunk::ALL[usize::from(chunk)])), controls })
-    }
-}
-
-/// Each lane that has a source, and that source.
-fn with_lanes(sources: &Sources) -> impl Iterator<Item = (usize, usize)> {
-    sources.iter().enumerate().filter_map(|(lane, source)| Some((lane, usize::from((*source)?))))
 }

@@ -6,7 +6,7 @@ use wavecheck_isa::mir::{FloatPredicate, IntPredicate};
 use wavecheck_isa::valu::Kind;
 
 use super::{BIT, Compute, F16, F32, F64, GFX6_7, I16, I32, I64, VectorTable};
-use crate::build::Value;
+use crate::emit::Value;
 use crate::primitive::Relation;
 
 /// Each float condition by AMD's name and by LLVM's, in the order of its [`Relation`] bits.

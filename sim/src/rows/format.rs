@@ -4,7 +4,7 @@
 
 use wavecheck_isa::valu::Kind;
 
-use crate::build::Value;
+use crate::emit::Value;
 use crate::primitive::{Eval, Format};
 
 /// The width of each component of each data format, from the lowest bits up.

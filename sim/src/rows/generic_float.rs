@@ -7,7 +7,7 @@ use super::math::{
     sine_of_turns,
 };
 use super::{Arguments, GenericTable};
-use crate::build::Value;
+use crate::emit::Value;
 use crate::primitive::{FloatOp, Format, Relation};
 
 pub(super) fn rows(t: &mut GenericTable) {

@@ -8,7 +8,7 @@ use super::math::{first_bit_high, first_bit_low};
 use super::scalar::with_overflow;
 use super::{Arguments, GenericTable};
 use crate::Fault;
-use crate::build::Value;
+use crate::emit::Value;
 
 pub(super) fn rows(t: &mut GenericTable) {
     arithmetic(t);

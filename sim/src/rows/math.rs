@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use wavecheck_isa::Generation;
 use wavecheck_isa::valu::Kind;
 
-use crate::build::Value;
+use crate::emit::Value;
 use crate::primitive::{Eval, FloatOp, Format, Relation};
 
 /// The number of leading zeros, or -1 for zero.

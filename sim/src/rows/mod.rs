@@ -25,8 +25,8 @@ use wavecheck_isa::valu::{Encoding, Form, Kind, Signature};
 use wavecheck_isa::{Generation, Target};
 
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::{Catalog, Handler};
+use crate::emit::Value;
 
 /// A row's operands, with zeros after the last.
 pub(crate) type Arguments<'b> = [Value<'b>; 4];

@@ -6,7 +6,7 @@ use wavecheck_isa::valu::{Encoding, Kind};
 use super::math::{extreme, mad};
 use super::vector_int::saturated_mad;
 use super::{Arguments, Compute, F16, F32, GFX9_UP, HighHalf, I16, I32, VectorRow, VectorTable};
-use crate::build::Value;
+use crate::emit::Value;
 
 fn packed<'t>(
     t: &'t mut VectorTable,

@@ -7,8 +7,8 @@ use super::compare::{INT_CONDITIONS, compare_ints};
 use super::math::{first_bit_high, first_bit_low, first_unlike_sign};
 use super::{ANY, Availability, Compute, GFX8_UP, GFX9_UP};
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::{Catalog, Handler};
+use crate::emit::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

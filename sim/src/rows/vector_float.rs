@@ -7,7 +7,7 @@ use super::math::*;
 use super::{
     ANY, Arguments, BIT, F16, F32, F64, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, HighHalf, I16, I32, LATER, VectorTable,
 };
-use crate::build::Value;
+use crate::emit::Value;
 use crate::primitive::{FloatOp, Relation};
 
 pub(super) fn rows(t: &mut VectorTable) {

@@ -6,7 +6,7 @@ use wavecheck_isa::valu::{Encoding, Kind};
 use super::math::{first_bit_high, first_bit_low, first_unlike_sign};
 use super::{BIT, F32, GFX6_7, GFX7_UP, GFX8_UP, GFX9_UP, I16, I32, I64, LATER, VectorTable};
 use crate::LaneMask;
-use crate::build::Value;
+use crate::emit::Value;
 
 const TWO: &[Kind] = &[I32, I32];
 const THREE: &[Kind] = &[I32, I32, I32];

@@ -3,10 +3,10 @@
 use wavecheck_isa::Type;
 use wavecheck_isa::mir::{Instruction, Operand};
 
-use crate::build::Value;
 use crate::catalog::Catalog;
+use crate::emit::Value;
 use crate::lower::operand::{arguments, register as register_operand, shape, wrong_count};
-use crate::lower::{Extra, Lowered, Lowerer, invalid, unsupported};
+use crate::lower::{Instrumentation, Lowered, Lowerer, invalid, unsupported};
 use crate::rows::AtomicOp;
 use crate::{Family, Fault};
 
@@ -145,7 +145,7 @@ impl<'a> Lowerer<'a> {
     fn promised_address(&mut self, instruction: &Instruction, pointer: &Operand) -> Lowered<Value<'a>> {
         let address = self.address(pointer)?;
         self.require_aligned(instruction, address);
-        if let (Extra::Audit, Ok(accessed)) = (self.extra, memory_type(instruction)) {
+        if let (Instrumentation::Audit, Ok(accessed)) = (self.extra, memory_type(instruction)) {
             // No object ends at the top of its address space or beyond, which is why a pass may split an access.
             let pointer = self.typed(pointer)?;
             self.b.require(pointer.ult(pointer + i64::from(accessed.bits().div_ceil(8))), Fault::WrappingAccess);

@@ -5,11 +5,11 @@ use wavecheck_isa::{AddressSpace, Generation, PhysReg};
 
 use super::Transfer;
 use crate::Family;
-use crate::build::Value;
 use crate::catalog::Catalog;
-use crate::layout::{NOWHERE, REGION, SHARED_APERTURE};
+use crate::emit::Value;
 use crate::lower::operand::{immediate, register as register_operand, shape, wrong_count};
 use crate::lower::{Lowered, Lowerer};
+use crate::machine::layout::{NOWHERE, REGION, SHARED_APERTURE};
 use crate::rows::{ANY, AtomicOp, GFX9_UP};
 
 pub(super) fn register(catalog: &mut Catalog) {

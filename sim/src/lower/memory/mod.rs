@@ -11,9 +11,9 @@ use wavecheck_isa::mir::{Instruction, Operand};
 
 use super::{Lowered, Lowerer, unsupported};
 use crate::Fault;
-use crate::build::{Value, Word};
 use crate::catalog::Catalog;
-use crate::layout::{PRIVATE_APERTURE, REGION, SHARED_APERTURE};
+use crate::emit::{Value, Word};
+use crate::machine::layout::{PRIVATE_APERTURE, REGION, SHARED_APERTURE};
 use crate::micro::{Access, Claims, Code, Slot};
 use crate::rows::AtomicOp;
 

@@ -5,11 +5,11 @@ use wavecheck_isa::ir::CallingConvention;
 use wavecheck_isa::mir::{Instruction, Operand};
 
 use super::vector_atomics;
-use crate::build::Value;
 use crate::catalog::Catalog;
-use crate::layout::{SCRATCH_BASE, scratch_descriptor};
+use crate::emit::Value;
 use crate::lower::operand::{immediate, shape, wrong_count};
 use crate::lower::{Assumption, Lowered, Lowerer, unsupported};
+use crate::machine::layout::{SCRATCH_BASE, scratch_descriptor};
 use crate::rows::{GFX8_UP, GFX9_UP};
 use crate::{Family, Fault};
 

@@ -3,9 +3,9 @@
 use wavecheck_isa::mir::Instruction;
 
 use super::{Action, Components, Place};
-use crate::build::Value;
-use crate::layout::NOWHERE;
+use crate::emit::Value;
 use crate::lower::Lowerer;
+use crate::machine::layout::NOWHERE;
 use crate::rows::{decode_component, encode_dword, format_bytes};
 
 impl<'a> Lowerer<'a> {

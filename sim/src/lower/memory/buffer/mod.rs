@@ -8,8 +8,8 @@ use wavecheck_isa::mir::Instruction;
 use wavecheck_isa::{AddressSpace, Generation};
 
 use super::Transfer;
-use crate::build::Value;
 use crate::catalog::Catalog;
+use crate::emit::Value;
 use crate::lower::{Assumption, Lowered, Lowerer};
 use crate::micro::Code;
 use crate::primitive::{BufferAccess, BufferMode};

@@ -1,0 +1,186 @@
+//! What the versions of one function share: the calling convention, the frame, and the addresses of globals.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
+use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
+use wavecheck_isa::{AddressSpace, Dialect, PhysReg, Target, Unit};
+
+use super::frame::Frame;
+use super::results::{fall_off_results, returned_operands};
+use super::symbols::Symbols;
+use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
+
+const WORKITEM_IDS: [&str; 3] = ["amdgcn.workitem.id.x", "amdgcn.workitem.id.y", "amdgcn.workitem.id.z"];
+
+/// What a function was compiled for, and beside.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Context<'a> {
+    pub target: Target,
+    /// Without one, any dialect's layouts are accepted.
+    pub dialect: Option<Dialect>,
+    pub ir: &'a IrModule,
+    /// The functions that calls may reach.
+    pub callees: &'a [Function],
+    /// Fast-math flags that llc's options give to every float instruction.
+    pub assumed_flags: Flags,
+    /// The stack pointer counts one lane's bytes rather than the wave's, as under `+enable-flat-scratch`.
+    pub flat_scratch: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(target: Target, ir: &'a IrModule) -> Self {
+        Self { target, dialect: None, ir, callees: &[], assumed_flags: Flags::empty(), flat_scratch: false }
+    }
+}
+
+#[derive(Debug)]
+pub struct Environment<'a> {
+    pub(crate) context: Context<'a>,
+    signature: Option<&'a IrFunction>,
+    pub(crate) convention: CallingConvention,
+    /// Where the preloaded values are, by the first version that says.
+    pub(super) argument_info: Vec<Yaml>,
+    /// llc printed a version, so a preloaded value that none lists is not there.
+    pub(super) lists_arguments: bool,
+    /// The intrinsics that any version calls, that a pass may expand its code into, or that it may have come from.
+    pub(super) intrinsics: BTreeSet<String>,
+    pub(super) uses_scratch: bool,
+    pub(super) scratch_descriptors: BTreeSet<PhysReg>,
+    pub(crate) stack_pointer: PhysReg,
+    pub(crate) frame: Frame,
+    /// The private addresses that start undefined and that no caller sees.
+    pub(crate) own_stack: Range<u32>,
+    /// The registers that any version returns.
+    pub(crate) exit_units: BTreeSet<Unit>,
+    pub(crate) symbols: Symbols<'a>,
+    explicit_argument_bytes: u64,
+}
+
+impl<'a> Environment<'a> {
+    /// `versions` are of one function, earliest first.
+    pub fn new(mut context: Context<'a>, versions: &[&Function]) -> Self {
+        let infos = || versions.iter().map(|version| version.machine_info());
+        let instructions = || versions.iter().flat_map(|version| version.instructions());
+        let signature = versions.first().and_then(|version| context.ir.function(&version.name));
+        let convention = match signature.map(|signature| signature.convention) {
+            Some(convention @ (CallingConvention::Kernel | CallingConvention::Shader(_))) => convention,
+            _ if infos().any(|info| info.flag("isEntryFunction") == Some(true)) => {
+                CallingConvention::Shader(ShaderStage::Unknown)
+            }
+            _ => CallingConvention::Callable,
+        };
+        let features = signature.and_then(|signature| signature.attributes.get("target-features"));
+        context.flat_scratch |= features.is_some_and(|features| features.contains("+enable-flat-scratch"));
+
+        let has_calls = instructions().any(Instruction::is_call);
+        let is_private = |instruction: &Instruction| {
+            instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
+        };
+        let has_frame = versions.iter().any(|version| version.frame_objects().next().is_some());
+        let named_pointer =
+            infos().filter_map(|info| info.register("stackPtrOffsetReg")).find(|&named| named != PhysReg::SP);
+        let frame = Frame::new(versions);
+        let own_stack = match convention {
+            CallingConvention::Kernel => 0..PRIVATE_SIZE,
+            CallingConvention::Shader(_) if has_calls => 0..PRIVATE_SIZE,
+            CallingConvention::Shader(_) => 0..frame.size,
+            _ => CALLER_STACK + frame.argument_bytes..PRIVATE_SIZE,
+        };
+        let returned = instructions().filter(|instruction| instruction.is_return()).flat_map(returned_operands);
+        let results = returned
+            .filter_map(RegOperand::as_physical)
+            .chain(versions.iter().flat_map(|version| fall_off_results(version)));
+        let parameters_end =
+            signature.and_then(|signature| signature.parameters.last()).map(|last| last.offset + last.size);
+        let stated_size = infos().filter_map(|info| info.integer("explicitKernArgSize")).max().map(i64::unsigned_abs);
+        // Selected code reads the ids with no intrinsic, and still relies on what the attributes say of them.
+        let states_shape = |function: &&IrFunction| {
+            function.required_workgroup_size.is_some()
+                || function.attributes.contains_key("amdgpu-flat-work-group-size")
+        };
+        let constrained = signature.filter(states_shape).into_iter().flat_map(|_| WORKITEM_IDS);
+        Self {
+            context,
+            signature,
+            convention,
+            argument_info: infos().filter_map(|info| info.get("argumentInfo")).cloned().collect(),
+            lists_arguments: infos().any(|info| info.get("occupancy").is_some()),
+            intrinsics: instructions().flat_map(intrinsics_needed).chain(constrained).map(str::to_owned).collect(),
+            uses_scratch: has_calls || has_frame || instructions().any(is_private),
+            scratch_descriptors: infos()
+                .filter_map(|info| info.register("scratchRSrcReg"))
+                .chain([PhysReg::PRIVATE_RSRC])
+                .collect(),
+            stack_pointer: named_pointer.unwrap_or(if has_calls { PhysReg::sgpr(32) } else { PhysReg::SP }),
+            frame,
+            own_stack,
+            exit_units: results.flat_map(PhysReg::units).collect(),
+            symbols: Symbols::new(context.ir, versions),
+            explicit_argument_bytes: parameters_end.or(stated_size).unwrap_or(0).min(u32::MAX.into()),
+        }
+    }
+
+    /// The IR function, if the module has it.
+    pub fn signature(&self) -> Option<&'a IrFunction> {
+        self.signature
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.convention == CallingConvention::Kernel
+    }
+
+    /// Whether the code can tell the workgroup's shape or position.
+    pub fn sees_workgroup(&self) -> bool {
+        self.is_kernel() || self.intrinsics.iter().any(|name| name.contains(".id.") || name.ends_with(".ptr"))
+    }
+
+    /// Whether objects that the code may write lie so close that an index can run from one into another.
+    pub fn has_adjacent_variables(&self) -> bool {
+        let mut arguments =
+            self.signature.iter().flat_map(|signature| &signature.parameters).flat_map(|one| &one.leaves);
+        self.context.ir.globals.iter().any(|global| global.address_space != AddressSpace::CONSTANT)
+            || arguments.any(|leaf| leaf.ty.address_space() == Some(AddressSpace::LOCAL))
+    }
+
+    /// Where the explicit arguments start in the kernarg segment. Without a known operating system, the grid comes first.
+    pub fn first_argument_offset(&self) -> u64 {
+        if ["amdhsa", "amdpal", "mesa3d"].iter().any(|system| self.runs_on(system)) { 0 } else { 36 }
+    }
+
+    fn runs_on(&self, system: &str) -> bool {
+        self.context.ir.triple.as_deref().unwrap_or("amdhsa").contains(system)
+    }
+
+    /// Where the hidden arguments start in the kernarg segment.
+    pub(crate) fn hidden_argument_offset(&self) -> u64 {
+        let align = if self.runs_on("amdhsa") { 8 } else { 4 };
+        self.first_argument_offset() + self.explicit_argument_bytes.next_multiple_of(align)
+    }
+
+    /// How many units of the stack pointer make one byte of a lane's stack.
+    pub(crate) fn stack_scale_log(&self) -> u32 {
+        if self.context.flat_scratch { 0 } else { self.context.target.wave_size().ilog2() }
+    }
+
+    /// The private address of the frame.
+    pub(crate) fn frame_base(&self) -> u32 {
+        if self.convention == CallingConvention::Callable { CALLER_STACK } else { 0 }
+    }
+}
+
+fn intrinsics_needed(instruction: &Instruction) -> Vec<&str> {
+    let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
+    match name {
+        "amdgcn.implicitarg.ptr" => vec![name, "amdgcn.kernarg.segment.ptr"],
+        _ if name == "G_ADDRSPACE_CAST"
+            || name.starts_with("amdgcn.is.")
+            || name.starts_with("amdgcn.addrspacecast") =>
+        {
+            vec!["amdgcn.queue.ptr", "amdgcn.implicitarg.ptr", "amdgcn.kernarg.segment.ptr"]
+        }
+        _ => instruction.intrinsic().into_iter().collect(),
+    }
+}

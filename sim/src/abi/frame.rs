@@ -1,0 +1,106 @@
+//! One layout of the frame for all versions of a function, so that a frame object has the same address in each.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use wavecheck_isa::mir::{FrameIndex, FrameObject, Function, Operand, Yaml};
+
+use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
+
+#[derive(Debug, Default)]
+pub(crate) struct Frame {
+    offsets: BTreeMap<u32, u32>,
+    /// How far the caller's stack arguments reach.
+    pub argument_bytes: u32,
+    pub size: u32,
+}
+
+/// Sizes are cut to this, so that sums cannot overflow. A frame this large faults on access.
+const LARGEST: u64 = (PRIVATE_SIZE - CALLER_STACK) as u64;
+
+impl Frame {
+    pub fn new(versions: &[&Function]) -> Self {
+        let mut largest = BTreeMap::<u32, (u64, u64)>::new();
+        let mut end = 0;
+        for object in versions.iter().flat_map(|version| version.frame_objects()) {
+            match object.index {
+                FrameIndex::Fixed(_) => end = end.max(extent(object).end),
+                FrameIndex::Stack(id) => {
+                    let (size, align) = largest.entry(id).or_default();
+                    (*size, *align) = (object.size.min(LARGEST).max(*size), object.align.min(LARGEST).max(*align));
+                }
+            }
+        }
+        let argument_bytes = end.min(LARGEST) as u32;
+
+        let mut offsets = BTreeMap::new();
+        for (id, place) in versions.last().map(|last| compilers_layout(last)).unwrap_or_default() {
+            end = end.max(place.end);
+            if largest.get(&id).is_some_and(|&(size, _)| size <= place.end - place.start) {
+                offsets.insert(id, place.start as u32);
+            }
+        }
+        for (id, (size, align)) in largest {
+            offsets.entry(id).or_insert_with(|| {
+                let offset = end.next_multiple_of(align).min(LARGEST);
+                end = offset + size;
+                offset as u32
+            });
+        }
+        Self { offsets, argument_bytes, size: end.next_multiple_of(16).min(LARGEST) as u32 }
+    }
+
+    pub fn offset(&self, version: &Function, index: FrameIndex) -> Option<u32> {
+        match index {
+            FrameIndex::Stack(id) => self.offsets.get(&id).copied(),
+            FrameIndex::Fixed(_) => {
+                version.frame_objects().find(|object| object.index == index).map(|object| object.offset as u32)
+            }
+        }
+    }
+
+    /// Where each of a version's objects is, if it still refers to them by index.
+    pub fn objects(&self, version: &Function, base: u32) -> Option<Vec<Range<u32>>> {
+        let place = |object: FrameObject| {
+            let start = base.wrapping_add(self.offset(version, object.index)?);
+            Some(start..start.saturating_add(object.size.min(LARGEST) as u32))
+        };
+        let has_own_accesses = version
+            .instructions()
+            .any(|instruction| instruction.flags.contains(wavecheck_isa::mir::Flags::FRAME_SETUP));
+        (names_objects(version) && !has_own_accesses).then(|| version.frame_objects().filter_map(place).collect())
+    }
+}
+
+fn extent(object: FrameObject) -> Range<u64> {
+    let start = (object.offset.max(0) as u64).min(LARGEST);
+    start..start + object.size.min(LARGEST)
+}
+
+fn names_objects(version: &Function) -> bool {
+    let real = version.instructions().filter(|instruction| !instruction.opcode.starts_with("DBG_"));
+    real.flat_map(|instruction| &instruction.operands).any(|operand| matches!(operand, Operand::Frame(_)))
+}
+
+/// The places that the compiler has given to objects: all of them after `prologepilog`, some after `localstackalloc`.
+fn compilers_layout(version: &Function) -> Vec<(u32, Range<u64>)> {
+    let entries = version.header.get("stack").map_or(&[][..], Yaml::items);
+    let local_offset =
+        |id| entries.iter().find(|entry| entry.integer("id") == Some(i64::from(id)))?.integer("local-offset");
+    let is_final = !names_objects(version);
+    let in_memory = |id| {
+        let mut own = entries.iter().filter(|entry| entry.integer("id") == Some(i64::from(id)));
+        own.all(|entry| entry.text("stack-id").is_none_or(|stack| stack == "default"))
+    };
+    let mut places: Vec<_> = version
+        .frame_objects()
+        .filter_map(|mut object| {
+            let FrameIndex::Stack(id) = object.index else { return None };
+            object.offset = if is_final { object.offset } else { local_offset(id)? };
+            (in_memory(id) && object.size > 0).then(|| (id, extent(object)))
+        })
+        .collect();
+    places.sort_by_key(|(_, place)| place.start);
+    let disjoint = places.windows(2).all(|pair| pair[0].1.end <= pair[1].1.start);
+    if disjoint { places } else { Vec::new() }
+}

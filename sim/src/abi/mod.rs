@@ -1,0 +1,15 @@
+//! What a function finds when it starts: its calling convention, its frame, and the addresses of globals.
+
+mod dispatch;
+mod environment;
+mod frame;
+mod presets;
+mod prologue;
+mod results;
+mod symbols;
+
+pub use environment::{Context, Environment};
+pub(crate) use frame::Frame;
+pub(crate) use prologue::driver_load;
+pub use results::fall_off_results;
+pub(crate) use results::returned_operands;

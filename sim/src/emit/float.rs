@@ -1,0 +1,348 @@
+//! Float arithmetic under the function's mode. The format is the value's width.
+
+use wavecheck_isa::valu::Kind;
+
+use super::builder::{Builder, Word};
+use super::value::Value;
+use crate::micro::{Code, Denormals, Slot};
+use crate::primitive::{Eval, FloatOp, Format, IntOp, Opaque, Relation, Test};
+
+impl Builder {
+    /// Calls a Rust function in each lane.
+    pub fn opaque<'b>(&'b self, eval: Eval, result: Kind, operands: &[(Value<'b>, Kind)]) -> Value<'b> {
+        let mut kinds = operands.iter().map(|&(_, kind)| kind).chain([result]);
+        if let Some(kind) = kinds.find(|kind| kind.bits() > 64 || kind.is_float() && Format::of_kind(*kind).is_none()) {
+            self.unsupported_width.set(Some(kind.bits()));
+            return self.constant(result.bits(), 0);
+        }
+        let sources = std::array::from_fn(|position| operands.get(position).map_or(Kind::Int(32), |&(_, kind)| kind));
+        let id = self.add_opaque(Opaque { eval, sources, result });
+        let scalar = !operands.iter().any(|(value, _)| value.varies());
+        self.compute_value(
+            Code::Opaque(id),
+            scalar,
+            result.bits(),
+            &self.pairs(operands.iter().map(|&(value, _)| value), scalar),
+        )
+    }
+
+    pub fn add_opaque(&self, opaque: Opaque) -> u32 {
+        let mut tables = self.tables();
+        tables.opaque.push(opaque);
+        tables.opaque.len() as u32 - 1
+    }
+
+    /// The slots of up to three operands, two for each.
+    pub fn pairs<'b>(&'b self, operands: impl IntoIterator<Item = Value<'b>>, scalar: bool) -> [Slot; 6] {
+        let mut words = [Word::ZERO; 6];
+        for (pair, value) in words.chunks_exact_mut(2).zip(operands) {
+            pair.copy_from_slice(&[value.word(0), value.word(1)]);
+        }
+        self.slots(words, scalar)
+    }
+
+    fn format(&self, bits: u32) -> Format {
+        Format::of_kind(Kind::Float(bits)).unwrap_or_else(|| {
+            self.unsupported_width.set(Some(bits));
+            Format::Single
+        })
+    }
+
+    pub fn float(&self, bits: u32, value: f64) -> Value<'_> {
+        self.constant(bits, self.format(bits).encode(value))
+    }
+
+    /// Whether denormal results (or else operands) of this width are kept.
+    pub fn keeps_denormals(&self, bits: u32, results: bool) -> Value<'_> {
+        self.exact(32, [self.mode.get().register]).bit(if bits == 32 { 4 } else { 6 } + u32::from(results))
+    }
+}
+
+impl<'b> Value<'b> {
+    pub fn as_int(self) -> (Self, Kind) {
+        (self, Kind::Int(self.bits()))
+    }
+
+    pub fn as_float(self) -> (Self, Kind) {
+        (self, Kind::Float(self.bits()))
+    }
+
+    pub fn format(self) -> Format {
+        self.builder.format(self.bits())
+    }
+
+    /// A float constant of the same width.
+    pub fn real(self, value: f64) -> Self {
+        self.builder.float(self.bits(), value)
+    }
+
+    fn pattern(self, bits: u64) -> Self {
+        self.builder.constant(self.bits(), bits)
+    }
+
+    pub fn fneg(self) -> Self {
+        self ^ self.pattern(self.format().sign())
+    }
+
+    pub fn fabs(self) -> Self {
+        self & self.pattern(self.format().sign() - 1)
+    }
+
+    pub fn copysign(self, from: Self) -> Self {
+        self.insert(self.bits() - 1, from.sign())
+    }
+
+    /// Leaves the sign undefined where `condition` holds.
+    pub fn any_sign_if(self, condition: Self) -> Self {
+        self.undefine(self.literal(0).copysign(condition), 0)
+    }
+
+    /// The biased exponent, in 32 bits.
+    pub fn exponent(self) -> Self {
+        let fraction = self.format().fraction_bits();
+        self.slice(fraction, self.format().bits() - 1 - fraction).zext(32)
+    }
+
+    pub fn is_nan(self) -> Self {
+        self.pattern(self.format().infinity()).ult(self.fabs())
+    }
+
+    pub fn is_signalling(self) -> Self {
+        self.is_nan() & !self.bit(self.format().fraction_bits() - 1)
+    }
+
+    pub fn is_infinite(self) -> Self {
+        self.fabs().equals(self.pattern(self.format().infinity()))
+    }
+
+    pub fn is_finite(self) -> Self {
+        self.fabs().ult(self.pattern(self.format().infinity()))
+    }
+
+    pub fn is_zero(self) -> Self {
+        self.fabs().is(0)
+    }
+
+    pub fn is_denormal(self) -> Self {
+        self.exponent().is(0) & !self.is_zero()
+    }
+
+    /// Which bit of `V_CMP_CLASS`'s mask stands for this value.
+    pub fn class(self) -> Self {
+        let number = |value| self.builder.constant(32, value);
+        let tiny = self.is_zero().select(number(6), number(7));
+        let positive = self.is_infinite().select(number(9), self.exponent().is(0).select(tiny, number(8)));
+        let quiet = self.bit(self.format().fraction_bits() - 1).zext(32);
+        self.is_nan().select(quiet, self.sign().select(number(11) - positive, positive))
+    }
+
+    /// A denormal becomes a zero of its sign, whatever the mode.
+    pub fn flush(self) -> Self {
+        let (builder, format, top) = (self.builder, self.format(), self.dwords() - 1);
+        let [exponent, sign] = [format.infinity(), format.sign()].map(|mask| self.pattern(mask).word(top));
+        let high = builder.int(IntOp::Flush, self.raw(top), exponent, sign);
+        if top == 0 {
+            return builder.value(self.bits(), [high]);
+        }
+        let normal = builder.binary(IntOp::And, self.raw(top), exponent);
+        builder.value(self.bits(), [builder.int(IntOp::Select, normal, self.raw(0), Word::ZERO), high])
+    }
+
+    fn flush_by_mode(self, result: bool) -> Self {
+        let keeps = self.builder.keeps_denormals(self.bits(), result);
+        if keeps.as_constant() == Some(1) { self } else { keeps.select(self, self.flush()) }
+    }
+
+    /// The value as an arithmetic instruction reads it.
+    pub fn operand(self) -> Self {
+        self.flush_by_mode(false)
+    }
+
+    /// The value as an arithmetic instruction writes it.
+    pub fn result(self) -> Self {
+        self.flush_by_mode(true)
+    }
+
+    /// A primitive in this value's format, with denormals kept.
+    pub fn primitive(self, op: FloatOp, rest: &[Self]) -> Self {
+        self.primitive_with(op, rest, Denormals::Kept)
+    }
+
+    fn primitive_with(self, op: FloatOp, rest: &[Self], denormals: Denormals) -> Self {
+        let operands = std::iter::once(self).chain(rest.iter().map(|value| value.zext(self.bits())));
+        let slots = self.builder.pairs(operands.map(Self::unmasked), false);
+        let bits = op.kinds(self.format()).1.bits();
+        self.builder.compute_value(Code::Float(op, self.format(), denormals), false, bits, &slots)
+    }
+
+    /// A half with whatever is above it, which float primitives ignore.
+    fn unmasked(self) -> Self {
+        if self.bits() == 16 { self.builder.value(32, [self.raw(0)]) } else { self }
+    }
+
+    /// Arithmetic that flushes denormal operands and results, whatever the mode.
+    pub fn flushing<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
+        match self.format() {
+            Format::Single => self.primitive_with(op, &rest, Denormals::Flushed),
+            _ => self.flush().primitive(op, &rest.map(Self::flush)).flush(),
+        }
+    }
+
+    /// A primitive that treats denormals as the mode says.
+    pub fn arithmetic<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
+        let keeps = [false, true].map(|results| self.builder.keeps_denormals(self.bits(), results).as_constant());
+        match keeps {
+            [Some(0), Some(0)] => self.flushing(op, rest),
+            _ => self.operand().primitive(op, &rest.map(Self::operand)).result(),
+        }
+    }
+
+    pub fn fadd(self, other: Self) -> Self {
+        self.arithmetic(FloatOp::Add, [other])
+    }
+
+    pub fn fsub(self, other: Self) -> Self {
+        self.arithmetic(FloatOp::Sub, [other])
+    }
+
+    pub fn fmul(self, other: Self) -> Self {
+        self.arithmetic(FloatOp::Mul, [other])
+    }
+
+    pub fn fdiv(self, other: Self) -> Self {
+        self.arithmetic(FloatOp::Div, [other])
+    }
+
+    pub fn fma(self, factor: Self, addend: Self) -> Self {
+        self.arithmetic(FloatOp::Fma, [factor, addend])
+    }
+
+    /// Multiplies by two to the power of a signed integer.
+    pub fn ldexp(self, power: Self) -> Self {
+        let power = if power.bits() > 32 { power.saturate(32, true) } else { power.sext(32) };
+        let slots = self.builder.pairs([self.operand().unmasked(), power], false);
+        let code = Code::Float(FloatOp::Ldexp, self.format(), Denormals::Kept);
+        self.builder.compute_value(code, false, self.bits(), &slots).result()
+    }
+
+    pub fn sqrt(self) -> Self {
+        self.arithmetic(FloatOp::Sqrt, [])
+    }
+
+    pub fn ftrunc(self) -> Self {
+        self.arithmetic(FloatOp::Trunc, [])
+    }
+
+    pub fn floor(self) -> Self {
+        self.arithmetic(FloatOp::Floor, [])
+    }
+
+    pub fn ceil(self) -> Self {
+        self.fneg().floor().fneg()
+    }
+
+    pub fn round_even(self) -> Self {
+        self.arithmetic(FloatOp::RoundEven, [])
+    }
+
+    /// Quiets a NaN and flushes a denormal if the mode does.
+    pub fn canonical(self) -> Self {
+        self.fmul(self.real(1.0))
+    }
+
+    pub fn fcmp(self, relation: Relation, other: Self) -> Self {
+        let negated = relation.contains(Relation::UNORDERED);
+        let ordered = if negated { !relation } else { relation };
+        let (a, b) = (self.operand(), other.operand());
+        let (test, a, b) = match [Relation::LESS, Relation::EQUAL, Relation::GREATER].map(|one| ordered.contains(one)) {
+            [false, false, false] => return self.builder.constant(1, negated.into()),
+            [true, false, false] => (Test::Less, a, b),
+            [false, false, true] => (Test::Less, b, a),
+            [true, true, false] => (Test::LessOrEqual, a, b),
+            [false, true, true] => (Test::LessOrEqual, b, a),
+            [false, true, false] => (Test::Equal, a, b),
+            [true, false, true] => (Test::LessOrGreater, a, b),
+            [true, true, true] => (Test::Ordered, a, b),
+        };
+        a.primitive(FloatOp::Compare { test, negated }, &[b])
+    }
+
+    pub fn flt(self, other: Self) -> Self {
+        self.fcmp(Relation::LESS, other)
+    }
+
+    /// Limits the value to [0, 1], as the clamp modifier does.
+    pub fn clamp(self) -> Self {
+        let limited = self.primitive(FloatOp::Clamp, &[]);
+        if self.builder.mode.get().dx10_clamp { limited } else { self.is_nan().select(self, limited) }
+    }
+
+    /// To another format, with denormals kept.
+    pub fn reformat(self, bits: u32) -> Self {
+        if bits == self.bits() { self } else { self.convert_by(FloatOp::From(self.format()), bits) }
+    }
+
+    fn convert_by(self, op: FloatOp, bits: u32) -> Self {
+        let builder = self.builder;
+        let code = Code::Float(op, builder.format(bits), Denormals::Kept);
+        builder.compute_value(code, false, bits, &builder.pairs([self.unmasked()], false))
+    }
+
+    pub fn convert(self, bits: u32) -> Self {
+        self.operand().reformat(bits).result()
+    }
+
+    /// The float nearest this integer.
+    pub fn to_float(self, bits: u32, signed: bool) -> Self {
+        if self.bits() <= 32 {
+            return self.extend(32, signed).convert_by(FloatOp::FromInt { signed }, bits);
+        }
+        if signed {
+            return self.abs().to_float(bits, false).copysign(self);
+        }
+        let eval = match bits {
+            // An integer that an f64 rounds is far beyond the largest half.
+            16 => Eval::Bits(|[a, ..]| Format::Half.encode(a as f64)),
+            32 => Eval::Bits(|[a, ..]| (a as f32).to_bits().into()),
+            _ => Eval::Bits(|[a, ..]| (a as f64).to_bits()),
+        };
+        self.builder.opaque(eval, Kind::Float(bits), &[self.as_int()])
+    }
+
+    /// Truncates to an integer. It saturates, and gives 0 for a NaN.
+    pub fn to_int(self, bits: u32, signed: bool) -> Self {
+        let host = if bits <= 32 {
+            self.primitive(FloatOp::ToInt { signed }, &[])
+        } else {
+            let eval = match signed {
+                true => Eval::Bits(|[a, ..]| f64::from_bits(a) as i64 as u64),
+                false => Eval::Bits(|[a, ..]| f64::from_bits(a) as u64),
+            };
+            self.builder.opaque(eval, Kind::Int(bits.max(64)), &[self.reformat(64).as_float()])
+        };
+        match signed {
+            _ if bits == host.bits() => host,
+            true => host.saturate(bits, true),
+            false => host.min(self.builder.signed(bits, -1).zext(host.bits()), false).zext(bits),
+        }
+    }
+
+    /// A real function of this and up to two more floats, rounded to this format. Denormals are kept.
+    pub fn apply(self, function: fn([f64; 3]) -> f64, rest: &[Self]) -> Self {
+        let operands: Vec<_> = std::iter::once(&self).chain(rest).map(|value| value.as_float()).collect();
+        self.builder.opaque(Eval::Real(function), Kind::Float(self.bits()), &operands)
+    }
+
+    /// States that the result may be off by `ulps` units in the last place.
+    pub fn within_ulps(self, ulps: u32) -> Self {
+        self.within(ulps, self.builder.constant(64, 0))
+    }
+
+    /// States that the result may be off by `ulps` units in the last place, and by the float `error` besides.
+    /// Where `error` is not finite, any result will do.
+    pub fn within(self, ulps: u32, error: Self) -> Self {
+        let builder = self.builder;
+        let operands = builder.pairs([self, builder.constant(32, ulps.into()), error.reformat(64)], false);
+        builder.compute_value(Code::Approximate(self.format()), false, self.bits(), &operands)
+    }
+}

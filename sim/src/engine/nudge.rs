@@ -1,0 +1,95 @@
+//! Moving approximate results within their error bounds.
+
+use super::options::Nudge;
+use super::outcome::Approximation;
+use super::run::Run;
+use crate::machine::lanes::LANES;
+use crate::micro::Op;
+use crate::primitive::Format;
+
+/// How many approximate results an outcome keeps.
+const MOST_KEPT: usize = 32;
+
+/// One lane's result, which may be off by `error` and then by `ulps` steps.
+#[derive(Clone, Copy)]
+struct Bounded {
+    format: Format,
+    bits: u64,
+    ulps: u64,
+    error: f64,
+}
+
+impl Bounded {
+    fn moved(self, share: f64, upward: bool) -> u64 {
+        let Self { format, bits, ulps, error } = self;
+        let (value, direction) = (format.decode(bits), if upward { 1 } else { -1 });
+        if !value.is_finite() || !error.is_finite() {
+            return bits;
+        }
+        let bits = format.encode(value + share * error * direction as f64);
+        let magnitude = i128::from(bits & (format.sign() - 1));
+        let rank = if bits & format.sign() == 0 { magnitude } else { -magnitude } + direction * i128::from(ulps);
+        (rank.unsigned_abs() as u64).min(format.infinity()) | if rank < 0 { format.sign() } else { 0 }
+    }
+
+    fn allows(self, value: f64) -> bool {
+        let [least, most] = [false, true].map(|upward| self.format.decode(self.moved(1.0, upward)));
+        (least..=most).contains(&value)
+    }
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    pub(super) fn nudge(&mut self, format: Format, op: &Op) {
+        if self.outcome.approximations.len() < MOST_KEPT {
+            self.keep_approximation(format, op);
+        }
+        if !matches!(self.nudge, Nudge::Still) {
+            return self.move_within_bounds(format, op);
+        }
+        self.file.copy(op, 0);
+        if format == Format::Double {
+            self.file.copy(op, 1);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_approximation(&mut self, format: Format, op: &Op) {
+        let dwords = [op.src[0], op.src[1]].map(|slot| *self.file.vector(slot));
+        self.outcome.approximations.push(Approximation { format, dwords });
+    }
+
+    #[cold]
+    fn move_within_bounds(&mut self, format: Format, op: &Op) {
+        self.draws += 1;
+        let (mut values, mut undefined) = ([0; LANES], [0; LANES]);
+        for lane in self.file.active.iter() {
+            let [(bits, own), (ulps, _), (error, _)] = [0, 2, 4].map(|first| self.file.pair(op, first, lane));
+            let bounded = Bounded { format, bits, ulps, error: f64::from_bits(error).abs() };
+            values[lane] = self.destination(bounded, lane).unwrap_or(bits);
+            undefined[lane] = if bounded.error.is_finite() { own } else { u64::MAX >> (64 - format.bits()) };
+        }
+        self.file.put_pair(op, &values);
+        self.file.put_undefined_pair(op, &undefined);
+    }
+
+    fn destination(&self, bounded: Bounded, lane: usize) -> Option<u64> {
+        let Bounded { format, bits, error, .. } = bounded;
+        match self.nudge {
+            Nudge::Still => None,
+            Nudge::Pattern(pattern) => {
+                let coin = (pattern >> 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_mul(2 * self.draws + 1);
+                let coin = (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+                // What follows need not be monotonic, so some runs stop short of the ends.
+                let share = if pattern & 4 == 0 { 1.0 } else { f64::from((coin >> 40) as u16) / 65536.0 };
+                Some(bounded.moved(share, coin >> 63 == pattern & 1))
+            }
+            Nudge::ToZero => (format.decode(bits).abs() < error).then_some(bits & format.sign()),
+            Nudge::Toward(other, skipped) => {
+                let (results, first) = (&other.approximations, self.outcome.approximations.len() - 1 + skipped);
+                let mut values = (0..results.len()).map(|step| results[(first + step) % results.len()].value(lane));
+                values.find(|&value| bounded.allows(value)).map(|value| format.encode(value))
+            }
+        }
+    }
+}

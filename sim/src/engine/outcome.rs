@@ -1,0 +1,163 @@
+//! What a run did.
+
+use std::sync::Arc;
+
+use wavecheck_isa::{PhysReg, Unit};
+
+use super::memory::{Dwords, Memory};
+use crate::machine::fault::Fault;
+use crate::machine::lanes::{LANES, LaneMask, Lanes};
+use crate::machine::layout::Place;
+use crate::machine::start::Start;
+use crate::micro::{Coverage, EventKind, Observation, ObservedOperand};
+use crate::primitive::{Format, LaneBits};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub point: u32,
+    pub origin: u32,
+    pub active: LaneMask,
+    pub visible: LaneMask,
+    pub first_dword: usize,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// With the position of the instruction.
+    pub(crate) fault: Option<(Fault, usize)>,
+    pub(crate) steps: u64,
+    pub(crate) operations: u64,
+    pub(crate) points: Arc<[Observation]>,
+    pub(crate) records: Vec<Record>,
+    pub(crate) dwords: Vec<Dwords>,
+    pub(crate) memory: Memory,
+    /// The first few results that have an error bound.
+    pub(crate) approximations: Vec<Approximation>,
+    /// For each straight run of code.
+    pub(crate) coverage: Vec<Coverage>,
+}
+
+impl Outcome {
+    /// Why the run stopped early, and the position in the function of the instruction that stopped it.
+    pub fn fault(&self) -> Option<(Fault, usize)> {
+        self.fault
+    }
+
+    /// How many instructions were executed.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// A measure of the time that the run took, the same on every machine.
+    pub fn cost(&self) -> u64 {
+        self.operations + 32 * self.memory.page_count() as u64
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
+        self.records.iter().map(|&record| Event {
+            record,
+            point: &self.points[record.point as usize],
+            dwords: &self.dwords[record.first_dword..],
+        })
+    }
+
+    /// The address of each page that was written and that the caller can see, with the bits written in each dword.
+    pub fn written_pages<'a>(&'a self, start: &'a Start<'_>) -> impl Iterator<Item = (u64, &'a [u32; LANES])> {
+        self.memory.written().filter(|&(address, _)| start.is_visible(Place::of(address)))
+    }
+
+    /// The final contents of the page at this address.
+    pub fn page(&self, start: &Start<'_>, address: u64) -> Dwords {
+        self.memory.contents(start, address)
+    }
+
+    /// After a run of an audited program, the position of the last instruction to write this byte.
+    pub fn last_store(&self, address: u64) -> Option<usize> {
+        self.memory.audit.as_ref()?.last_store(address)
+    }
+}
+
+/// Values that were observed together.
+#[derive(Clone, Copy, Debug)]
+pub struct Event<'a> {
+    record: Record,
+    point: &'a Observation,
+    dwords: &'a [Dwords],
+}
+
+impl<'a> Event<'a> {
+    pub fn kind(self) -> EventKind {
+        self.point.kind
+    }
+
+    /// The position of the instruction in the function, which is past the last where the function falls off its end.
+    pub fn position(self) -> usize {
+        self.record.origin as usize
+    }
+
+    /// EXEC at the time.
+    pub fn active(self) -> LaneMask {
+        self.record.active
+    }
+
+    /// The lanes whose values count: of those active on entry, all at an exit, and elsewhere those active now.
+    pub fn visible(self) -> LaneMask {
+        self.record.visible
+    }
+
+    pub fn operands(self) -> impl Iterator<Item = Observed<'a>> {
+        self.point
+            .operands
+            .iter()
+            .map(move |operand| Observed { operand, dwords: &self.dwords[operand.dwords.clone()] })
+    }
+
+    /// At an exit, a dword of a register that any version returns.
+    pub fn unit(self, unit: Unit) -> Option<&'a Dwords> {
+        self.point.units.get(&unit).map(|&position| &self.dwords[position])
+    }
+}
+
+/// One operand of an event.
+#[derive(Clone, Copy, Debug)]
+pub struct Observed<'a> {
+    operand: &'a ObservedOperand,
+    dwords: &'a [Dwords],
+}
+
+impl<'a> Observed<'a> {
+    pub fn name(self) -> &'a str {
+        &self.operand.name
+    }
+
+    pub fn physical(self) -> Option<PhysReg> {
+        self.operand.physical
+    }
+
+    /// 1 for a boolean of each lane.
+    pub fn bits(self) -> u32 {
+        self.operand.bits
+    }
+
+    /// Whether it has a value for each lane. Otherwise every lane shows the one value.
+    pub fn varies(self) -> bool {
+        self.operand.varies
+    }
+
+    pub fn dwords(self) -> &'a [Dwords] {
+        self.dwords
+    }
+}
+
+/// The result of an approximate operation, before it is moved.
+#[derive(Debug)]
+pub(crate) struct Approximation {
+    pub format: Format,
+    pub dwords: [Lanes; 2],
+}
+
+impl Approximation {
+    pub fn value(&self, lane: usize) -> f64 {
+        self.format.decode(u64::join(self.dwords[0].0[lane], self.dwords[1].0[lane]))
+    }
+}

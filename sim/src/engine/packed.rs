@@ -1,0 +1,55 @@
+//! Running float operations on both halves of a dword. Undefined bits spread as through other float operations.
+
+use super::registers::RegisterFile;
+use crate::machine::lanes::{Lanes, all_if};
+use crate::micro::Op;
+use crate::primitive::{FloatCodec, Format, Half, PackedFloat, both_halves};
+
+impl RegisterFile {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn packed_float(&mut self, float: PackedFloat, op: &Op) {
+        let [a, _, b, _, c, ..] = op.src;
+        let operands = [self.vector(a), self.vector(b), self.vector(c)];
+        let values = match self.avx2 {
+            Some(avx2) => avx2.map_packed_halves(
+                operands,
+                #[inline(always)]
+                |a, b, c| float.eval(a, b, c),
+            ),
+            None => Lanes::from_fn(|lane| {
+                both_halves(|shift| {
+                    let [a, b, c] = operands.map(|operand| Half::read(operand.0[lane] >> shift));
+                    Half::write(float.eval(a, b, c))
+                })
+            }),
+        };
+        if self.tracked {
+            let mut undefined = Lanes::from_fn(|lane| nan_halves(values.0[lane]) & NAN_FREEDOM);
+            for slot in [a, b, c] {
+                if !self.tainted(slot).is_empty() {
+                    let (own, unknown) = (self.lanes(slot), self.undefined(slot).0);
+                    let spoiled = |lane: usize| nonzero_halves(unknown[lane]) & !nan_halves(own[lane] & !unknown[lane]);
+                    undefined = Lanes::from_fn(|lane| undefined.0[lane] | spoiled(lane));
+                }
+            }
+            self.put_undefined(op, 0, &undefined);
+        }
+        self.put(op, 0, &values);
+    }
+}
+
+const EACH_HALF: u32 = 0x1_0001;
+const NAN_FREEDOM: u32 = Format::Half.nan_freedom() as u32 * EACH_HALF;
+const QUIET_NAN: u32 = Format::Half.quiet_nan() as u32 * EACH_HALF;
+
+/// All ones in each half that is not zero.
+#[inline(always)]
+fn nonzero_halves(word: u32) -> u32 {
+    both_halves(|shift| all_if((word >> shift) & 0xffff != 0))
+}
+
+/// All ones in each half that is a quiet NaN.
+#[inline(always)]
+fn nan_halves(word: u32) -> u32 {
+    !nonzero_halves(!word & QUIET_NAN)
+}

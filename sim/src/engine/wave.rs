@@ -1,0 +1,75 @@
+//! The run loop.
+
+use std::sync::OnceLock;
+
+use super::audit::Audit;
+use super::compiler::Compiler;
+use super::memory::Memory;
+use super::options::{Mode, Nudge, RunOptions};
+use super::outcome::Outcome;
+use super::registers::RegisterFile;
+use super::run::{Flow, Run};
+use super::step::Steps;
+use crate::machine::simd::Avx2;
+use crate::machine::start::Start;
+use crate::micro::{Code, Coverage, Executable, Op};
+
+/// An executable, with its steps once it has been run.
+#[derive(Debug)]
+pub(crate) struct Runnable {
+    pub executable: Executable,
+    steps: OnceLock<Steps>,
+}
+
+impl Runnable {
+    pub fn new(executable: Executable) -> Self {
+        Self { executable, steps: Default::default() }
+    }
+
+    pub fn run(&self, file: &mut RegisterFile, start: &Start<'_>, options: &RunOptions, nudge: Nudge<'_>) -> Outcome {
+        let (program, outcome) = (&self.executable, self.blank_outcome(start));
+        let mut run = Run { file: std::mem::take(file), program, start, options, nudge, draws: 0, outcome };
+        run.file.tracked = options.mode == Mode::Tracked;
+        let compile = |avx2| Compiler { avx2 }.compile(&program.tables.code);
+        match options.portable {
+            true => run_to_end(&mut run, &compile(None)),
+            false => run_to_end(&mut run, self.steps.get_or_init(|| compile(Avx2::detect()))),
+        }
+        let mut outcome = run.outcome;
+        *file = run.file;
+        outcome.fault = outcome.fault.or_else(|| outcome.memory.audit.as_ref()?.verdict());
+        outcome
+    }
+
+    fn blank_outcome(&self, start: &Start<'_>) -> Outcome {
+        let (program, mut memory) = (&self.executable, Memory::default());
+        if program.is_audited {
+            memory.audit = Some(Box::new(Audit::new(start.own_stack.clone(), program.frame_objects.clone())));
+        }
+        Outcome {
+            fault: None,
+            steps: 0,
+            operations: program.tables.purposes[0].len() as u64,
+            points: program.observations.clone(),
+            records: Vec::new(),
+            dwords: Vec::new(),
+            memory,
+            approximations: Vec::new(),
+            coverage: vec![Coverage::Missed; program.segment_count as usize],
+        }
+    }
+}
+
+fn run_to_end(run: &mut Run<'_>, steps: &Steps) {
+    (steps.reset)(run, &Op::new(Code::Exit, &[], &[]));
+    let mut target = Some(0);
+    while let Some(ahead) = target.and_then(|position| steps.code.get(position..)) {
+        let mut rest = ahead.iter();
+        let turn = rest.find_map(|(step, op)| Some((step(run, op), op)).filter(|(flow, _)| *flow != Flow::Next));
+        run.outcome.operations += (ahead.len() - rest.len()) as u64;
+        target = match turn {
+            Some((Flow::Jump, Op { code: Code::Jump(label) | Code::JumpIf(label), .. })) => Some(label.0 as usize),
+            _ => None,
+        };
+    }
+}

@@ -1,0 +1,79 @@
+//! The input of one run.
+
+use std::collections::BTreeMap;
+
+use wavecheck_isa::Unit;
+
+use super::filler::Filler;
+use super::lanes::{LANES, LaneMask};
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// `None` is every lane, or in a kernel those that the workgroup size gives.
+    pub exec: Option<LaneMask>,
+    /// An input that is not here is zero, or what the calling convention says.
+    pub registers: BTreeMap<Unit, RegisterValue>,
+    pub workgroup_size: [u32; 3],
+    pub workgroup_id: [u32; 3],
+    /// Which wave of the workgroup runs, from 0.
+    pub wave: u32,
+    /// Bytes of the kernarg segment, each run with its offset.
+    pub arguments: Vec<(u64, Vec<u8>)>,
+    /// Bytes of memory, each run with its address.
+    pub memory: Vec<(u64, Vec<u8>)>,
+    pub filler: Filler,
+}
+
+impl Default for Launch {
+    fn default() -> Self {
+        Self {
+            exec: None,
+            registers: BTreeMap::new(),
+            workgroup_size: [LANES as u32, 1, 1],
+            workgroup_id: [0; 3],
+            wave: 0,
+            arguments: Vec::new(),
+            memory: Vec::new(),
+            filler: Filler::default(),
+        }
+    }
+}
+
+impl Launch {
+    /// How many the workgroup has.
+    pub fn workitems(&self) -> u32 {
+        self.workgroup_size.iter().fold(1, |product, &size| product.saturating_mul(size.max(1)))
+    }
+
+    /// The lanes that have a work-item.
+    pub(crate) fn occupied_lanes(&self) -> LaneMask {
+        LaneMask::first(self.workitems().saturating_sub(self.first_workitem()))
+    }
+
+    fn first_workitem(&self) -> u32 {
+        self.wave.saturating_mul(LANES as u32)
+    }
+
+    /// A lane's work-item id along each axis.
+    pub(crate) fn workitem_id(&self, lane: u32) -> [u32; 3] {
+        let ([x, y, z], flat) = (self.workgroup_size.map(|size| size.max(1)), self.first_workitem() | lane);
+        [flat % x, flat / x % y, flat / x / y % z]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RegisterValue {
+    Uniform(u32),
+    /// A scalar register takes lane 0.
+    Lanes(Box<[u32; LANES]>),
+}
+
+impl RegisterValue {
+    pub fn lane(&self, lane: usize) -> u32 {
+        match self {
+            Self::Uniform(value) => *value,
+            Self::Lanes(values) => values[lane],
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Where things are in the one 64-bit address space that all memory shares.
+//!
+//! Generated pointers are below 2^47 and everything here is above. The high dwords that stand for other address spaces
+//! are arbitrary, so that a stray pointer does not hit one by being an edge value.
+
+use super::lanes::LANES;
+
+/// The high dword of a flat address in LDS.
+pub(crate) const SHARED_APERTURE: u32 = 0x5a5a_0000;
+/// The high dword of a flat address in a lane's scratch.
+pub(crate) const PRIVATE_APERTURE: u32 = 0x6b6b_0000;
+/// The high dword of an address in GDS.
+pub(crate) const REGION: u32 = 0x7c7c_1357;
+/// The high dword of an access that is out of range: a load gives zero and a store is dropped.
+pub(crate) const NOWHERE: u32 = 0x7d7d_2468;
+/// The high dword of an access whose fate the manuals disagree on.
+pub(crate) const DISPUTED: u32 = 0x7e7e_369c;
+
+pub(crate) const KERNARG: u64 = 0x8100_0001_0000;
+pub(crate) const DISPATCH_PACKET: u64 = 0x8200_0000_0000;
+pub(crate) const QUEUE: u64 = 0x8300_0000_0000;
+/// What `S_GETPC_B64` gives.
+pub(crate) const PROGRAM_COUNTER: u64 = 0x8400_7fff_0000;
+/// The table of the addresses of globals. Its distance from the program counter has a high dword, and carries into it.
+pub(crate) const OFFSET_TABLE: u64 = 0x8500_1000_0000;
+/// Just below a multiple of 4 GiB, so that a lost carry shows. Some relocations reach no further than 4 GiB ahead.
+pub(crate) const GLOBALS: u64 = 0x8400_ffff_ff00;
+
+/// The base in a kernel's scratch descriptor.
+pub(crate) const SCRATCH_BASE: u64 = 0xc000_0000_0000;
+/// Not zero, so that a prologue that forgets to add it is caught.
+pub(crate) const SCRATCH_WAVE_OFFSET: u32 = 0x4_0000;
+/// The wave's scratch, in which each dword of a lane's private memory is beside those of the other lanes.
+pub(crate) const WAVE_SCRATCH: u64 = SCRATCH_BASE + SCRATCH_WAVE_OFFSET as u64;
+/// More than any lane's scratch can be.
+pub(crate) const PRIVATE_SIZE: u32 = 1 << 24;
+/// The private address of the stack pointer on entry to a callable function.
+pub(crate) const CALLER_STACK: u32 = 0x1_0000;
+
+/// Where a lane's private byte is.
+#[inline(always)]
+pub(crate) fn scratch_address(private: u32, lane: usize) -> u64 {
+    WAVE_SCRATCH + u64::from(private & !3) * 64 + lane as u64 * 4 + u64::from(private & 3)
+}
+
+/// The private address of a byte of the wave's scratch.
+pub(crate) fn private_address(address: u64) -> Option<u32> {
+    let offset = address.checked_sub(WAVE_SCRATCH).filter(|offset| offset / 64 < PRIVATE_SIZE.into())?;
+    Some((offset / 256 * 4 + offset % 4) as u32)
+}
+
+/// A swizzled descriptor of the scratch at `base`, as the driver sets it up.
+pub(crate) fn scratch_descriptor(base: u64) -> [u32; 4] {
+    const SWIZZLE: u32 = 1 << 31;
+    const DWORD_ELEMENTS_OF_64_LANES: u32 = 1 << 19 | 3 << 21 | 1 << 23;
+    [base as u32, (base >> 32) as u32 | SWIZZLE, u32::MAX, DWORD_ELEMENTS_OF_64_LANES]
+}
+
+pub const PAGE_BYTES: u64 = 4 * LANES as u64;
+
+/// Which memory an address is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    Global(u64),
+    Local(u32),
+    Region(u32),
+    Private { address: u32, lane: usize },
+}
+
+impl Place {
+    pub fn of(address: u64) -> Self {
+        match ((address >> 32) as u32, private_address(address)) {
+            (SHARED_APERTURE, _) => Self::Local(address as u32),
+            (REGION, _) => Self::Region(address as u32),
+            (_, Some(private)) => Self::Private { address: private, lane: (address % PAGE_BYTES / 4) as usize },
+            _ => Self::Global(address),
+        }
+    }
+}
+
+/// The address of a byte's page, and the position there of its dword.
+#[inline(always)]
+pub(crate) fn locate(address: u64) -> (u64, usize) {
+    (address & !(PAGE_BYTES - 1), (address % PAGE_BYTES / 4) as usize)
+}

@@ -1,0 +1,105 @@
+//! The state of memory when a function starts, which every version's run shares.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::lanes::{LANES, LaneMask, Lanes, all_if};
+use super::launch::Launch;
+use super::layout::{PAGE_BYTES, Place, locate, private_address};
+
+/// The value of a register on entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Preset {
+    Constant(u32),
+    Exec {
+        high: bool,
+    },
+    WorkgroupId(usize),
+    /// The ids along each axis that is present, shifted left by so much.
+    WorkitemIds([Option<u8>; 3]),
+}
+
+/// A launch, laid out in memory.
+#[derive(Debug)]
+pub struct Start<'a> {
+    pub(crate) launch: &'a Launch,
+    pub(crate) exec: LaneMask,
+    pub(crate) pages: FxHashMap<u64, Lanes>,
+    /// Twice over, so that a window of it is a rotation.
+    pub(crate) junk: [[u32; LANES]; 2],
+    pub(crate) own_stack: Range<u32>,
+    pub(crate) is_kernel: bool,
+    /// A shader may kill lanes, and returns nothing for them.
+    pub(crate) drops_lanes: bool,
+}
+
+impl Start<'_> {
+    /// The lanes that are active on entry.
+    pub fn exec(&self) -> LaneMask {
+        self.exec
+    }
+
+    pub(crate) fn write_dwords(&mut self, address: u64, dwords: impl IntoIterator<Item = u32>) {
+        self.write(address, &dwords.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+    }
+
+    pub(crate) fn write(&mut self, mut address: u64, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let (page, _) = locate(address);
+            let dwords = self.pages.entry(page).or_insert_with(|| self.launch.filler.page(page));
+            let first = (address - page) as usize;
+            let (here, rest) = bytes.split_at(bytes.len().min(PAGE_BYTES as usize - first));
+            for (position, &byte) in (first..).zip(here) {
+                let (dword, shift) = (&mut dwords.0[position / 4], position % 4 * 8);
+                *dword = *dword & !(0xff << shift) | u32::from(byte) << shift;
+            }
+            (address, bytes) = (address.wrapping_add(here.len() as u64), rest);
+        }
+    }
+
+    #[inline(always)]
+    fn starts_undefined(&self, page: u64) -> bool {
+        private_address(page).is_some_and(|private| self.own_stack.contains(&private))
+    }
+
+    /// A page's dwords and their undefined bits.
+    #[inline(always)]
+    pub(crate) fn page(&self, page: u64) -> (Lanes, Lanes) {
+        let values = match self.pages.get(&page) {
+            Some(&values) => values,
+            None => self.launch.filler.page(page),
+        };
+        (values, Lanes::splat(all_if(self.starts_undefined(page))))
+    }
+
+    #[inline(always)]
+    pub(crate) fn dword(&self, page: u64, index: usize) -> (u32, u32) {
+        let value = match self.pages.get(&page) {
+            Some(values) => values.0[index],
+            None => self.launch.filler.dword(page, index),
+        };
+        (value, all_if(self.starts_undefined(page)))
+    }
+
+    /// Whether memory there outlives the function.
+    pub(crate) fn is_visible(&self, place: Place) -> bool {
+        match place {
+            Place::Global(_) | Place::Region(_) => true,
+            Place::Local(_) => !self.is_kernel,
+            Place::Private { address, .. } => !self.own_stack.contains(&address),
+        }
+    }
+
+    pub(crate) fn preset(&self, preset: Preset, lane: usize) -> u32 {
+        match preset {
+            Preset::Constant(value) => value,
+            Preset::Exec { high } => self.exec.halves()[usize::from(high)],
+            Preset::WorkgroupId(axis) => self.launch.workgroup_id[axis],
+            Preset::WorkitemIds(shifts) => {
+                let ids = self.launch.workitem_id(lane as u32).into_iter().zip(shifts);
+                ids.fold(0, |packed, (id, shift)| packed | shift.map_or(0, |shift| id << shift))
+            }
+        }
+    }
+}
