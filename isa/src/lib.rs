@@ -1,4 +1,4 @@
-//! What AMD GCN code is: targets, registers, operand layouts, and LLVM's Machine IR as text.
+//! What AMD GPU code is: processors, registers, opcodes and their operands, and LLVM's Machine IR as text.
 //!
 //! Nothing here knows what an instruction does; that is the job of `wavecheck-sim`.
 //!
@@ -20,15 +20,27 @@
 //! # Ok::<(), wavecheck_isa::mir::SyntaxError>(())
 //! ```
 
+#[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
+pub mod decode;
+mod dialect;
 pub mod dpp;
+mod field;
 pub mod ir;
 mod literal;
 pub mod mir;
+#[doc(hidden)]
+pub mod opcode;
+mod predicate;
 mod register;
 mod target;
 mod ty;
 pub mod valu;
 
+pub use dialect::Dialect;
 pub use register::{Bank, PhysReg, RegClass, RegFile, SubReg, Unit};
-pub use target::{Dialect, Generation, Target, UnsupportedTarget};
+#[doc(hidden)]
+pub use target::{BufferRules, Features, WaveSize};
+pub use target::{Generation, Target, UnsupportedTarget};
 pub use ty::{AddressSpace, Type};

@@ -2,7 +2,8 @@
 //!
 //! One [`Signature`] describes an operation; the explicit operands of each of its [`Form`]s follow from it.
 
-use crate::Dialect;
+use crate::dialect::Dialect;
+pub use crate::field::Field;
 
 /// How an instruction reads or writes an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,27 +100,6 @@ pub struct Signature {
     pub modified_sources: usize,
     pub clamp: bool,
     pub omod: bool,
-}
-
-/// One explicit operand after the results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Field {
-    Source(usize),
-    Modifiers(usize),
-    /// What a lane keeps when the instruction does not write it, or not all of it.
-    Old,
-    Clamp,
-    Omod,
-    /// An immediate that only the assembler uses: its bits are in the source modifiers.
-    Unused,
-    DppControl,
-    RowMask,
-    BankMask,
-    BoundControl,
-    DstSel,
-    DstUnused,
-    SourceSel(usize),
 }
 
 impl Signature {

@@ -1,6 +1,7 @@
 //! Instructions, their flags and their memory operands.
 
 use super::{Operand, RegOperand};
+use crate::opcode::{Control, Descriptor, Operation, Properties};
 use crate::{AddressSpace, Type};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,44 +53,64 @@ impl Instruction {
         }
     }
 
+    /// The operands without the name of an intrinsic.
+    #[doc(hidden)]
+    pub fn arguments(&self) -> &[Operand] {
+        &self.operands[usize::from(self.intrinsic().is_some())..]
+    }
+
+    /// `None` for an opcode or intrinsic that has no row.
+    #[doc(hidden)]
+    pub fn descriptor(&self) -> Option<&'static Descriptor> {
+        Descriptor::of(&self.opcode, self.intrinsic())
+    }
+
+    #[doc(hidden)]
+    pub fn operation(&self) -> Option<Operation> {
+        self.descriptor().map(|descriptor| descriptor.operation)
+    }
+
+    #[doc(hidden)]
+    pub fn does(&self, operation: impl Into<Operation>) -> bool {
+        self.operation() == Some(operation.into())
+    }
+
+    /// Whether it has all of these.
+    #[doc(hidden)]
+    pub fn is(&self, properties: Properties) -> bool {
+        Properties::of(&self.opcode, self.intrinsic()).contains(properties)
+    }
+
     pub fn is_phi(&self) -> bool {
-        matches!(self.opcode.as_str(), "PHI" | "G_PHI")
+        self.does(Control::Phi)
     }
 
     pub fn is_generic(&self) -> bool {
-        self.opcode.starts_with("G_")
+        self.is(Properties::GENERIC)
     }
 
     /// Whether the function ends here.
     pub fn is_return(&self) -> bool {
-        let opcode = self.opcode.as_str();
-        matches!(opcode, "SI_RETURN" | "SI_RETURN_TO_EPILOG" | "S_SETPC_B64_return" | "S_SETPC_B64" | "ENDPGM_TRAP")
-            || opcode.starts_with("S_ENDPGM")
-            || self.is_tail_call()
+        self.is(Properties::RETURN)
     }
 
     pub fn is_tail_call(&self) -> bool {
-        self.opcode.starts_with("SI_TCRETURN")
+        self.is(Properties::CALL | Properties::RETURN)
     }
 
     /// Tail calls count too.
     pub fn is_call(&self) -> bool {
-        matches!(self.opcode.as_str(), "SI_CALL" | "SI_CALL_ISEL" | "G_SI_CALL" | "S_SWAPPC_B64") || self.is_tail_call()
+        self.is(Properties::CALL)
     }
 
     /// Whether this is an unconditional branch.
     pub fn is_jump(&self) -> bool {
-        matches!(self.opcode.as_str(), "S_BRANCH" | "G_BR")
+        self.is(Properties::JUMP)
     }
 
     /// Whether only other terminators may follow this in its block.
     pub fn is_terminator(&self) -> bool {
-        let opcode = self.opcode.as_str();
-        self.is_return()
-            || matches!(opcode, "SI_IF" | "SI_ELSE" | "SI_LOOP" | "SI_WATERFALL_LOOP" | "SI_BR_UNDEF")
-            || matches!(opcode, "G_BR" | "G_BRCOND" | "G_BRINDIRECT" | "G_BRJT" | "SI_NON_UNIFORM_BRCOND_PSEUDO")
-            || ["S_BRANCH", "S_CBRANCH_"].iter().any(|prefix| opcode.starts_with(prefix))
-            || ["_term", "_TERMINATOR"].iter().any(|suffix| opcode.ends_with(suffix))
+        self.is(Properties::TERMINATOR)
     }
 }
 

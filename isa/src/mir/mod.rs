@@ -8,14 +8,15 @@ mod header;
 mod instruction;
 mod keyword;
 mod operand;
-mod predicate;
 mod print;
 mod read;
+mod yaml;
 
+pub use crate::predicate::{FloatPredicate, IntPredicate};
 pub use error::SyntaxError;
 pub use function::{Block, BlockId, Constraint, Function, Module, VirtualInfo};
-pub use header::{FrameObject, Yaml};
+pub use header::FrameObject;
 pub use instruction::{Flags, Instruction, MemoryOperand};
 pub use operand::{FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};
-pub use predicate::{FloatPredicate, IntPredicate};
 pub use read::{DumpBody, DumpEntry, read_dump};
+pub use yaml::Yaml;

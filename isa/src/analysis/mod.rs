@@ -1,0 +1,11 @@
+//! What follows from a function's text without running it: its control flow graph, def-use and liveness.
+
+mod def_use;
+mod graph;
+mod liveness;
+mod place;
+
+pub use def_use::{DefUse, Located, Site, sites};
+pub use graph::Graph;
+pub use liveness::{Live, Liveness};
+pub use place::Place;

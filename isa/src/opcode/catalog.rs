@@ -1,0 +1,100 @@
+//! Finding a descriptor.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::descriptor::Descriptor;
+use super::operation::Operation;
+use super::properties::Properties;
+use super::spelling::{calls_intrinsic, properties_of, without_file_suffix, without_type_suffixes};
+use super::table::Table;
+use super::{arithmetic, control, cross_lane, intrinsic, memory, pseudo};
+use crate::target::Target;
+use crate::valu::Form;
+
+static DESCRIPTORS: LazyLock<Vec<Descriptor>> = LazyLock::new(|| {
+    let mut table = Table::default();
+    let chapters = [
+        arithmetic::add_vector,
+        arithmetic::add_scalar,
+        arithmetic::add_generic,
+        intrinsic::add,
+        cross_lane::add,
+        control::add,
+        pseudo::add,
+        memory::flat::add,
+        memory::local::add,
+        memory::buffer::add,
+        memory::scalar::add,
+        memory::generic::add,
+    ];
+    chapters.into_iter().for_each(|add| add(&mut table));
+    table.0
+});
+
+static BY_NAME: LazyLock<FxHashMap<&str, &Descriptor>> =
+    LazyLock::new(|| descriptors().iter().map(|descriptor| (&*descriptor.name, descriptor)).collect());
+
+/// Every opcode and intrinsic that has a row.
+pub fn descriptors() -> &'static [Descriptor] {
+    &DESCRIPTORS
+}
+
+impl Descriptor {
+    pub fn named(opcode: &str) -> Option<&'static Self> {
+        BY_NAME.get(without_file_suffix(opcode)).copied()
+    }
+
+    /// That of an opcode, or of the intrinsic that it calls.
+    pub(crate) fn of(opcode: &str, intrinsic: Option<&str>) -> Option<&'static Self> {
+        match intrinsic.filter(|_| calls_intrinsic(opcode)) {
+            Some(intrinsic) => without_type_suffixes(intrinsic).find_map(Self::named),
+            None => Self::named(opcode),
+        }
+    }
+
+    /// The first opcode of this processor that does the operation in this form.
+    pub fn select(operation: impl Into<Operation>, form: Form, target: Target) -> Option<&'static Self> {
+        let operation = operation.into();
+        descriptors()
+            .iter()
+            .find(|known| known.operation == operation && known.form == form && known.is_available(target))
+    }
+}
+
+impl Properties {
+    /// Those of an opcode and the intrinsic that it calls, whether or not they have a row.
+    pub(crate) fn of(opcode: &str, intrinsic: Option<&str>) -> Self {
+        match Descriptor::of(opcode, intrinsic) {
+            Some(descriptor) => descriptor.properties,
+            None => properties_of(opcode) | intrinsic.map_or(Self::empty(), properties_of),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_has_two_rows() {
+        for descriptor in descriptors() {
+            assert!(std::ptr::eq(descriptor, BY_NAME[&*descriptor.name]), "{}", descriptor.name);
+        }
+    }
+
+    #[test]
+    fn an_intrinsic_is_found_without_its_types() {
+        let name = |intrinsic| Descriptor::of("G_INTRINSIC", Some(intrinsic)).map(|found| &*found.name);
+        assert_eq!(name("amdgcn.if.break.i64.i64"), Some("amdgcn.if.break"));
+        assert_eq!(name("amdgcn.cvt.pk.i16"), Some("amdgcn.cvt.pk.i16"));
+        assert_eq!(name("amdgcn.if.other"), None);
+    }
+
+    #[test]
+    fn an_opcode_without_a_row_still_has_properties() {
+        assert!(Descriptor::named("S_CBRANCH_CDBGSYS").is_none());
+        assert!(Properties::of("S_CBRANCH_CDBGSYS", None).contains(Properties::TERMINATOR));
+    }
+}
