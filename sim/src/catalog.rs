@@ -1,15 +1,13 @@
-//! Every supported opcode and intrinsic, by name.
+//! Every supported opcode and intrinsic, as the public interface shows it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
 use wavecheck_isa::Target;
-use wavecheck_isa::mir::Instruction;
+use wavecheck_isa::opcode::{
+    Descriptor, ExecEffect, GenericTraits, Indirect, Operation, Output, Properties, Pseudo, ScalarRow, SccResult,
+    descriptors,
+};
 use wavecheck_isa::valu::{Form, Signature};
-
-use crate::lower::{LowerError, Lowerer};
-use crate::rows::{Availability, GenericRow, ScalarRow, ScalarSignature, VectorRow};
-use crate::{lower, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -38,22 +36,82 @@ impl Family {
             Self::Intrinsic => "intrinsic",
         }
     }
+
+    fn of(descriptor: &Descriptor) -> Self {
+        use Pseudo::{Fence, PackedMove, ProgramCounter, ReadHardwareRegister, Swap, WriteHardwareRegister};
+        match descriptor.operation {
+            _ if descriptor.is(Properties::INTRINSIC) => Self::Intrinsic,
+            _ if descriptor.is(Properties::GENERIC) => Self::Generic,
+            Operation::Vector(_) | Operation::Pseudo(Swap | PackedMove) => Self::Vector,
+            Operation::Scalar(_) if descriptor.is(Properties::TERMINATOR) => Self::Pseudo,
+            Operation::Scalar(_)
+            | Operation::Output(Output::Message)
+            | Operation::Pseudo(ProgramCounter | ReadHardwareRegister | WriteHardwareRegister)
+            | Operation::Indirect(Indirect::IndexModeOn | Indirect::IndexModeOff) => Self::Scalar,
+            Operation::CrossLane(_) => Self::CrossLane,
+            Operation::Flat(_)
+            | Operation::Local(_)
+            | Operation::Buffer(_)
+            | Operation::ScalarMemory(_)
+            | Operation::Pseudo(Fence)
+            | Operation::Output(Output::Export | Output::LastExport) => Self::Memory,
+            Operation::Output(Output::Pin)
+            | Operation::Pseudo(_)
+            | Operation::Indirect(_)
+            | Operation::Intrinsic(_) => Self::Pseudo,
+            Operation::Control(_) | Operation::Call | Operation::Ending(_) | Operation::Output(_) => Self::Control,
+            Operation::Generic(_)
+            | Operation::Rearrange(_)
+            | Operation::GenericMemory(_)
+            | Operation::GenericBuffer(_) => Self::Generic,
+        }
+    }
 }
 
-type Lowering = dyn Fn(&mut Lowerer<'_>, &Instruction) -> Result<(), LowerError> + Send + Sync;
-
-pub(crate) enum Handler {
-    Vector(Arc<VectorRow>, Form),
-    Scalar(Arc<ScalarRow>),
-    Generic(GenericRow),
-    Custom(Box<Lowering>),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SccEffect {
+    Unchanged,
+    /// Whether the result is not zero.
+    NonZero,
+    /// A carry, an overflow or the outcome of a comparison.
+    Computed,
 }
 
-pub struct Opcode {
-    name: String,
-    family: Family,
-    available: Availability,
-    pub(crate) handler: Handler,
+/// The operands of a scalar operation. Widths are in bits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScalarSignature {
+    /// `None` for a comparison.
+    pub result: Option<u32>,
+    /// A source of 16 bits is an immediate.
+    pub sources: Vec<u32>,
+    /// The source that is tied to the result.
+    pub tied: Option<usize>,
+    pub scc: SccEffect,
+    pub reads_scc: bool,
+    /// Where SCC is clear, the result keeps its old value.
+    pub conditional: bool,
+    /// The operation combines its source with EXEC, and writes EXEC. The result is the old EXEC or else the new one.
+    pub saves_exec: Option<bool>,
+}
+
+impl ScalarSignature {
+    fn of(row: &ScalarRow) -> Self {
+        Self {
+            result: row.result,
+            sources: row.sources.to_vec(),
+            tied: row.tied,
+            scc: match row.scc {
+                SccResult::Unchanged => SccEffect::Unchanged,
+                SccResult::NonZero => SccEffect::NonZero,
+                SccResult::Computed => SccEffect::Computed,
+            },
+            reads_scc: row.reads_scc,
+            conditional: row.conditional,
+            saves_exec: row.exec.map(|effect| effect == ExecEffect::Saves),
+        }
+    }
 }
 
 /// Enough about an opcode's operands to write an instruction with it.
@@ -70,108 +128,45 @@ pub enum Operands<'a> {
     Other,
 }
 
+pub struct Opcode {
+    descriptor: &'static Descriptor,
+    scalar: Option<ScalarSignature>,
+}
+
 impl Opcode {
     pub fn name(&self) -> &str {
-        &self.name
+        &self.descriptor.name
     }
 
     pub fn family(&self) -> Family {
-        self.family
+        Family::of(self.descriptor)
     }
 
     /// Whether the processor has it. An opcode is interpreted either way, as llc's passes accept it either way.
     pub fn is_available(&self, target: Target) -> bool {
-        (self.available)(target)
-            && !matches!(self.handler, Handler::Vector(ref row, form) if !row.has_form(form, target))
+        self.descriptor.is_available(target)
     }
 
     pub fn operands(&self) -> Operands<'_> {
-        match &self.handler {
-            Handler::Vector(row, form) => Operands::Vector(&row.signature, *form),
-            Handler::Scalar(row) => Operands::Scalar(&row.signature),
-            Handler::Generic(row) if row.same_type => Operands::SameType { count: row.arity, float: row.float },
+        match (self.descriptor.vector(), &self.scalar, self.descriptor.operation) {
+            (Some((_, signature)), ..) => Operands::Vector(signature, self.descriptor.form),
+            (_, Some(signature), _) => Operands::Scalar(signature),
+            (.., Operation::Generic(op)) if op.row().has(GenericTraits::SAME_TYPE) => {
+                Operands::SameType { count: op.row().operands, float: op.row().has(GenericTraits::FLOAT) }
+            }
             _ => Operands::Other,
         }
     }
-
-    pub(crate) fn on(&mut self, available: Availability) {
-        self.available = available;
-    }
 }
-
-#[derive(Default)]
-pub(crate) struct Catalog {
-    opcodes: Vec<Opcode>,
-    positions: FxHashMap<String, usize>,
-}
-
-static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-    let mut catalog = Catalog::default();
-    rows::register(&mut catalog);
-    lower::register(&mut catalog);
-    catalog
-});
 
 /// Everything that the interpreter supports.
 pub fn opcodes() -> &'static [Opcode] {
-    &CATALOG.opcodes
-}
-
-/// The entry for an instruction's opcode, or for its intrinsic without the suffixes that name types.
-pub(crate) fn lookup(instruction: &Instruction) -> Option<&'static Opcode> {
-    let Some(mut name) = instruction.intrinsic().filter(|_| instruction.opcode.starts_with("G_INTRINSIC")) else {
-        // The suffix only picks the register file of the data.
-        return CATALOG.get(instruction.opcode.strip_suffix("_agpr").unwrap_or(&instruction.opcode));
-    };
-    loop {
-        if let Some(opcode) = CATALOG.get(name) {
-            return Some(opcode);
-        }
-        let (stem, suffix) = name.rsplit_once('.')?;
-        let is_type = suffix.starts_with(['i', 'f', 'v', 'p']) && suffix[1..].starts_with(|c: char| c.is_ascii_digit());
-        name = is_type.then_some(stem)?;
-    }
-}
-
-impl Catalog {
-    pub fn get(&self, name: &str) -> Option<&Opcode> {
-        self.positions.get(name).map(|&position| &self.opcodes[position])
-    }
-
-    pub fn insert(&mut self, name: impl Into<String>, family: Family, handler: Handler) -> &mut Opcode {
-        let (name, position) = (name.into(), self.opcodes.len());
-        let earlier = self.positions.insert(name.clone(), position);
-        assert!(earlier.is_none(), "{name} is in the catalog twice");
-        let family = if name.contains('.') {
-            Family::Intrinsic
-        } else if name.starts_with("G_") {
-            Family::Generic
-        } else {
-            family
+    static OPCODES: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
+        let opcode = |descriptor: &'static Descriptor| Opcode {
+            descriptor,
+            scalar: descriptor.scalar().map(ScalarSignature::of),
         };
-        self.opcodes.push(Opcode { name, family, available: rows::ANY, handler });
-        &mut self.opcodes[position]
-    }
-
-    /// Adds an opcode that is lowered by a function of its own.
-    pub fn add(
-        &mut self,
-        name: impl Into<String>,
-        family: Family,
-        lowering: impl Fn(&mut Lowerer<'_>, &Instruction) -> Result<(), LowerError> + Send + Sync + 'static,
-    ) -> &mut Opcode {
-        self.insert(name, family, Handler::Custom(Box::new(lowering)))
-    }
-
-    /// Adds the opcodes in a list that is separated by spaces.
-    pub fn add_all(
-        &mut self,
-        names: &str,
-        family: Family,
-        lowering: impl Fn(&mut Lowerer<'_>, &Instruction) -> Result<(), LowerError> + Send + Sync + Copy + 'static,
-    ) {
-        for name in names.split_whitespace() {
-            self.add(name, family, lowering);
-        }
-    }
+        descriptors().iter().map(opcode).collect()
+    });
+    &OPCODES
 }

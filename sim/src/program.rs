@@ -4,7 +4,7 @@ use wavecheck_isa::mir::Function;
 
 use crate::abi::Environment;
 use crate::engine::{Nudge, Outcome, RegisterFile, RunOptions, Runnable};
-use crate::lower::{Instrumentation, LowerError};
+use crate::lower::{Instrumentation, LowerError, Refusal, lower};
 use crate::machine::assumption::Assumption;
 use crate::machine::launch::Launch;
 use crate::machine::start::Start;
@@ -21,25 +21,29 @@ pub struct Program {
 }
 
 impl Program {
-    fn new(function: &Function, environment: &Environment<'_>, extra: Instrumentation) -> Result<Self, LowerError> {
-        let (mut executable, assumptions) = crate::lower::function(function, environment, extra)?;
+    /// `function` is one of the versions that `environment` was made from.
+    pub fn new(
+        function: &Function,
+        environment: &Environment<'_>,
+        instrumentation: Instrumentation,
+    ) -> Result<Self, Refusal> {
+        let (mut executable, assumptions) = lower(function, environment, instrumentation)?;
         Ok(Self { inputs: find_inputs(&mut executable), runnable: Runnable::new(executable), assumptions })
     }
 
-    /// `function` is one of the versions that `environment` was made from.
+    /// [`Self::new`] with no instrumentation, and the error as text.
     pub fn lower(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        Self::new(function, environment, Instrumentation::None)
+        Ok(Self::new(function, environment, Instrumentation::None)?)
     }
 
-    /// Like [`Self::lower`], but every instruction's results are an event.
+    /// Likewise, with [`Instrumentation::Trace`].
     pub fn lower_traced(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        Self::new(function, environment, Instrumentation::Trace)
+        Ok(Self::new(function, environment, Instrumentation::Trace)?)
     }
 
-    /// Like [`Self::lower`], but much slower to run: it also checks for races, broken aliasing claims and stray
-    /// accesses, and leaves undefined the few bits that have a likely value but no promised one.
+    /// Likewise, with [`Instrumentation::Audit`].
     pub fn lower_audited(function: &Function, environment: &Environment<'_>) -> Result<Self, LowerError> {
-        Self::new(function, environment, Instrumentation::Audit)
+        Ok(Self::new(function, environment, Instrumentation::Audit)?)
     }
 
     /// The physical registers that are read on entry and that the calling convention does not fix.

@@ -53,8 +53,15 @@ impl Graph {
         reached
     }
 
-    /// Whether code that stands in or before this block may run after it.
-    pub fn may_go_back_from(&self, block: usize) -> bool {
-        self.edges().any(|(from, to)| to <= block && block <= from)
+    /// For each block, whether code that stands in or before it may run after it.
+    pub fn may_go_back(&self) -> Vec<bool> {
+        let mut earliest_target = usize::MAX;
+        let from_last = self.successors.iter().enumerate().rev().map(|(block, targets)| {
+            earliest_target = targets.iter().copied().fold(earliest_target, usize::min);
+            earliest_target <= block
+        });
+        let mut found: Vec<_> = from_last.collect();
+        found.reverse();
+        found
     }
 }

@@ -86,6 +86,6 @@ mod tests {
         let liveness = Liveness::new(&text.parse::<Module>().unwrap().functions[0]);
         let live = |block| liveness.on_entry(block).units().map(|unit| unit.to_string()).collect::<Vec<_>>().join(" ");
         assert_eq!([0, 1, 2, 3].map(live), ["", "$sgpr0", "$sgpr0 $scc", ""]);
-        assert_eq!([0, 1, 2, 3].map(|block| liveness.graph().may_go_back_from(block)), [false, true, true, false]);
+        assert_eq!(liveness.graph().may_go_back(), [false, true, true, false]);
     }
 }

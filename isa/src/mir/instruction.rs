@@ -75,10 +75,15 @@ impl Instruction {
         self.operation() == Some(operation.into())
     }
 
+    #[doc(hidden)]
+    pub fn properties(&self) -> Properties {
+        Properties::of(&self.opcode, self.intrinsic())
+    }
+
     /// Whether it has all of these.
     #[doc(hidden)]
     pub fn is(&self, properties: Properties) -> bool {
-        Properties::of(&self.opcode, self.intrinsic()).contains(properties)
+        self.properties().contains(properties)
     }
 
     pub fn is_phi(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Where a virtual register may go: its bank or its class.
 
+use crate::target::WaveSize;
+
 /// GlobalISel's register banks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -58,6 +60,12 @@ impl RegClass {
     /// The width, which is 1 only for `vreg_1`.
     pub fn bits(&self) -> u32 {
         self.bits
+    }
+
+    /// Likewise, given that `sreg_1` is as wide as the wave.
+    #[doc(hidden)]
+    pub fn bits_in(&self, wave: WaveSize) -> u32 {
+        if self.name.split('_').take(2).eq(["sreg", "1"]) { wave.lanes() } else { self.bits }
     }
 
     pub fn is_vector(&self) -> bool {

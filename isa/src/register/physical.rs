@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::SubReg;
+use super::subreg::SubReg;
+use crate::target::WaveSize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -193,6 +194,12 @@ impl PhysReg {
             Some(Half::Low) => SubReg::LO16,
             Some(Half::High) => SubReg::HI16,
         }
+    }
+
+    /// The part of EXEC or VCC that is a lane mask.
+    #[doc(hidden)]
+    pub fn mask_part(self, wave: WaveSize) -> Self {
+        Self { dwords: (wave.lanes() / 32) as u8, ..self }
     }
 
     pub fn overlaps(self, other: Self) -> bool {

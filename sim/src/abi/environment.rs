@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
 use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
+use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Preloaded};
 use wavecheck_isa::{AddressSpace, Dialect, PhysReg, Target, Unit};
 
 use super::frame::Frame;
 use super::results::{fall_off_results, returned_operands};
 use super::symbols::Symbols;
 use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
-
-const WORKITEM_IDS: [&str; 3] = ["amdgcn.workitem.id.x", "amdgcn.workitem.id.y", "amdgcn.workitem.id.z"];
 
 /// What a function was compiled for, and beside.
 #[derive(Clone, Copy, Debug)]
@@ -45,8 +44,9 @@ pub struct Environment<'a> {
     pub(super) argument_info: Vec<Yaml>,
     /// llc printed a version, so a preloaded value that none lists is not there.
     pub(super) lists_arguments: bool,
-    /// The intrinsics that any version calls, that a pass may expand its code into, or that it may have come from.
-    pub(super) intrinsics: BTreeSet<String>,
+    /// The values that any version asks for, that a pass may expand its code into, or that it may have come from.
+    pub(super) preloaded: BTreeSet<Preloaded>,
+    pub(crate) has_calls: bool,
     pub(super) uses_scratch: bool,
     pub(super) scratch_descriptors: BTreeSet<PhysReg>,
     pub(crate) stack_pointer: PhysReg,
@@ -101,14 +101,15 @@ impl<'a> Environment<'a> {
             function.required_workgroup_size.is_some()
                 || function.attributes.contains_key("amdgpu-flat-work-group-size")
         };
-        let constrained = signature.filter(states_shape).into_iter().flat_map(|_| WORKITEM_IDS);
+        let constrained = signature.filter(states_shape).into_iter().flat_map(|_| Axis::ALL.map(Preloaded::WorkitemId));
         Self {
             context,
             signature,
             convention,
             argument_info: infos().filter_map(|info| info.get("argumentInfo")).cloned().collect(),
             lists_arguments: infos().any(|info| info.get("occupancy").is_some()),
-            intrinsics: instructions().flat_map(intrinsics_needed).chain(constrained).map(str::to_owned).collect(),
+            preloaded: instructions().flat_map(preloaded_needed).chain(constrained).collect(),
+            has_calls,
             uses_scratch: has_calls || has_frame || instructions().any(is_private),
             scratch_descriptors: infos()
                 .filter_map(|info| info.register("scratchRSrcReg"))
@@ -134,7 +135,7 @@ impl<'a> Environment<'a> {
 
     /// Whether the code can tell the workgroup's shape or position.
     pub fn sees_workgroup(&self) -> bool {
-        self.is_kernel() || self.intrinsics.iter().any(|name| name.contains(".id.") || name.ends_with(".ptr"))
+        self.is_kernel() || self.preloaded.iter().any(|&value| value != Preloaded::DispatchId)
     }
 
     /// Whether objects that the code may write lie so close that an index can run from one into another.
@@ -171,16 +172,16 @@ impl<'a> Environment<'a> {
     }
 }
 
-fn intrinsics_needed(instruction: &Instruction) -> Vec<&str> {
-    let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
-    match name {
-        "amdgcn.implicitarg.ptr" => vec![name, "amdgcn.kernarg.segment.ptr"],
-        _ if name == "G_ADDRSPACE_CAST"
-            || name.starts_with("amdgcn.is.")
-            || name.starts_with("amdgcn.addrspacecast") =>
-        {
-            vec!["amdgcn.queue.ptr", "amdgcn.implicitarg.ptr", "amdgcn.kernarg.segment.ptr"]
+fn preloaded_needed(instruction: &Instruction) -> Vec<Preloaded> {
+    use Intrinsic::{AddressSpaceCast, IsPrivate, IsShared, NonNullAddressSpaceCast};
+    use Preloaded::{HiddenArgumentPointer, KernargPointer, QueuePointer};
+    let Some(Operation::Intrinsic(intrinsic)) = instruction.operation() else { return Vec::new() };
+    match intrinsic {
+        Intrinsic::Preloaded(HiddenArgumentPointer) => vec![HiddenArgumentPointer, KernargPointer],
+        Intrinsic::Preloaded(value) => vec![value],
+        AddressSpaceCast | NonNullAddressSpaceCast | IsShared | IsPrivate => {
+            vec![QueuePointer, HiddenArgumentPointer, KernargPointer]
         }
-        _ => instruction.intrinsic().into_iter().collect(),
+        _ => Vec::new(),
     }
 }

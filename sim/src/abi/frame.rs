@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use wavecheck_isa::mir::{FrameIndex, FrameObject, Function, Operand, Yaml};
+use wavecheck_isa::mir::{Flags, FrameIndex, FrameObject, Function, Operand, Yaml};
+use wavecheck_isa::opcode::Properties;
 
 use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
 
@@ -65,9 +66,7 @@ impl Frame {
             let start = base.wrapping_add(self.offset(version, object.index)?);
             Some(start..start.saturating_add(object.size.min(LARGEST) as u32))
         };
-        let has_own_accesses = version
-            .instructions()
-            .any(|instruction| instruction.flags.contains(wavecheck_isa::mir::Flags::FRAME_SETUP));
+        let has_own_accesses = version.instructions().any(|instruction| instruction.flags.contains(Flags::FRAME_SETUP));
         (names_objects(version) && !has_own_accesses).then(|| version.frame_objects().filter_map(place).collect())
     }
 }
@@ -78,7 +77,7 @@ fn extent(object: FrameObject) -> Range<u64> {
 }
 
 fn names_objects(version: &Function) -> bool {
-    let real = version.instructions().filter(|instruction| !instruction.opcode.starts_with("DBG_"));
+    let real = version.instructions().filter(|instruction| !instruction.is(Properties::DEBUG));
     real.flat_map(|instruction| &instruction.operands).any(|operand| matches!(operand, Operand::Frame(_)))
 }
 

@@ -13,3 +13,4 @@ pub(crate) use frame::Frame;
 pub(crate) use prologue::driver_load;
 pub use results::fall_off_results;
 pub(crate) use results::returned_operands;
+pub(crate) use symbols::Symbol;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use wavecheck_isa::ir::{CallingConvention, ShaderStage};
-use wavecheck_isa::mir::Function;
+use wavecheck_isa::mir::{Function, Yaml};
+use wavecheck_isa::opcode::{Axis, Preloaded};
 use wavecheck_isa::{PhysReg, Unit};
 
 use super::environment::Environment;
@@ -14,41 +15,43 @@ use crate::machine::layout::{
 };
 use crate::machine::start::Preset;
 
-/// The key under `argumentInfo` of each intrinsic that reads a preloaded register.
-const PRELOADED: &[(&str, &str)] = &[
-    ("amdgcn.workitem.id.x", "workItemIDX"),
-    ("amdgcn.workitem.id.y", "workItemIDY"),
-    ("amdgcn.workitem.id.z", "workItemIDZ"),
-    ("amdgcn.workgroup.id.x", "workGroupIDX"),
-    ("amdgcn.workgroup.id.y", "workGroupIDY"),
-    ("amdgcn.workgroup.id.z", "workGroupIDZ"),
-    ("amdgcn.kernarg.segment.ptr", "kernargSegmentPtr"),
-    ("amdgcn.implicitarg.ptr", "implicitArgPtr"),
-    ("amdgcn.dispatch.ptr", "dispatchPtr"),
-    ("amdgcn.queue.ptr", "queuePtr"),
-    ("amdgcn.dispatch.id", "dispatchID"),
+/// The key of each preloaded value under `argumentInfo`.
+const KEYS: [(Preloaded, &str); 11] = [
+    (Preloaded::WorkitemId(Axis::X), "workItemIDX"),
+    (Preloaded::WorkitemId(Axis::Y), "workItemIDY"),
+    (Preloaded::WorkitemId(Axis::Z), "workItemIDZ"),
+    (Preloaded::WorkgroupId(Axis::X), "workGroupIDX"),
+    (Preloaded::WorkgroupId(Axis::Y), "workGroupIDY"),
+    (Preloaded::WorkgroupId(Axis::Z), "workGroupIDZ"),
+    (Preloaded::KernargPointer, "kernargSegmentPtr"),
+    (Preloaded::HiddenArgumentPointer, "implicitArgPtr"),
+    (Preloaded::DispatchPointer, "dispatchPtr"),
+    (Preloaded::QueuePointer, "queuePtr"),
+    (Preloaded::DispatchId, "dispatchID"),
 ];
 
 impl Environment<'_> {
-    /// The value of a preloaded pointer or of the dispatch id, by its intrinsic.
-    pub(crate) fn preloaded_constant(&self, intrinsic: &str) -> Option<u64> {
-        match intrinsic {
-            "amdgcn.kernarg.segment.ptr" => Some(KERNARG),
-            "amdgcn.implicitarg.ptr" => Some(KERNARG + self.hidden_argument_offset()),
-            "amdgcn.dispatch.ptr" => Some(DISPATCH_PACKET),
-            "amdgcn.queue.ptr" => Some(QUEUE),
-            "amdgcn.dispatch.id" => Some(0x2_0000_0007),
-            _ => None,
+    /// `None` for an id that the launch gives.
+    pub(crate) fn preloaded_constant(&self, value: Preloaded) -> Option<u64> {
+        match value {
+            Preloaded::KernargPointer => Some(KERNARG),
+            Preloaded::HiddenArgumentPointer => Some(KERNARG + self.hidden_argument_offset()),
+            Preloaded::DispatchPointer => Some(DISPATCH_PACKET),
+            Preloaded::QueuePointer => Some(QUEUE),
+            Preloaded::DispatchId => Some(0x2_0000_0007),
+            Preloaded::WorkitemId(_) | Preloaded::WorkgroupId(_) => None,
         }
     }
 
-    /// Whether the function is said to do without the register that this intrinsic reads.
-    pub(crate) fn lacks_preloaded(&self, intrinsic: &str) -> bool {
-        let key = PRELOADED.iter().find(|(name, _)| *name == intrinsic).map(|(_, key)| *key);
-        let in_kernarg = self.is_kernel() && key == Some("implicitArgPtr");
-        !in_kernarg
-            && self.lists_arguments
-            && key.is_some_and(|key| self.argument_info.iter().all(|info| info.get(key).is_none()))
+    /// Whether the function is said to do without the register that holds this value.
+    pub(crate) fn lacks_preloaded(&self, value: Preloaded) -> bool {
+        let is_listed = |&(known, key): &(_, &str)| known == value && self.argument(key).is_some();
+        let is_in_kernarg = self.is_kernel() && value == Preloaded::HiddenArgumentPointer;
+        self.lists_arguments && !is_in_kernarg && !KEYS.iter().any(is_listed)
+    }
+
+    fn argument(&self, key: &str) -> Option<&Yaml> {
+        self.argument_info.iter().find_map(|info| info.get(key))
     }
 
     /// The registers of `version` whose values are fixed on entry.
@@ -58,8 +61,7 @@ impl Environment<'_> {
         presets.set(PhysReg::SHARED_BASE, &[0, SHARED_APERTURE]);
         presets.set(PhysReg::PRIVATE_BASE, &[0, PRIVATE_APERTURE]);
         let is_entry = self.convention != CallingConvention::Callable;
-        let argument = |key: &str| self.argument_info.iter().find_map(|info| info.get(key));
-        let register = |key: &str| argument(key)?.register("reg");
+        let register = |key: &str| self.argument(key)?.register("reg");
 
         if self.uses_scratch && is_entry {
             presets.set_if(register("privateSegmentBuffer"), &scratch_descriptor(SCRATCH_BASE));
@@ -79,23 +81,18 @@ impl Environment<'_> {
         }
 
         // Outside kernels llc lists every register of the fixed convention, and a test may use them for anything.
-        for &(intrinsic, key) in
-            PRELOADED.iter().filter(|(name, _)| self.is_kernel() || self.intrinsics.contains(*name))
-        {
+        for (value, key) in KEYS.into_iter().filter(|(value, _)| self.is_kernel() || self.preloaded.contains(value)) {
             let Some(register) = register(key) else { continue };
-            let axis = usize::from(key.as_bytes()[key.len() - 1].wrapping_sub(b'X'));
-            if let Some(value) = self.preloaded_constant(intrinsic) {
-                presets.set(register, &[value as u32, (value >> 32) as u32]);
-            } else if key.starts_with("workGroup") {
-                presets.0.insert(register.first(), Preset::WorkgroupId(axis));
-            } else {
-                let mask = argument(key).and_then(|argument| argument.integer("mask")).unwrap_or(1);
-                let mut shifts = match presets.0.get(&register.first()) {
-                    Some(&Preset::WorkitemIds(shifts)) => shifts,
-                    _ => [None; 3],
-                };
-                shifts[axis] = Some(mask.trailing_zeros().min(31) as u8);
-                presets.0.insert(register.first(), Preset::WorkitemIds(shifts));
+            match value {
+                Preloaded::WorkgroupId(axis) => _ = presets.0.insert(register.first(), Preset::WorkgroupId(axis)),
+                Preloaded::WorkitemId(axis) => {
+                    let mask = self.argument(key).and_then(|argument| argument.integer("mask")).unwrap_or(1);
+                    presets.add_workitem_id(register, axis, mask.trailing_zeros().min(31) as u8);
+                }
+                _ => {
+                    let constant = self.preloaded_constant(value).unwrap_or(0);
+                    presets.set(register, &[constant as u32, (constant >> 32) as u32]);
+                }
             }
         }
         presets.0
@@ -108,6 +105,16 @@ struct Presets(BTreeMap<Unit, Preset>);
 impl Presets {
     fn set(&mut self, register: PhysReg, dwords: &[u32]) {
         self.0.extend(register.units().zip(dwords.iter().map(|&dword| Preset::Constant(dword))));
+    }
+
+    /// One register may hold the ids along several axes.
+    fn add_workitem_id(&mut self, register: PhysReg, axis: Axis, shift: u8) {
+        let mut shifts = match self.0.get(&register.first()) {
+            Some(&Preset::WorkitemIds(shifts)) => shifts,
+            _ => [None; 3],
+        };
+        shifts[axis as usize] = Some(shift);
+        self.0.insert(register.first(), Preset::WorkitemIds(shifts));
     }
 
     fn set_if(&mut self, register: Option<PhysReg>, dwords: &[u32]) {

@@ -1,13 +1,15 @@
 //! Recognising the prologue with which an entry function sets up its scratch.
 
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand};
+use wavecheck_isa::opcode::{Operation, ScalarBase, ScalarOp};
 use wavecheck_isa::{PhysReg, RegFile};
 
 /// The register that an `S_ADD_U32` writes, unless the register allocator chose it.
 fn fixed_sum(instruction: &Instruction) -> Option<PhysReg> {
     let [result] = &instruction.defs[..] else { return None };
-    let is_fixed = instruction.opcode == "S_ADD_U32" && !result.flags.contains(RegFlags::RENAMABLE);
-    result.as_physical().filter(|_| is_fixed)
+    result
+        .as_physical()
+        .filter(|_| !result.flags.contains(RegFlags::RENAMABLE) && instruction.does(ScalarOp::S_ADD_U32))
 }
 
 fn offsets_descriptor(instruction: &Instruction) -> bool {
@@ -32,5 +34,7 @@ pub(crate) fn driver_load(version: &Function) -> Option<&Instruction> {
     let base = entry[add].operands.first()?.as_register()?.as_physical()?;
     let starts_at_base = |result: &RegOperand| result.as_physical().is_some_and(|tuple| tuple.first() == base.first());
     let writer = entry[..add].iter().rfind(|earlier| earlier.defs.iter().any(starts_at_base))?;
-    Some(writer).filter(|writer| writer.opcode.starts_with("S_LOAD_DWORDX"))
+    Some(writer).filter(
+        |writer| matches!(writer.operation(), Some(Operation::ScalarMemory(op)) if op.base == ScalarBase::Pointer),
+    )
 }

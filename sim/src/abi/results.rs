@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand};
+use wavecheck_isa::opcode::{Output, Pseudo};
 
 /// The registers that a return or an `S_NOP` keeps alive.
 pub(crate) fn returned_operands(instruction: &Instruction) -> impl Iterator<Item = &RegOperand> {
     let explicit = instruction.operands.iter().filter_map(|operand| operand.as_register());
-    let listed = explicit.filter(|_| instruction.opcode == "SI_RETURN_TO_EPILOG").chain(&instruction.implicit);
+    let listed = explicit.filter(|_| instruction.does(Output::ReturnToEpilog)).chain(&instruction.implicit);
     listed.filter(|operand| {
         !instruction.is_tail_call() && !operand.is_def() && operand.as_physical() != Some(PhysReg::MODE)
     })
@@ -20,7 +21,7 @@ pub fn fall_off_results(function: &Function) -> Vec<PhysReg> {
         return Vec::new();
     }
     let mut unread = BTreeSet::new();
-    for instruction in function.instructions().filter(|instruction| instruction.opcode != "BUNDLE") {
+    for instruction in function.instructions().filter(|instruction| !instruction.does(Pseudo::Bundle)) {
         for unit in instruction.registers().filter_map(RegOperand::as_physical).flat_map(PhysReg::units) {
             unread.remove(&unit);
         }

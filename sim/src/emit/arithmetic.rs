@@ -1,12 +1,19 @@
 //! Integer arithmetic at any width. A binary operation has the width of its left operand.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
+use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 
 use wavecheck_isa::valu::Kind;
 
 use super::builder::Word;
 use super::value::{Value, Words};
 use crate::primitive::{Eval, IntOp};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Extreme {
+    Min,
+    Max,
+}
 
 macro_rules! operators {
     ($($trait:ident $method:ident |$a:ident, $b:ident| $body:expr;)*) => {$(
@@ -75,7 +82,7 @@ impl Shr for Value<'_> {
     type Output = Self;
 
     fn shr(self, amount: Self) -> Self {
-        self.shift_right(amount, false)
+        self.shift_right(amount, Unsigned)
     }
 }
 
@@ -149,18 +156,18 @@ impl<'b> Value<'b> {
         words
     }
 
-    pub fn shift_right(self, amount: Self, signed: bool) -> Self {
+    pub fn shift_right(self, amount: Self, sign: Sign) -> Self {
         let (builder, by) = (self.builder, amount.word(0));
-        let whole = self.extend(self.dwords() as u32 * 32, signed);
-        let fill = if signed && self.dwords() > 1 { self.sign().sext(32).raw(0) } else { Word::ZERO };
+        let whole = self.extend(self.dwords() as u32 * 32, sign);
+        let fill = if sign == Signed && self.dwords() > 1 { self.sign().sext(32).raw(0) } else { Word::ZERO };
         let words = self.move_dwords(whole.raw_words().collect(), amount, |words, index, step| {
             words.get(index + step).copied().unwrap_or(fill)
         });
         let shifted = (0..words.len()).map(|index| match words.get(index + 1) {
             Some(&above) => builder.int(IntOp::Funnel, above, words[index], by),
-            None => builder.binary(if signed { IntOp::Ashr } else { IntOp::Lshr }, words[index], by),
+            None => builder.binary(if sign == Signed { IntOp::Ashr } else { IntOp::Lshr }, words[index], by),
         });
-        if signed { builder.value(self.bits(), shifted) } else { builder.exact(self.bits(), shifted) }
+        if sign == Signed { builder.value(self.bits(), shifted) } else { builder.exact(self.bits(), shifted) }
     }
 
     /// The low dword of `self:low`, shifted right by five bits of the amount.
@@ -169,7 +176,7 @@ impl<'b> Value<'b> {
     }
 
     pub fn ashr(self, amount: Self) -> Self {
-        self.shift_right(amount, true)
+        self.shift_right(amount, Signed)
     }
 
     fn compare_dwords(self, op: IntOp, combine: IntOp, other: Self) -> Self {
@@ -190,15 +197,20 @@ impl<'b> Value<'b> {
         self.equals(self.literal(constant))
     }
 
+    /// Whether any of the conditions holds. `None` if there are none.
+    pub fn any(conditions: impl IntoIterator<Item = Self>) -> Option<Self> {
+        conditions.into_iter().reduce(BitOr::bitor)
+    }
+
     pub fn is_nonzero(self) -> Self {
         self.differs(self.literal(0))
     }
 
-    pub fn less(self, other: Self, signed: bool) -> Self {
+    pub fn less(self, other: Self, sign: Sign) -> Self {
         let (builder, last) = (self.builder, self.dwords() - 1);
-        let [a, b] = [self, other.zext(self.bits())].map(|value| value.extend(self.dwords() as u32 * 32, signed));
+        let [a, b] = [self, other.zext(self.bits())].map(|value| value.extend(self.dwords() as u32 * 32, sign));
         let below = (0..=last).fold(Word::ZERO, |below, index| {
-            let op = if signed && index == last { IntOp::LtSigned } else { IntOp::LtUnsigned };
+            let op = if sign == Signed && index == last { IntOp::LtSigned } else { IntOp::LtUnsigned };
             if index > 0 && op == IntOp::LtUnsigned {
                 return builder.int(IntOp::Borrow, a.raw(index), b.raw(index), below);
             }
@@ -212,7 +224,7 @@ impl<'b> Value<'b> {
     }
 
     pub fn ult(self, other: Self) -> Self {
-        self.less(other, false)
+        self.less(other, Unsigned)
     }
 
     /// Whether the unsigned value is below `limit`, even one too wide for it.
@@ -222,86 +234,90 @@ impl<'b> Value<'b> {
     }
 
     /// Works down from the top dword and treats both operands alike, so that their order cannot change what is defined.
-    fn extreme(self, other: Self, signed: bool, max: bool) -> Self {
+    fn extreme(self, other: Self, sign: Sign, wanted: Extreme) -> Self {
         let (builder, top) = (self.builder, self.dwords() - 1);
-        let operands = [self, other.zext(self.bits())].map(|value| value.extend(self.dwords() as u32 * 32, signed));
-        let ops = [[IntOp::MinUnsigned, IntOp::MaxUnsigned], [IntOp::MinSigned, IntOp::MaxSigned]];
-        let neutral = if max { Word::ZERO } else { Word::ONES };
+        let operands = [self, other.zext(self.bits())].map(|value| value.extend(self.dwords() as u32 * 32, sign));
+        let neutral = if wanted == Extreme::Max { Word::ZERO } else { Word::ONES };
         let (mut beaten, mut words) = ([Word::ZERO; 2], Words::new());
         for index in (0..=top).rev() {
-            let signed = signed && index == top;
+            let (pick, less) = match (wanted, if index == top { sign } else { Unsigned }) {
+                (Extreme::Min, Unsigned) => (IntOp::MinUnsigned, IntOp::LtUnsigned),
+                (Extreme::Max, Unsigned) => (IntOp::MaxUnsigned, IntOp::LtUnsigned),
+                (Extreme::Min, Signed) => (IntOp::MinSigned, IntOp::LtSigned),
+                (Extreme::Max, Signed) => (IntOp::MaxSigned, IntOp::LtSigned),
+            };
             let [a, b] =
                 [0, 1].map(|side| builder.int(IntOp::Select, beaten[side], neutral, operands[side].raw(index)));
-            words.push(builder.binary(ops[usize::from(signed)][usize::from(max)], a, b));
+            words.push(builder.binary(pick, a, b));
             if index > 0 {
-                let less = |a, b| builder.binary(if signed { IntOp::LtSigned } else { IntOp::LtUnsigned }, a, b);
-                let loses = if max { [less(a, b), less(b, a)] } else { [less(b, a), less(a, b)] };
+                let loses = if wanted == Extreme::Max { [(a, b), (b, a)] } else { [(b, a), (a, b)] };
+                let loses = loses.map(|(lower, higher)| builder.binary(less, lower, higher));
                 beaten = [0, 1].map(|side| builder.binary(IntOp::Or, beaten[side], loses[side]));
             }
         }
         builder.value(self.bits(), words.into_iter().rev())
     }
 
-    pub fn min(self, other: Self, signed: bool) -> Self {
-        self.extreme(other, signed, false)
+    pub fn min(self, other: Self, sign: Sign) -> Self {
+        self.extreme(other, sign, Extreme::Min)
     }
 
-    pub fn max(self, other: Self, signed: bool) -> Self {
-        self.extreme(other, signed, true)
+    pub fn max(self, other: Self, sign: Sign) -> Self {
+        self.extreme(other, sign, Extreme::Max)
     }
 
-    pub fn median(self, b: Self, c: Self, signed: bool) -> Self {
-        self.min(b, signed).max(self.max(b, signed).min(c, signed), signed)
+    pub fn median(self, b: Self, c: Self, sign: Sign) -> Self {
+        self.min(b, sign).max(self.max(b, sign).min(c, sign), sign)
     }
 
     pub fn abs(self) -> Self {
-        self.max(-self, true)
+        self.max(-self, Signed)
     }
 
     /// The product at twice the width.
-    pub fn wide_mul(self, other: Self, signed: bool) -> Self {
+    pub fn wide_mul(self, other: Self, sign: Sign) -> Self {
         if self.bits() == 32 {
-            let op = if signed { IntOp::MulHiSigned } else { IntOp::MulHiUnsigned };
+            let op = if sign == Signed { IntOp::MulHiSigned } else { IntOp::MulHiUnsigned };
             let words = [IntOp::Mul, op].map(|op| self.builder.binary(op, self.raw(0), other.word(0)));
             return self.builder.exact(64, words);
         }
-        self.extend(self.bits() * 2, signed) * other.extend(self.bits() * 2, signed)
+        self.extend(self.bits() * 2, sign) * other.extend(self.bits() * 2, sign)
     }
 
-    pub fn mul_high(self, other: Self, signed: bool) -> Self {
-        self.wide_mul(other, signed).slice(self.bits(), self.bits())
+    pub fn mul_high(self, other: Self, sign: Sign) -> Self {
+        self.wide_mul(other, sign).slice(self.bits(), self.bits())
     }
 
     /// Whether the value survives truncation to `bits` and extension back.
-    pub fn fits(self, bits: u32, signed: bool) -> Self {
-        self.zext(bits).extend(self.bits(), signed).equals(self)
+    pub fn fits(self, bits: u32, sign: Sign) -> Self {
+        self.zext(bits).extend(self.bits(), sign).equals(self)
     }
 
     /// Reads the value as signed, and gives the nearest `bits`-bit integer.
-    pub fn saturate(self, bits: u32, signed: bool) -> Self {
-        let most = self.builder.signed(bits - u32::from(signed), -1).zext(self.bits());
-        let least = if signed { !most } else { self.literal(0) };
-        self.max(least, true).min(most, true).zext(bits)
+    pub fn saturate(self, bits: u32, sign: Sign) -> Self {
+        let most = self.builder.signed(bits - u32::from(sign == Signed), -1).zext(self.bits());
+        let least = if sign == Signed { !most } else { self.literal(0) };
+        self.max(least, Signed).min(most, Signed).zext(bits)
     }
 
     /// Applies `op` to the operands with room to spare, so that nothing wraps.
-    pub fn widened(self, other: Self, signed: bool, op: fn(Self, Self) -> Self) -> Self {
-        op(self.extend(self.bits() + 2, signed), other.extend(self.bits() + 2, signed))
+    pub fn widened(self, other: Self, sign: Sign, op: fn(Self, Self) -> Self) -> Self {
+        op(self.extend(self.bits() + 2, sign), other.extend(self.bits() + 2, sign))
     }
 
-    pub fn add_saturating(self, other: Self, signed: bool) -> Self {
-        if signed {
-            self.widened(other, true, Add::add).saturate(self.bits(), true)
+    pub fn add_saturating(self, other: Self, sign: Sign) -> Self {
+        if sign == Signed {
+            self.widened(other, Signed, Add::add).saturate(self.bits(), Signed)
         } else {
-            self + other.min(!self, false)
+            self + other.min(!self, Unsigned)
         }
     }
 
-    pub fn sub_saturating(self, other: Self, signed: bool) -> Self {
-        if signed {
-            self.widened(other, true, Sub::sub).saturate(self.bits(), true)
+    pub fn sub_saturating(self, other: Self, sign: Sign) -> Self {
+        if sign == Signed {
+            self.widened(other, Signed, Sub::sub).saturate(self.bits(), Signed)
         } else {
-            self - other.min(self, false)
+            self - other.min(self, Unsigned)
         }
     }
 
@@ -357,9 +373,9 @@ impl<'b> Value<'b> {
     }
 
     /// The quotient and remainder. A divisor of zero gives arbitrary ones.
-    pub fn divide(self, divisor: Self, signed: bool) -> (Self, Self) {
-        let quotient = if signed {
-            let magnitude = self.abs().divide(divisor.abs(), false).0;
+    pub fn divide(self, divisor: Self, sign: Sign) -> (Self, Self) {
+        let quotient = if sign == Signed {
+            let magnitude = self.abs().divide(divisor.abs(), Unsigned).0;
             (self.sign() ^ divisor.sign()).select(-magnitude, magnitude)
         } else if self.bits() <= 64 {
             let eval = Eval::Bits(|[a, b, _]| a.checked_div(b).unwrap_or(u64::MAX));
@@ -372,7 +388,7 @@ impl<'b> Value<'b> {
 
     fn long_division(self, divisor: Self) -> Self {
         if self.bits() > 256 {
-            self.builder.unsupported_width.set(Some(self.bits()));
+            self.builder.refuse_width(self.bits());
             return self;
         }
         let divisor = divisor.zext(self.bits() + 1);
@@ -392,10 +408,10 @@ impl<'b> Value<'b> {
     }
 
     /// `width` bits from `offset` on, extended. The offset is below the value's width.
-    pub fn field(self, offset: Self, width: Self, signed: bool) -> Self {
-        let shifted = self.shift_right(offset, signed);
+    pub fn field(self, offset: Self, width: Self, sign: Sign) -> Self {
+        let shifted = self.shift_right(offset, sign);
         let spare = self.builder.constant(32, self.bits().into()) - width;
-        let extended = (shifted << spare).shift_right(spare, signed);
+        let extended = (shifted << spare).shift_right(spare, sign);
         width.is(0).select(self.literal(0), width.is_below(self.bits()).select(extended, shifted))
     }
 }

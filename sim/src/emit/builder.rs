@@ -3,12 +3,14 @@
 use std::cell::{Cell, RefCell, RefMut};
 
 use rustc_hash::FxHashMap;
-use wavecheck_isa::Generation;
+use wavecheck_isa::{Features, Target};
 
 use super::optimize::simplify;
+use crate::machine::assumption::Assumption;
 use crate::machine::lanes::Lanes;
 use crate::machine::permutation::Sources;
-use crate::micro::{Code, Label, Op, Purpose, Slot, Tables};
+use crate::micro::Uniformity::{Uniform, Varying};
+use crate::micro::{Code, Label, Op, Purpose, Slot, Tables, Uniformity};
 use crate::primitive::{IntFunction, IntOp};
 
 /// One dword of a value.
@@ -36,20 +38,25 @@ pub(crate) struct FloatMode {
     pub dx10_clamp: bool,
 }
 
+impl Default for FloatMode {
+    /// Denormals are kept, and the IEEE and DX10_CLAMP modes are on.
+    fn default() -> Self {
+        Self { register: Word::Const(0x3f0), ieee: true, dx10_clamp: true }
+    }
+}
+
 pub(crate) struct Builder {
     pub(super) state: RefCell<State>,
     /// The dwords of the current instruction's values.
     pub(super) words: RefCell<Vec<Word>>,
     /// The lanes that vector results are written in.
     pub(super) active: Cell<[Word; 2]>,
-    /// Whether poison has been made since this was last cleared.
-    pub poison: Cell<Word>,
-    pub generation: Generation,
-    pub mode: Cell<FloatMode>,
+    target: Target,
+    mode: Cell<FloatMode>,
     /// The position of the current instruction in the function.
-    pub origin: Cell<u32>,
+    origin: Cell<u32>,
     /// Set when a row meets a width that it has no primitive for.
-    pub unsupported_width: Cell<Option<u32>>,
+    refused_width: Cell<Option<u32>>,
 }
 
 #[derive(Default)]
@@ -57,31 +64,78 @@ pub(super) struct State {
     pub(super) tables: Tables,
     /// The vector temporaries then the scalar ones, each with the number in use.
     temporaries: [(Vec<Slot>, usize); 2],
-    constants: FxHashMap<(u32, bool), Slot>,
+    constants: FxHashMap<(u32, Uniformity), Slot>,
     pub(super) shuffles: FxHashMap<Sources, u32>,
     splats: Vec<(Slot, Slot)>,
     /// The length of the code when registers were last written.
     pub(super) committed: usize,
     pending: Vec<(Slot, Word)>,
     labels: u32,
+    assumptions: Vec<(usize, Assumption)>,
 }
 
 impl Builder {
-    pub fn new(generation: Generation, mode: FloatMode) -> Self {
+    pub fn new(target: Target, mode: FloatMode) -> Self {
         let builder = Self {
             state: RefCell::default(),
             words: RefCell::default(),
             active: Cell::new([Word::ONES; 2]),
-            poison: Cell::new(Word::ZERO),
-            generation,
+            target,
             mode: Cell::new(mode),
             origin: Cell::new(0),
-            unsupported_width: Cell::new(None),
+            refused_width: Cell::new(None),
         };
-        for scalar in [false, true] {
-            builder.constant_slot(0, scalar);
+        for uniformity in [Varying, Uniform] {
+            builder.constant_slot(0, uniformity);
         }
         builder
+    }
+
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    pub fn has(&self, features: Features) -> bool {
+        self.target.has(features)
+    }
+
+    pub fn mode(&self) -> FloatMode {
+        self.mode.get()
+    }
+
+    /// Gives MODE a slot, so that code can write it.
+    pub fn make_mode_variable(&self) {
+        let (mode, slot) = (self.mode(), self.register(Uniform));
+        self.write(slot, mode.register);
+        self.mode.set(FloatMode { register: Word::Slot(slot), ..mode });
+    }
+
+    /// Puts the operations from here on down to the instruction at this position.
+    pub fn set_origin(&self, position: usize) {
+        self.origin.set(position as u32);
+    }
+
+    /// Notes that the current instruction rests on a disputed fact.
+    pub fn assume(&self, assumption: Assumption) {
+        let noted = (self.origin.get() as usize, assumption);
+        let assumptions = &mut self.state.borrow_mut().assumptions;
+        if assumptions.last() != Some(&noted) {
+            assumptions.push(noted);
+        }
+    }
+
+    /// Each with its instruction's position.
+    pub fn assumptions(&self) -> Vec<(usize, Assumption)> {
+        self.state.borrow().assumptions.clone()
+    }
+
+    /// Notes a width that there is no primitive for. The value that is built in its place means nothing.
+    pub fn refuse_width(&self, bits: u32) {
+        self.refused_width.set(Some(bits));
+    }
+
+    pub fn refused_width(&self) -> Option<u32> {
+        self.refused_width.get()
     }
 
     pub fn tables(&self) -> RefMut<'_, Tables> {
@@ -94,36 +148,36 @@ impl Builder {
         tables
     }
 
-    fn new_slot(&self, scalar: bool, purpose: Purpose) -> Slot {
-        let purposes = &mut self.tables().purposes[usize::from(scalar)];
+    fn new_slot(&self, uniformity: Uniformity, purpose: Purpose) -> Slot {
+        let purposes = &mut self.tables().purposes[uniformity as usize];
         purposes.push(purpose);
-        Slot::new(purposes.len() - 1, scalar)
+        Slot::new(purposes.len() - 1, uniformity)
     }
 
-    pub fn register(&self, scalar: bool) -> Slot {
-        self.new_slot(scalar, Purpose::Register)
+    pub fn register(&self, uniformity: Uniformity) -> Slot {
+        self.new_slot(uniformity, Purpose::Register)
     }
 
-    fn temporary(&self, scalar: bool) -> Slot {
-        let file = usize::from(scalar);
+    fn temporary(&self, uniformity: Uniformity) -> Slot {
+        let file = uniformity as usize;
         let exhausted = {
             let (slots, used) = &self.state.borrow().temporaries[file];
             *used == slots.len()
         };
-        let fresh = exhausted.then(|| self.new_slot(scalar, Purpose::Temporary));
+        let fresh = exhausted.then(|| self.new_slot(uniformity, Purpose::Temporary));
         let (slots, used) = &mut self.state.borrow_mut().temporaries[file];
         slots.extend(fresh);
         *used += 1;
         slots[*used - 1]
     }
 
-    fn constant_slot(&self, value: u32, scalar: bool) -> Slot {
-        if let Some(&slot) = self.state.borrow().constants.get(&(value, scalar)) {
+    fn constant_slot(&self, value: u32, uniformity: Uniformity) -> Slot {
+        if let Some(&slot) = self.state.borrow().constants.get(&(value, uniformity)) {
             return slot;
         }
-        let slot = self.new_slot(scalar, Purpose::Constant);
+        let slot = self.new_slot(uniformity, Purpose::Constant);
         let mut state = self.state.borrow_mut();
-        state.constants.insert((value, scalar), slot);
+        state.constants.insert((value, uniformity), slot);
         state.tables.constants.push((slot, value));
         slot
     }
@@ -131,7 +185,7 @@ impl Builder {
     pub(super) fn lane_constant_slot(&self, lanes: Lanes) -> Slot {
         let known = self.tables().lane_constants.iter().find(|(_, known)| *known == lanes).map(|(slot, _)| *slot);
         known.unwrap_or_else(|| {
-            let slot = self.new_slot(false, Purpose::Constant);
+            let slot = self.new_slot(Varying, Purpose::Constant);
             self.tables().lane_constants.push((slot, lanes));
             slot
         })
@@ -140,7 +194,7 @@ impl Builder {
     /// The slot of a word in its own file.
     pub fn slot(&self, word: Word) -> Slot {
         match word {
-            Word::Const(value) => self.constant_slot(value, true),
+            Word::Const(value) => self.constant_slot(value, Uniform),
             Word::Slot(slot) => slot,
         }
     }
@@ -148,11 +202,11 @@ impl Builder {
     /// A vector slot that holds the word.
     pub fn vector(&self, word: Word) -> Slot {
         match word {
-            Word::Const(value) => self.constant_slot(value, false),
+            Word::Const(value) => self.constant_slot(value, Varying),
             Word::Slot(slot) if slot.is_scalar() => {
                 let known = self.state.borrow().splats.iter().rev().take(8).find(|(from, _)| *from == slot).copied();
                 known.map(|(_, splat)| splat).unwrap_or_else(|| {
-                    let [splat] = self.compute(Code::Splat, false, &[slot]);
+                    let [splat] = self.compute(Code::Splat, Varying, &[slot]);
                     self.state.borrow_mut().splats.push((slot, splat));
                     splat
                 })
@@ -162,8 +216,8 @@ impl Builder {
     }
 
     /// The slots of words that one operation reads, all in the scalar file or all in the vector file.
-    pub fn slots<const N: usize>(&self, words: [Word; N], scalar: bool) -> [Slot; N] {
-        words.map(|word| if scalar { self.slot(word) } else { self.vector(word) })
+    pub fn slots<const N: usize>(&self, words: [Word; N], uniformity: Uniformity) -> [Slot; N] {
+        words.map(|word| if uniformity == Uniform { self.slot(word) } else { self.vector(word) })
     }
 
     fn push(&self, op: Op) {
@@ -175,14 +229,14 @@ impl Builder {
     }
 
     /// Emits an operation whose results go to new temporaries.
-    pub fn compute<const N: usize>(&self, code: Code, scalar: bool, sources: &[Slot]) -> [Slot; N] {
-        let results = std::array::from_fn(|_| self.temporary(scalar));
+    pub fn compute<const N: usize>(&self, code: Code, uniformity: Uniformity, sources: &[Slot]) -> [Slot; N] {
+        let results = std::array::from_fn(|_| self.temporary(uniformity));
         self.push(Op::new(code, &results, sources));
         results
     }
 
-    pub(super) fn compute_word(&self, code: Code, scalar: bool, sources: &[Slot]) -> Word {
-        Word::Slot(self.compute::<1>(code, scalar, sources)[0])
+    pub(super) fn compute_word(&self, code: Code, uniformity: Uniformity, sources: &[Slot]) -> Word {
+        Word::Slot(self.compute::<1>(code, uniformity, sources)[0])
     }
 
     pub(super) fn int(&self, op: IntOp, a: Word, b: Word, c: Word) -> Word {
@@ -190,11 +244,11 @@ impl Builder {
         if let Some(word) = fold(op, a, b, c).or_else(combined) {
             return word;
         }
-        let scalar = !(a.varies() || b.varies() || c.varies());
+        let uniformity = Uniformity::varying_if(a.varies() || b.varies() || c.varies());
         self.compute_word(
-            if scalar { Code::Scalar(op) } else { Code::Vector(op) },
-            scalar,
-            &self.slots([a, b, c], scalar),
+            if uniformity == Uniform { Code::Scalar(op) } else { Code::Vector(op) },
+            uniformity,
+            &self.slots([a, b, c], uniformity),
         )
     }
 
@@ -215,7 +269,7 @@ impl Builder {
             let Word::Slot(source) = pending[position].1 else { continue };
             let temporary = self.tables().purpose(source) == Purpose::Temporary;
             if !temporary && pending[..position].iter().any(|(slot, _)| *slot == source) {
-                let [saved] = self.compute(move_code(source), source.is_scalar(), &[source]);
+                let [saved] = self.compute(move_code(source), source.uniformity(), &[source]);
                 pending[position].1 = Word::Slot(saved);
             }
         }
@@ -223,7 +277,7 @@ impl Builder {
         let mut changes_lanes = false;
         for (slot, word) in pending.drain(..).filter(|&(slot, word)| word != Word::Slot(slot)) {
             let source = match word {
-                Word::Const(value) => self.constant_slot(value, slot.is_scalar()),
+                Word::Const(value) => self.constant_slot(value, slot.uniformity()),
                 Word::Slot(source) => source,
             };
             let code = if source.is_scalar() == slot.is_scalar() { move_code(slot) } else { Code::Splat };
@@ -236,7 +290,7 @@ impl Builder {
         state.committed = state.tables.code.len();
         drop(state);
         if changes_lanes {
-            self.effect(Code::Activate, &self.slots(active, true));
+            self.effect(Code::Activate, &self.slots(active, Uniform));
         }
     }
 
@@ -244,7 +298,6 @@ impl Builder {
     pub fn end_instruction(&self) {
         self.commit();
         self.words.borrow_mut().clear();
-        self.poison.set(Word::ZERO);
         for (_, used) in &mut self.state.borrow_mut().temporaries {
             *used = 0;
         }

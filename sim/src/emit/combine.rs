@@ -1,7 +1,7 @@
 //! Builds one operation where an instruction asks for a common chain of them. What that leaves unused is dropped later.
 
 use super::builder::{Builder, Word};
-use crate::micro::{Code, Op, Purpose, Slot};
+use crate::micro::{Code, Op, Purpose, Slot, Uniformity::Varying};
 use crate::primitive::{Format, IntOp, PackedFloat, PackedInt};
 
 impl Builder {
@@ -16,15 +16,15 @@ impl Builder {
     /// A select whose condition is each lane's bit of a mask. For DPP, that is the mask of the lanes with a source.
     pub(super) fn select_by_mask(&self, condition: Word, set: Word, clear: Word) -> Option<Word> {
         let [low, high, ..] = self.producer(condition).filter(|op| op.code == Code::MaskToLanes)?.src;
-        let [set_slot, clear] = self.slots([set, clear], false);
+        let [set_slot, clear] = self.slots([set, clear], Varying);
         let Some(Op { code: Code::ShuffleMask(id), .. }) =
             self.producer(Word::Slot(low)).filter(|op| op.dst[1] == high)
         else {
-            return Some(self.compute_word(Code::SelectByMask, false, &[low, high, set_slot, clear]));
+            return Some(self.compute_word(Code::SelectByMask, Varying, &[low, high, set_slot, clear]));
         };
         Some(match self.producer(set).filter(|op| op.code == Code::Shuffle(id)) {
-            Some(shuffle) => self.compute_word(Code::ShuffleOr(id), false, &[shuffle.src[0], clear]),
-            None => self.compute_word(Code::SelectBySource(id), false, &[Slot::NONE, Slot::NONE, set_slot, clear]),
+            Some(shuffle) => self.compute_word(Code::ShuffleOr(id), Varying, &[shuffle.src[0], clear]),
+            None => self.compute_word(Code::SelectBySource(id), Varying, &[Slot::NONE, Slot::NONE, set_slot, clear]),
         })
     }
 
@@ -43,6 +43,6 @@ impl Builder {
             }
             _ => [whole, half] == [Slot::NONE; 2],
         };
-        low.src.into_iter().zip(high.src).all(is_high_half).then(|| self.compute_word(code, false, &low.src))
+        low.src.into_iter().zip(high.src).all(is_high_half).then(|| self.compute_word(code, Varying, &low.src))
     }
 }

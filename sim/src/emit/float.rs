@@ -1,10 +1,12 @@
 //! Float arithmetic under the function's mode. The format is the value's width.
 
+use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 use wavecheck_isa::valu::Kind;
 
 use super::builder::{Builder, Word};
 use super::value::Value;
-use crate::micro::{Code, Denormals, Slot};
+use crate::micro::Uniformity::Varying;
+use crate::micro::{Code, Denormals, Slot, Uniformity};
 use crate::primitive::{Eval, FloatOp, Format, IntOp, Opaque, Relation, Test};
 
 impl Builder {
@@ -12,17 +14,17 @@ impl Builder {
     pub fn opaque<'b>(&'b self, eval: Eval, result: Kind, operands: &[(Value<'b>, Kind)]) -> Value<'b> {
         let mut kinds = operands.iter().map(|&(_, kind)| kind).chain([result]);
         if let Some(kind) = kinds.find(|kind| kind.bits() > 64 || kind.is_float() && Format::of_kind(*kind).is_none()) {
-            self.unsupported_width.set(Some(kind.bits()));
+            self.refuse_width(kind.bits());
             return self.constant(result.bits(), 0);
         }
         let sources = std::array::from_fn(|position| operands.get(position).map_or(Kind::Int(32), |&(_, kind)| kind));
         let id = self.add_opaque(Opaque { eval, sources, result });
-        let scalar = !operands.iter().any(|(value, _)| value.varies());
+        let uniformity = Uniformity::varying_if(operands.iter().any(|(value, _)| value.varies()));
         self.compute_value(
             Code::Opaque(id),
-            scalar,
+            uniformity,
             result.bits(),
-            &self.pairs(operands.iter().map(|&(value, _)| value), scalar),
+            &self.pairs(operands.iter().map(|&(value, _)| value), uniformity),
         )
     }
 
@@ -33,17 +35,17 @@ impl Builder {
     }
 
     /// The slots of up to three operands, two for each.
-    pub fn pairs<'b>(&'b self, operands: impl IntoIterator<Item = Value<'b>>, scalar: bool) -> [Slot; 6] {
+    pub fn pairs<'b>(&'b self, operands: impl IntoIterator<Item = Value<'b>>, uniformity: Uniformity) -> [Slot; 6] {
         let mut words = [Word::ZERO; 6];
         for (pair, value) in words.chunks_exact_mut(2).zip(operands) {
             pair.copy_from_slice(&[value.word(0), value.word(1)]);
         }
-        self.slots(words, scalar)
+        self.slots(words, uniformity)
     }
 
     fn format(&self, bits: u32) -> Format {
         Format::of_kind(Kind::Float(bits)).unwrap_or_else(|| {
-            self.unsupported_width.set(Some(bits));
+            self.refuse_width(bits);
             Format::Single
         })
     }
@@ -52,9 +54,12 @@ impl Builder {
         self.constant(bits, self.format(bits).encode(value))
     }
 
-    /// Whether denormal results (or else operands) of this width are kept.
-    pub fn keeps_denormals(&self, bits: u32, results: bool) -> Value<'_> {
-        self.exact(32, [self.mode.get().register]).bit(if bits == 32 { 4 } else { 6 } + u32::from(results))
+    fn keeps_denormal_operands(&self, bits: u32) -> Value<'_> {
+        self.exact(32, [self.mode().register]).bit(if bits == 32 { 4 } else { 6 })
+    }
+
+    pub fn keeps_denormal_results(&self, bits: u32) -> Value<'_> {
+        self.exact(32, [self.mode().register]).bit(if bits == 32 { 5 } else { 7 })
     }
 }
 
@@ -148,19 +153,18 @@ impl<'b> Value<'b> {
         builder.value(self.bits(), [builder.int(IntOp::Select, normal, self.raw(0), Word::ZERO), high])
     }
 
-    fn flush_by_mode(self, result: bool) -> Self {
-        let keeps = self.builder.keeps_denormals(self.bits(), result);
+    fn flush_unless(self, keeps: Self) -> Self {
         if keeps.as_constant() == Some(1) { self } else { keeps.select(self, self.flush()) }
     }
 
     /// The value as an arithmetic instruction reads it.
     pub fn operand(self) -> Self {
-        self.flush_by_mode(false)
+        self.flush_unless(self.builder.keeps_denormal_operands(self.bits()))
     }
 
     /// The value as an arithmetic instruction writes it.
     pub fn result(self) -> Self {
-        self.flush_by_mode(true)
+        self.flush_unless(self.builder.keeps_denormal_results(self.bits()))
     }
 
     /// A primitive in this value's format, with denormals kept.
@@ -170,9 +174,9 @@ impl<'b> Value<'b> {
 
     fn primitive_with(self, op: FloatOp, rest: &[Self], denormals: Denormals) -> Self {
         let operands = std::iter::once(self).chain(rest.iter().map(|value| value.zext(self.bits())));
-        let slots = self.builder.pairs(operands.map(Self::unmasked), false);
+        let slots = self.builder.pairs(operands.map(Self::unmasked), Varying);
         let bits = op.kinds(self.format()).1.bits();
-        self.builder.compute_value(Code::Float(op, self.format(), denormals), false, bits, &slots)
+        self.builder.compute_value(Code::Float(op, self.format(), denormals), Varying, bits, &slots)
     }
 
     /// A half with whatever is above it, which float primitives ignore.
@@ -190,8 +194,9 @@ impl<'b> Value<'b> {
 
     /// A primitive that treats denormals as the mode says.
     pub fn arithmetic<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
-        let keeps = [false, true].map(|results| self.builder.keeps_denormals(self.bits(), results).as_constant());
-        match keeps {
+        let keeps =
+            [self.builder.keeps_denormal_operands(self.bits()), self.builder.keeps_denormal_results(self.bits())];
+        match keeps.map(Self::as_constant) {
             [Some(0), Some(0)] => self.flushing(op, rest),
             _ => self.operand().primitive(op, &rest.map(Self::operand)).result(),
         }
@@ -219,10 +224,10 @@ impl<'b> Value<'b> {
 
     /// Multiplies by two to the power of a signed integer.
     pub fn ldexp(self, power: Self) -> Self {
-        let power = if power.bits() > 32 { power.saturate(32, true) } else { power.sext(32) };
-        let slots = self.builder.pairs([self.operand().unmasked(), power], false);
+        let power = if power.bits() > 32 { power.saturate(32, Signed) } else { power.sext(32) };
+        let slots = self.builder.pairs([self.operand().unmasked(), power], Varying);
         let code = Code::Float(FloatOp::Ldexp, self.format(), Denormals::Kept);
-        self.builder.compute_value(code, false, self.bits(), &slots).result()
+        self.builder.compute_value(code, Varying, self.bits(), &slots).result()
     }
 
     pub fn sqrt(self) -> Self {
@@ -274,7 +279,7 @@ impl<'b> Value<'b> {
     /// Limits the value to [0, 1], as the clamp modifier does.
     pub fn clamp(self) -> Self {
         let limited = self.primitive(FloatOp::Clamp, &[]);
-        if self.builder.mode.get().dx10_clamp { limited } else { self.is_nan().select(self, limited) }
+        if self.builder.mode().dx10_clamp { limited } else { self.is_nan().select(self, limited) }
     }
 
     /// To another format, with denormals kept.
@@ -285,7 +290,7 @@ impl<'b> Value<'b> {
     fn convert_by(self, op: FloatOp, bits: u32) -> Self {
         let builder = self.builder;
         let code = Code::Float(op, builder.format(bits), Denormals::Kept);
-        builder.compute_value(code, false, bits, &builder.pairs([self.unmasked()], false))
+        builder.compute_value(code, Varying, bits, &builder.pairs([self.unmasked()], Varying))
     }
 
     pub fn convert(self, bits: u32) -> Self {
@@ -293,12 +298,12 @@ impl<'b> Value<'b> {
     }
 
     /// The float nearest this integer.
-    pub fn to_float(self, bits: u32, signed: bool) -> Self {
+    pub fn to_float(self, bits: u32, sign: Sign) -> Self {
         if self.bits() <= 32 {
-            return self.extend(32, signed).convert_by(FloatOp::FromInt { signed }, bits);
+            return self.extend(32, sign).convert_by(FloatOp::FromInt { signed: sign == Signed }, bits);
         }
-        if signed {
-            return self.abs().to_float(bits, false).copysign(self);
+        if sign == Signed {
+            return self.abs().to_float(bits, Unsigned).copysign(self);
         }
         let eval = match bits {
             // An integer that an f64 rounds is far beyond the largest half.
@@ -310,20 +315,20 @@ impl<'b> Value<'b> {
     }
 
     /// Truncates to an integer. It saturates, and gives 0 for a NaN.
-    pub fn to_int(self, bits: u32, signed: bool) -> Self {
+    pub fn to_int(self, bits: u32, sign: Sign) -> Self {
         let host = if bits <= 32 {
-            self.primitive(FloatOp::ToInt { signed }, &[])
+            self.primitive(FloatOp::ToInt { signed: sign == Signed }, &[])
         } else {
-            let eval = match signed {
-                true => Eval::Bits(|[a, ..]| f64::from_bits(a) as i64 as u64),
-                false => Eval::Bits(|[a, ..]| f64::from_bits(a) as u64),
+            let eval = match sign {
+                Signed => Eval::Bits(|[a, ..]| f64::from_bits(a) as i64 as u64),
+                Unsigned => Eval::Bits(|[a, ..]| f64::from_bits(a) as u64),
             };
             self.builder.opaque(eval, Kind::Int(bits.max(64)), &[self.reformat(64).as_float()])
         };
-        match signed {
+        match sign {
             _ if bits == host.bits() => host,
-            true => host.saturate(bits, true),
-            false => host.min(self.builder.signed(bits, -1).zext(host.bits()), false).zext(bits),
+            Signed => host.saturate(bits, Signed),
+            Unsigned => host.min(self.builder.signed(bits, -1).zext(host.bits()), Unsigned).zext(bits),
         }
     }
 
@@ -342,7 +347,7 @@ impl<'b> Value<'b> {
     /// Where `error` is not finite, any result will do.
     pub fn within(self, ulps: u32, error: Self) -> Self {
         let builder = self.builder;
-        let operands = builder.pairs([self, builder.constant(32, ulps.into()), error.reformat(64)], false);
-        builder.compute_value(Code::Approximate(self.format()), false, self.bits(), &operands)
+        let operands = builder.pairs([self, builder.constant(32, ulps.into()), error.reformat(64)], Varying);
+        builder.compute_value(Code::Approximate(self.format()), Varying, self.bits(), &operands)
     }
 }

@@ -9,8 +9,10 @@ mod builder;
 mod combine;
 mod cross_lane;
 mod float;
+mod mask;
 mod optimize;
 mod value;
 
 pub(crate) use builder::{Builder, FloatMode, Word};
+pub(crate) use mask::{KeptMask, Mask};
 pub(crate) use value::Value;

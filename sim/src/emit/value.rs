@@ -1,10 +1,11 @@
 //! Values of any width, and the operations that only move their bits.
 
 use smallvec::SmallVec;
+use wavecheck_isa::opcode::Sign;
 
 use super::builder::{Builder, Word};
 use crate::machine::fault::Fault;
-use crate::micro::{Code, Slot};
+use crate::micro::{Code, Slot, Uniformity};
 use crate::primitive::IntOp;
 
 pub(super) type Words = SmallVec<[Word; 4]>;
@@ -21,11 +22,11 @@ pub(crate) struct Value<'b> {
 
 impl Builder {
     /// Like [`Self::compute`], for a result of up to 64 bits.
-    pub fn compute_value(&self, code: Code, scalar: bool, bits: u32, sources: &[Slot]) -> Value<'_> {
+    pub fn compute_value(&self, code: Code, uniformity: Uniformity, bits: u32, sources: &[Slot]) -> Value<'_> {
         if bits > 32 {
-            self.exact(bits, self.compute::<2>(code, scalar, sources).map(Word::Slot))
+            self.exact(bits, self.compute::<2>(code, uniformity, sources).map(Word::Slot))
         } else {
-            self.exact(bits, self.compute::<1>(code, scalar, sources).map(Word::Slot))
+            self.exact(bits, self.compute::<1>(code, uniformity, sources).map(Word::Slot))
         }
     }
 
@@ -64,9 +65,9 @@ impl Builder {
         self.constant(64, value as u64).sext(bits)
     }
 
-    /// Undefined bits, the same in every lane unless `varying`.
-    pub fn junk(&self, bits: u32, varying: bool) -> Value<'_> {
-        self.value(bits, (0..bits.div_ceil(32)).map(|_| self.compute_word(Code::Junk, !varying, &[])))
+    /// Undefined bits.
+    pub fn junk(&self, bits: u32, uniformity: Uniformity) -> Value<'_> {
+        self.value(bits, (0..bits.div_ceil(32)).map(|_| self.compute_word(Code::Junk, uniformity, &[])))
     }
 
     /// Joins values, the first in the lowest bits.
@@ -130,6 +131,10 @@ impl<'b> Value<'b> {
         self.raw_words().any(Word::varies)
     }
 
+    pub fn uniformity(self) -> Uniformity {
+        Uniformity::varying_if(self.varies())
+    }
+
     pub fn as_constant(self) -> Option<u64> {
         let known = |index| if let Word::Const(word) = self.word(index) { Some(u64::from(word)) } else { None };
         let all_known = self.raw_words().all(|word| matches!(word, Word::Const(_)));
@@ -158,7 +163,7 @@ impl<'b> Value<'b> {
     /// `bits` bits from `offset` on. Any that lie beyond the value are undefined.
     pub fn slice(self, offset: u32, bits: u32) -> Self {
         if offset >= self.bits {
-            return self.builder.junk(bits, self.varies());
+            return self.builder.junk(bits, self.uniformity());
         }
         if bits > self.bits - offset {
             return self.slice(offset, self.bits - offset).anyext(bits);
@@ -226,20 +231,23 @@ impl<'b> Value<'b> {
         if bits <= self.bits {
             return self.slice(0, bits);
         }
-        let (builder, scalar) = (self.builder, !self.varies());
+        let (builder, uniformity) = (self.builder, self.uniformity());
         let word = |index: u32| match self.bits.saturating_sub(32 * index) {
-            0 => builder.compute_word(Code::Junk, scalar, &[]),
+            0 => builder.compute_word(Code::Junk, uniformity, &[]),
             32.. => self.raw(index as usize),
             kept => {
-                let sources = builder.slots([self.raw(index as usize), Word::Const((1 << kept) - 1)], scalar);
-                builder.compute_word(Code::Junk, scalar, &sources)
+                let sources = builder.slots([self.raw(index as usize), Word::Const((1 << kept) - 1)], uniformity);
+                builder.compute_word(Code::Junk, uniformity, &sources)
             }
         };
         builder.value(bits, (0..bits.div_ceil(32)).map(word))
     }
 
-    pub fn extend(self, bits: u32, signed: bool) -> Self {
-        if signed { self.sext(bits) } else { self.zext(bits) }
+    pub fn extend(self, bits: u32, sign: Sign) -> Self {
+        match sign {
+            Sign::Signed => self.sext(bits),
+            Sign::Unsigned => self.zext(bits),
+        }
     }
 
     /// `if_true` where this one-bit value is set, and `if_false` elsewhere.
@@ -258,11 +266,14 @@ impl<'b> Value<'b> {
         self.builder.value(self.bits, (0..self.dwords()).map(pick))
     }
 
-    /// Poison where `condition` holds. Its bits change too, so that a second version that makes it is caught.
-    pub fn poison_if(self, condition: Self) -> Self {
-        let builder = self.builder;
-        builder.poison.set(builder.binary(IntOp::Or, builder.poison.get(), condition.word(0)));
-        self.undefine(condition.sext(self.bits), 0x5bd1_e995)
+    /// Undefined where `condition` holds. Its bits change too, so that a second version that does this is caught.
+    pub fn spoiled_if(self, condition: Self) -> Self {
+        self.spoil(condition.sext(self.bits))
+    }
+
+    /// Likewise, for the bits set in `mask`.
+    pub fn spoil(self, mask: Self) -> Self {
+        self.undefine(mask, 0x5bd1_e995)
     }
 
     /// Undefined where `condition` holds, but with the same bits: any value would do, and this is one.

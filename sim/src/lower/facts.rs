@@ -1,9 +1,12 @@
 //! What must be known about a whole function before its first instruction is lowered.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavecheck_isa::analysis::{DefUse, Located, Place, sites};
+use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, Register, VReg};
+use wavecheck_isa::opcode::{Control, CrossLane, Ending, GenericInt, Operation, Pseudo, ScalarOp, Widening};
+use wavecheck_isa::valu::Field;
 
-use super::widen::Widening;
 use crate::abi::driver_load;
 
 /// One incoming value of a PHI.
@@ -16,59 +19,60 @@ pub(super) struct PhiEdge<'a> {
 }
 
 pub(super) struct Facts<'a> {
-    /// The instructions that define each register, with their positions.
-    definitions: FxHashMap<VReg, Vec<(usize, &'a Instruction)>>,
+    def_use: DefUse<'a>,
     /// By the block that they leave.
     pub phi_edges: FxHashMap<BlockId, Vec<PhiEdge<'a>>>,
-    pub phi_positions: FxHashMap<VReg, usize>,
     /// The masks and conditions of the control-flow intrinsics, which are typed like data but belong to the wave.
     pub wave_wide: FxHashSet<VReg>,
+    /// The instructions that run on more lanes than EXEC, by position.
     pub widened: FxHashMap<usize, Widening>,
     /// Whether `si-wqm` has yet to turn on helper lanes, which it may do for any part of the function.
     pub has_helpers: bool,
+    pub kills_lanes: bool,
     /// Where EXEC is saved on entering whole-wave mode. It is empty until that mode has been made explicit.
     pub saved_execs: Vec<Register>,
     /// The load of the scratch descriptor, if this is an entry function.
     pub driver_load: Option<&'a Instruction>,
 }
 
+/// An instruction whose opcode has a row.
+type Known<'a> = (Operation, &'a Instruction);
+
 impl<'a> Facts<'a> {
     pub fn new(function: &'a Function) -> Self {
         let mut facts = Self {
-            definitions: FxHashMap::default(),
+            def_use: DefUse::new(function),
             phi_edges: FxHashMap::default(),
-            phi_positions: FxHashMap::default(),
             wave_wide: FxHashSet::default(),
             widened: FxHashMap::default(),
             has_helpers: false,
+            kills_lanes: false,
             saved_execs: Vec::new(),
             driver_load: driver_load(function),
         };
-        let located = function
-            .blocks
-            .iter()
-            .flat_map(|block| block.instructions.iter().map(|instruction| (block.id, instruction)));
-        for (position, (block, instruction)) in located.enumerate() {
-            for result in instruction.defs.iter().filter_map(RegOperand::as_virtual) {
-                facts.definitions.entry(result).or_default().push((position, instruction));
-                if instruction.is_phi() {
-                    facts.add_phi(block, result, instruction, position);
+        let mut known = Vec::new();
+        for (site, instruction) in sites(function) {
+            let Some(operation) = instruction.operation() else { continue };
+            known.push((operation, instruction));
+            match operation {
+                Operation::Control(Control::Phi) => {
+                    facts.add_phi(function.blocks[site.block].id, instruction, site.position);
                 }
-            }
-            if instruction.opcode == "ENTER_STRICT_WWM"
-                || instruction.opcode == "S_OR_SAVEEXEC_B64" && instruction.operands == [Operand::Immediate(-1)]
-            {
-                facts.saved_execs.extend(instruction.defs.iter().map(|saved| saved.register));
+                Operation::Ending(Ending::Kill | Ending::KillUnlessCompare) => facts.kills_lanes = true,
+                _ if enters_whole_wave(operation, instruction) => {
+                    facts.saved_execs.extend(instruction.defs.iter().map(|saved| saved.register));
+                }
+                _ => {}
             }
         }
-        facts.find_wave_wide(function);
-        facts.find_wave_conditions(function);
-        facts.find_widened(function);
+        facts.find_wave_wide(&known);
+        facts.find_wave_conditions(&known);
+        facts.find_widened(&known);
         facts
     }
 
-    fn add_phi(&mut self, to: BlockId, result: VReg, phi: &'a Instruction, position: usize) {
-        self.phi_positions.insert(result, position);
+    fn add_phi(&mut self, to: BlockId, phi: &'a Instruction, position: usize) {
+        let Some(result) = phi.defs.first().and_then(RegOperand::as_virtual) else { return };
         for pair in phi.operands.chunks(2) {
             if let [Operand::Register(source), Operand::Block(from)] = pair {
                 self.phi_edges.entry(*from).or_default().push(PhiEdge { to, result, source, position });
@@ -78,107 +82,82 @@ impl<'a> Facts<'a> {
 
     /// The instruction that defines a register, if there is just one.
     pub fn definition(&self, register: VReg) -> Option<&'a Instruction> {
-        match self.definitions.get(&register)?[..] {
-            [(_, only)] => Some(only),
-            _ => None,
-        }
+        self.def_use.definition(register).map(|(_, instruction)| instruction)
     }
 
-    fn definitions_of(&self, register: VReg) -> impl Iterator<Item = (usize, &'a Instruction)> + use<'a, '_> {
-        self.definitions.get(&register).into_iter().flatten().copied()
+    fn definitions(&self, register: VReg) -> Vec<Located<'a>> {
+        self.def_use.writers(Place::Virtual(register)).to_vec()
     }
 
     /// A mask is consumed as one, so following copies and PHIs back from there finds all that hold it.
-    fn find_wave_wide(&mut self, function: &'a Function) {
-        let consumed = function.instructions().filter_map(|instruction| {
-            let position = match instruction.intrinsic().unwrap_or(&instruction.opcode) {
-                "SI_END_CF" | "SI_LOOP" | "SI_ELSE" => 0,
-                "SI_IF_BREAK" => 1,
-                name if name.starts_with("amdgcn.if.break") => 2,
-                name if ["amdgcn.end.cf", "amdgcn.loop", "amdgcn.else"].iter().any(|stem| name.starts_with(stem)) => 1,
-                _ => return None,
-            };
-            instruction.operands.get(position)?.as_register()?.as_virtual()
-        });
-        let mut pending: Vec<_> = consumed.collect();
+    fn find_wave_wide(&mut self, known: &[Known<'a>]) {
+        let control = known.iter().filter(|(operation, _)| matches!(operation, Operation::Control(_)));
+        let mut pending: Vec<_> = control.filter_map(|(_, one)| virtual_operand(one, Field::Mask)).collect();
         while let Some(register) = pending.pop() {
             if self.wave_wide.insert(register) {
-                let copies = self.definitions_of(register).map(|(_, definition)| definition);
-                let copies = copies.filter(|definition| definition.is_phi() || definition.opcode == "COPY");
-                pending.extend(copies.flat_map(Instruction::uses).filter_map(RegOperand::as_virtual));
+                let definitions = self.definitions(register).into_iter().map(|(_, definition)| definition);
+                let copies = definitions.filter(|definition| definition.is_phi() || definition.does(Pseudo::Copy));
+                pending.extend(copies.flat_map(virtual_uses));
             }
         }
     }
 
     /// What a control-flow intrinsic tells its branch, perhaps negated, holds even when no lane is left.
-    fn find_wave_conditions(&mut self, function: &'a Function) {
-        let first_use = |instruction: &Instruction| instruction.uses().next()?.as_virtual();
-        for condition in function.instructions().filter(|branch| branch.opcode == "G_BRCOND").filter_map(first_use) {
-            let negated = self.definition(condition).filter(|definition| definition.opcode == "G_XOR");
-            let source = negated.and_then(first_use).unwrap_or(condition);
-            let intrinsic = self.definition(source).and_then(Instruction::intrinsic).unwrap_or_default();
-            if ["amdgcn.if", "amdgcn.else", "amdgcn.loop"].iter().any(|stem| intrinsic.starts_with(stem)) {
+    fn find_wave_conditions(&mut self, known: &[Known<'a>]) {
+        let branches = known.iter().filter(|(operation, _)| *operation == Control::GenericBranch.into());
+        for condition in branches.filter_map(|(_, branch)| virtual_operand(branch, Field::Condition)) {
+            let negation = self.definition(condition).filter(|definition| definition.does(GenericInt::G_XOR));
+            let source = negation.and_then(|xor| virtual_operand(xor, Field::Source(0))).unwrap_or(condition);
+            if let Some(Operation::Control(Control::GenericIf | Control::GenericElse | Control::GenericLoop)) =
+                self.definition(source).and_then(Instruction::operation)
+            {
                 self.wave_wide.extend([condition, source]);
             }
         }
     }
 
     /// Before `si-wqm`, nothing marks such code but the pseudo that consumes it.
-    fn find_widened(&mut self, function: &'a Function) {
+    fn find_widened(&mut self, known: &[Known<'a>]) {
         let mut pending = Vec::new();
-        for instruction in function.instructions() {
-            let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
-            let is = |stem: &str| {
-                name.strip_prefix(stem).is_some_and(|rest| {
-                    rest.is_empty()
-                        || rest.starts_with('.') && !rest.starts_with(".vote") && !rest.starts_with(".demote")
-                })
-            };
-            let widening = if is("STRICT_WWM") || is("amdgcn.strict.wwm") || is("amdgcn.wwm") {
-                Widening::WholeWave
-            } else if is("STRICT_WQM") || is("amdgcn.strict.wqm") {
-                Widening::WholeQuads
-            } else if is("WQM") || is("amdgcn.wqm") {
-                self.has_helpers = true;
-                Widening::Helpers
-            } else if let Some(inactive) = inactive_value(instruction).filter(|_| self.saved_execs.is_empty()) {
-                pending.extend(
-                    inactive
-                        .as_register()
-                        .and_then(RegOperand::as_virtual)
-                        .map(|register| (register, Widening::WholeWave)),
-                );
-                continue;
-            } else {
-                continue;
-            };
-            pending.extend(instruction.uses().filter_map(RegOperand::as_virtual).map(|register| (register, widening)));
+        for &(operation, instruction) in known {
+            match operation {
+                Operation::Pseudo(Pseudo::WideningCopy(widening)) => {
+                    self.has_helpers |= widening == Widening::Helpers;
+                    pending.extend(virtual_uses(instruction).map(|register| (register, widening)));
+                }
+                Operation::CrossLane(CrossLane::SetInactive) if self.saved_execs.is_empty() => {
+                    let inactive = virtual_operand(instruction, Field::Inactive);
+                    pending.extend(inactive.map(|register| (register, Widening::WholeWave)));
+                }
+                _ => {}
+            }
         }
         while let Some((register, widening)) = pending.pop() {
-            for (position, definition) in self.definitions_of(register).collect::<Vec<_>>() {
-                let stops = inactive_value(definition).is_some()
+            for (site, definition) in self.definitions(register) {
+                let stops = definition.does(CrossLane::SetInactive)
                     || definition.is_terminator()
                     || self.wave_wide.contains(&register);
-                if !stops && self.widened.get(&position).is_none_or(|&known| known < widening) {
-                    self.widened.insert(position, widening);
-                    pending.extend(
-                        definition.uses().filter_map(RegOperand::as_virtual).map(|register| (register, widening)),
-                    );
+                if !stops && self.widened.get(&site.position).is_none_or(|&known| known < widening) {
+                    self.widened.insert(site.position, widening);
+                    pending.extend(virtual_uses(definition).map(|register| (register, widening)));
                 }
             }
         }
     }
 }
 
-/// The operand that a set-inactive instruction gives to inactive lanes.
-fn inactive_value(instruction: &Instruction) -> Option<&Operand> {
-    let name = instruction.intrinsic().unwrap_or(&instruction.opcode);
-    match &instruction.operands[..] {
-        [_, _, _, inactive, _] | [.., inactive]
-            if name.starts_with("V_SET_INACTIVE") || name.starts_with("amdgcn.set.inactive") =>
-        {
-            Some(inactive)
-        }
-        _ => None,
+fn enters_whole_wave(operation: Operation, instruction: &Instruction) -> bool {
+    match operation {
+        Operation::Control(Control::Enter(widening)) => widening == Widening::WholeWave,
+        Operation::Scalar(ScalarOp::S_OR_SAVEEXEC_B64) => instruction.operands == [Operand::Immediate(-1)],
+        _ => false,
     }
+}
+
+fn virtual_operand(instruction: &Instruction, field: Field) -> Option<VReg> {
+    Decoded::new(instruction, None).ok()?.register(field)?.as_virtual()
+}
+
+fn virtual_uses(instruction: &Instruction) -> impl Iterator<Item = VReg> {
+    instruction.uses().filter_map(RegOperand::as_virtual)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use wavecheck_isa::opcode::Axis;
 
 use super::lanes::{LANES, LaneMask, Lanes, all_if};
 use super::launch::Launch;
@@ -15,9 +16,15 @@ pub(crate) enum Preset {
     Exec {
         high: bool,
     },
-    WorkgroupId(usize),
+    WorkgroupId(Axis),
     /// The ids along each axis that is present, shifted left by so much.
     WorkitemIds([Option<u8>; 3]),
+}
+
+impl Preset {
+    pub fn workitem_id(axis: Axis) -> Self {
+        Self::WorkitemIds(Axis::ALL.map(|other| (other == axis).then_some(0)))
+    }
 }
 
 /// A launch, laid out in memory.
@@ -95,7 +102,7 @@ impl Start<'_> {
         match preset {
             Preset::Constant(value) => value,
             Preset::Exec { high } => self.exec.halves()[usize::from(high)],
-            Preset::WorkgroupId(axis) => self.launch.workgroup_id[axis],
+            Preset::WorkgroupId(axis) => self.launch.workgroup_id[axis as usize],
             Preset::WorkitemIds(shifts) => {
                 let ids = self.launch.workitem_id(lane as u32).into_iter().zip(shifts);
                 ids.fold(0, |packed, (id, shift)| packed | shift.map_or(0, |shift| id << shift))

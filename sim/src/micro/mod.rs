@@ -6,4 +6,4 @@ mod op;
 
 pub use executable::EventKind;
 pub(crate) use executable::{Coverage, Entry, Executable, InSegment, Observation, ObservedOperand, Purpose, Tables};
-pub(crate) use op::{Access, Claims, Code, Denormals, Label, Op, Slot};
+pub(crate) use op::{Access, Claims, Code, Denormals, Label, Op, Slot, Uniformity};

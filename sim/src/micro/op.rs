@@ -3,6 +3,19 @@
 use crate::machine::fault::Fault;
 use crate::primitive::{BufferAccess, FloatOp, Format, Fusion, IntOp, PackedFloat, PackedInt};
 
+/// Whether something has one value for the whole wave, or one for each lane. Each has a file of slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Uniformity {
+    Varying,
+    Uniform,
+}
+
+impl Uniformity {
+    pub fn varying_if(varies: bool) -> Self {
+        if varies { Self::Varying } else { Self::Uniform }
+    }
+}
+
 /// A dword of the wave's state: one for the whole wave if scalar, else one for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Slot(u32);
@@ -12,8 +25,12 @@ impl Slot {
     /// Stands for a missing operand. Slot 0 of both files holds zero, so it can be read as either.
     pub const NONE: Self = Self(0);
 
-    pub fn new(index: usize, scalar: bool) -> Self {
-        Self(index as u32 | if scalar { Self::SCALAR } else { 0 })
+    pub fn new(index: usize, uniformity: Uniformity) -> Self {
+        Self(index as u32 | if uniformity == Uniformity::Uniform { Self::SCALAR } else { 0 })
+    }
+
+    pub fn uniformity(self) -> Uniformity {
+        Uniformity::varying_if(!self.is_scalar())
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Buffer addressing and range checks.
 
-use wavecheck_isa::Generation;
+use wavecheck_isa::BufferRules;
 
 use crate::machine::layout::{DISPUTED, NOWHERE};
 
@@ -15,7 +15,7 @@ pub(crate) enum BufferMode {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BufferAccess {
-    pub generation: Generation,
+    pub rules: BufferRules,
     pub mode: BufferMode,
     /// The access converts by a format.
     pub formatted: bool,
@@ -37,12 +37,17 @@ impl BufferAccess {
         }
 
         let (swizzled, add_lane) = (base_high >> 31 != 0, control >> 23 & 1 != 0);
-        let long_stride = add_lane && !self.formatted && self.generation >= Generation::Gfx8;
+        let (has_long_strides, has_element_sizes) = match self.rules {
+            BufferRules::Gfx6 => (false, true),
+            BufferRules::Gfx8 => (true, true),
+            BufferRules::Gfx9 => (true, false),
+        };
+        let long_stride = add_lane && !self.formatted && has_long_strides;
         let stride = (base_high >> 16 & 0x3fff) | if long_stride { (control >> 15 & 15) << 14 } else { 0 };
         let index = index.wrapping_add(if add_lane { lane } else { 0 });
         let position = if swizzled {
             let lanes_log = 3 + (control >> 21 & 3);
-            let element_log = if self.generation >= Generation::Gfx9 { 2 } else { 1 + (control >> 19 & 3) };
+            let element_log = if has_element_sizes { 1 + (control >> 19 & 3) } else { 2 };
             let within = offset & ((1 << element_log) - 1);
             let row = u64::from(index >> lanes_log) * u64::from(stride) + u64::from(offset - within);
             (row << lanes_log) + u64::from(((index & ((1 << lanes_log) - 1)) << element_log) + within)
@@ -58,14 +63,14 @@ impl BufferAccess {
             let past_stride = |at: u64| past_records || strided && at >= stride.into();
             (past_stride(offset.into()), past_stride(u64::from(offset) + reach))
         };
-        let (surely_out, maybe_out) = match self.generation {
-            Generation::Gfx6 | Generation::Gfx7 if stride == 0 => in_bytes(position),
-            Generation::Gfx6 | Generation::Gfx7 => in_records(indexed || add_lane),
-            Generation::Gfx8 if stride == 0 || !swizzled => in_bytes(position),
-            Generation::Gfx8 => in_records(true),
-            _ if add_lane && !indexed => (false, false),
-            _ if indexed && stride != 0 => in_records(false),
-            _ => in_bytes(offset.into()),
+        let (surely_out, maybe_out) = match self.rules {
+            BufferRules::Gfx6 if stride == 0 => in_bytes(position),
+            BufferRules::Gfx6 => in_records(indexed || add_lane),
+            BufferRules::Gfx8 if stride == 0 || !swizzled => in_bytes(position),
+            BufferRules::Gfx8 => in_records(true),
+            BufferRules::Gfx9 if add_lane && !indexed => (false, false),
+            BufferRules::Gfx9 if indexed && stride != 0 => in_records(false),
+            BufferRules::Gfx9 => in_bytes(offset.into()),
         };
         match (surely_out, maybe_out) {
             (true, _) => u64::from(NOWHERE) << 32,

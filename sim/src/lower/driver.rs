@@ -1,0 +1,279 @@
+//! The walk over a function, and into the functions that it calls.
+
+use std::borrow::Cow;
+
+use wavecheck_isa::PhysReg;
+use wavecheck_isa::analysis::Graph;
+use wavecheck_isa::decode::{DecodeError, Decoded};
+use wavecheck_isa::mir::{Block, Function, Instruction, Operand, RegFlags, RegOperand};
+use wavecheck_isa::opcode::{Operation, Properties, Pseudo};
+
+use super::flow::Flow;
+use super::handler::{self, output};
+use super::recorder::Recorder;
+use super::refusal::{Lowered, Obstacle, Refusal, unmodelled};
+use super::registers::{Discoveries, Locals, Registers};
+use super::scope::{Instrumentation, Scope};
+use super::widen::{doubt_helpers, widened};
+use crate::abi::Environment;
+use crate::emit::{Builder, FloatMode, Word};
+use crate::machine::assumption::Assumption;
+use crate::machine::fault::Fault;
+use crate::machine::lanes::LaneMask;
+use crate::machine::layout::PROGRAM_COUNTER;
+use crate::micro::{Code, Executable, Uniformity};
+
+/// More micro-operations than this, 256 MiB of them, are refused.
+const MOST_OPERATIONS: usize = 1 << 22;
+/// Likewise for vector slots, which take 512 bytes each.
+const MOST_VECTORS: usize = 1 << 20;
+/// Calls deeper than this are taken to be recursion.
+const MOST_DEPTH: u32 = 16;
+
+/// Also gives the disputed facts that instructions rely on, each with the instruction's position.
+pub(crate) fn lower(
+    function: &Function,
+    environment: &Environment<'_>,
+    instrumentation: Instrumentation,
+) -> Result<(Executable, Vec<(usize, Assumption)>), Refusal> {
+    if function.blocks.is_empty() {
+        return Err(Obstacle::Malformed("a function without a body").into());
+    }
+    let mut known = Discoveries::default();
+    loop {
+        let b = Builder::new(environment.context.target, float_mode(function));
+        let scope = Scope::new(&b, environment, instrumentation, function);
+        let (mut flow, mut recorder) = (Flow::new(&scope), Recorder::default());
+        let mut regs = Registers::new(scope, known.clone());
+        prologue(&mut regs, &mut flow);
+        body(&mut regs, &mut flow, &mut recorder)?;
+        let found = regs.discoveries(&known);
+        if found != known {
+            known = found;
+            continue;
+        }
+        let frame_objects = environment.frame.objects(function, environment.frame_base());
+        let executable = Executable {
+            tables: b.finish(),
+            observations: recorder.observations.into(),
+            entries: regs.into_entries(),
+            segments: recorder.segments,
+            segment_count: recorder.segment_count,
+            frame_objects: frame_objects.filter(|_| !environment.has_calls),
+            is_audited: instrumentation == Instrumentation::Audit,
+        };
+        return Ok((executable, b.assumptions()));
+    }
+}
+
+fn float_mode(function: &Function) -> FloatMode {
+    let flag = |key| function.machine_info().get("mode").and_then(|mode| mode.flag(key)).unwrap_or(true);
+    let keys = [
+        "fp32-input-denormals",
+        "fp32-output-denormals",
+        "fp64-fp16-input-denormals",
+        "fp64-fp16-output-denormals",
+        "dx10-clamp",
+        "ieee",
+    ];
+    let register = keys.into_iter().zip(4..).map(|(key, bit)| u32::from(flag(key)) << bit).sum();
+    FloatMode { register: Word::Const(register), ieee: flag("ieee"), dx10_clamp: flag("dx10-clamp") }
+}
+
+fn prologue(regs: &mut Registers<'_>, flow: &mut Flow<'_>) {
+    let (b, scope) = (regs.b, regs.scope().clone());
+    b.activate(regs.exec());
+    let callees = scope.environment.context.callees.iter().filter(|_| scope.environment.has_calls);
+    let mut reachable = std::iter::once(scope.function).chain(callees).flat_map(Function::instructions);
+    if reachable.any(|instruction| instruction.does(Pseudo::WriteHardwareRegister)) {
+        b.make_mode_variable();
+    }
+    flow.killed = scope.facts.kills_lanes.then(|| b.keep(b.lanes(LaneMask::NONE)));
+    reserve_frame(regs);
+}
+
+/// Until `prologepilog` nothing moves the stack pointer past the frame, yet a callee's frame starts there.
+fn reserve_frame(regs: &mut Registers<'_>) {
+    let scope = regs.scope().clone();
+    let pointer = scope.environment.stack_pointer;
+    let moves_pointer = |one: &Instruction| one.defs.iter().any(|result| result.as_physical() == Some(pointer));
+    if scope.environment.has_calls
+        && scope.function.instructions().any(|call| call.is_call() && !call.is_tail_call())
+        && !scope.function.instructions().any(moves_pointer)
+    {
+        let moved =
+            regs.read_physical(pointer) + (i64::from(scope.frame().size) << scope.environment.stack_scale_log());
+        regs.write_physical(pointer, moved);
+    }
+    regs.b.end_instruction();
+}
+
+fn body<'a>(regs: &mut Registers<'a>, flow: &mut Flow<'a>, recorder: &mut Recorder) -> Result<(), Refusal> {
+    let scope = regs.scope().clone();
+    let (blocks, is_called_in_loop) = (&scope.function.blocks, regs.cells.is_in_loop);
+    let in_loops = Graph::new(scope.function).may_go_back();
+    // A callee's instructions are put down to the call.
+    let set_origin = |position| scope.is_outermost().then(|| scope.b.set_origin(position));
+    let mut position = 0;
+    for (index, block) in blocks.iter().enumerate() {
+        regs.cells.is_in_loop = is_called_in_loop || in_loops[index];
+        set_origin(position);
+        flow.enter_block(regs, block, position)?;
+        let first_terminator = position + block.first_terminator();
+        for run in block.instructions.split_inclusive(ends_run) {
+            recorder.count(&scope, run);
+            for one in run {
+                set_origin(position);
+                if position == first_terminator {
+                    flow.pass_lane_phis(regs)?;
+                }
+                instruction(regs, flow, recorder, one, position).map_err(|why| Refusal::at(position, one, why))?;
+                position += 1;
+            }
+        }
+        if position == first_terminator {
+            flow.pass_lane_phis(regs)?;
+        }
+        set_origin(position);
+        fall_through(regs, flow, recorder, block, blocks.get(index + 1))?;
+    }
+    regs.cells.is_in_loop = is_called_in_loop;
+    Ok(())
+}
+
+/// Whether the next instruction may not be reached, or run on other lanes.
+fn ends_run(instruction: &Instruction) -> bool {
+    let is_exec = |register: PhysReg| register.overlaps(PhysReg::EXEC);
+    instruction.properties().intersects(Properties::TERMINATOR | Properties::CALL)
+        || instruction.registers().any(|operand| operand.is_def() && operand.as_physical().is_some_and(is_exec))
+}
+
+/// Goes on to the next block, or ends the function where there is none to go to.
+fn fall_through<'a>(
+    regs: &mut Registers<'a>,
+    flow: &Flow<'a>,
+    recorder: &mut Recorder,
+    block: &Block,
+    next: Option<&Block>,
+) -> Lowered {
+    let follows = |next: &&Block| block.successors.as_ref().is_none_or(|all| all.iter().any(|(id, _)| *id == next.id));
+    match next.filter(follows) {
+        _ if !block.falls_through() => {}
+        Some(next) => flow.pass_wave_phis(regs, next.id)?,
+        None => output::fall_off(regs, flow, recorder)?,
+    }
+    regs.b.end_instruction();
+    Ok(())
+}
+
+fn instruction<'a>(
+    regs: &mut Registers<'a>,
+    flow: &mut Flow<'a>,
+    recorder: &mut Recorder,
+    instruction: &Instruction,
+    position: usize,
+) -> Lowered {
+    let instruction = &*with_implicit_operands_last(instruction);
+    let at = Decoded::new(instruction, regs.scope().environment.context.dialect).map_err(|error| match error {
+        DecodeError::UnknownOpcode => Obstacle::UnknownOpcode,
+        DecodeError::Shape { results, operands } => Obstacle::Shape { results, operands },
+    })?;
+    let is_result = |used: &RegOperand| {
+        used.as_virtual().is_some() && instruction.defs.iter().any(|result| result.register == used.register)
+    };
+    if at.descriptor.is(Properties::GENERIC) && instruction.uses().any(is_result) && !instruction.is_phi() {
+        return Err(Obstacle::ReadsOwnResult);
+    }
+    widened(regs, position, None, |regs| {
+        match at.descriptor.operation {
+            Operation::Call => call(regs, flow, recorder, instruction)?,
+            _ => handler::dispatch(regs, flow, recorder, &at)?,
+        }
+        doubt_helpers(regs, &at, position)
+    })?;
+    within_limits(regs.b)?;
+    regs.b.end_instruction();
+    let scope = regs.scope();
+    if scope.instrumentation == Instrumentation::Trace && scope.is_outermost() && !instruction.is_call() {
+        recorder.trace(regs, instruction)?;
+    }
+    Ok(())
+}
+
+/// People write implicit operands among the explicit ones, and llc moves them.
+fn with_implicit_operands_last(instruction: &Instruction) -> Cow<'_, Instruction> {
+    let is_implicit = |operand: &RegOperand| operand.flags.contains(RegFlags::IMPLICIT);
+    if instruction.registers().filter(|operand| is_implicit(operand)).count() == instruction.implicit.len() {
+        return Cow::Borrowed(instruction);
+    }
+    let mut sorted = instruction.clone();
+    sorted.implicit = instruction.registers().copied().filter(is_implicit).collect();
+    sorted.defs.retain(|result| !is_implicit(result));
+    sorted.operands.retain(|operand| !operand.as_register().is_some_and(is_implicit));
+    Cow::Owned(sorted)
+}
+
+fn within_limits(b: &Builder) -> Lowered {
+    let tables = b.tables();
+    match b.refused_width() {
+        Some(bits) => Err(Obstacle::Width(bits)),
+        None if tables.code.len() > MOST_OPERATIONS || tables.purposes[0].len() > MOST_VECTORS => {
+            unmodelled("more code or registers before it than the limit")
+        }
+        None => Ok(()),
+    }
+}
+
+/// Lowers the callee in place. Physical registers are shared, so arguments and results pass as the calling convention
+/// has them.
+fn call<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, call: &Instruction) -> Lowered {
+    let (b, scope) = (regs.b, regs.scope().clone());
+    let callee = callee(regs, call)?;
+    let (pointer, scale) = (scope.environment.stack_pointer, scope.environment.stack_scale_log());
+    let entry_pointer = if call.is_tail_call() { scope.frame_base() << scale } else { regs.read_physical(pointer) };
+    let [saved_pointer, frame_base] = [entry_pointer, entry_pointer >> scale].map(|value| {
+        let slot = b.register(Uniformity::Uniform);
+        b.write(slot, value.word(0));
+        Word::Slot(slot)
+    });
+    regs.write_physical(pointer, entry_pointer);
+    for result in &call.defs {
+        regs.write(result, b.constant(64, PROGRAM_COUNTER))?;
+    }
+    b.end_instruction();
+
+    // After a tail call, the callee's returns are the caller's.
+    let after = (!call.is_tail_call()).then(|| b.new_label());
+    let inner_scope = scope.of_callee(callee, frame_base);
+    let mut inner_flow = Flow::new(&inner_scope);
+    (inner_flow.return_to, inner_flow.killed) = (after.or(flow.return_to), flow.killed);
+    let caller = regs.switch(Locals::new(inner_scope));
+    reserve_frame(regs);
+    body(regs, &mut inner_flow, recorder)
+        .map_err(|refusal| Obstacle::Callee { name: callee.name.clone(), refusal: refusal.into() })?;
+    regs.switch(caller);
+    if let Some(label) = after {
+        b.effect(Code::Label(label), &[]);
+        regs.write_physical(pointer, b.exact(32, [saved_pointer]));
+    }
+    Ok(())
+}
+
+fn callee<'a>(regs: &mut Registers<'a>, call: &Instruction) -> Lowered<&'a Function> {
+    let scope = regs.scope().clone();
+    let [target, Operand::Symbol { name, .. }, ..] = &call.operands[..] else {
+        return unmodelled("an indirect callee");
+    };
+    let mut defined = scope.environment.context.callees.iter().filter(|callee| !callee.blocks.is_empty());
+    let callee = defined.find(|callee| callee.name == *name).ok_or_else(|| Obstacle::UndefinedCallee(name.clone()))?;
+    if scope.depth == MOST_DEPTH || *name == scope.function.name {
+        return unmodelled("recursion");
+    }
+    // The hardware jumps to the address in the register, whatever name stands beside it.
+    if let (Operand::Register(register), Some(symbol)) = (target, scope.environment.symbols.get(name))
+        && !register.flags.contains(RegFlags::UNDEF)
+    {
+        regs.b.require(regs.source(target, 64)?.equals(regs.b.constant(64, symbol.address)), Fault::WrongCallee);
+    }
+    Ok(callee)
+}

@@ -1,0 +1,80 @@
+//! Generic opcodes: the elements, flags and poison around the generic rows.
+
+use wavecheck_isa::Type;
+use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::mir::Operand;
+use wavecheck_isa::opcode::{GenericInt, GenericOp, GenericTraits, Operation};
+
+use super::fast_math::{fast_math, float_flags};
+use crate::emit::Value;
+use crate::lower::refusal::{Lowered, malformed, unmodelled};
+use crate::lower::registers::Registers;
+use crate::lower::storage::Held;
+use crate::primitive::Format;
+use crate::semantics::{self, arguments};
+
+pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericOp) -> Lowered {
+    let (row, scope) = (op.row(), regs.scope().clone());
+    elementwise(regs, at, at.instruction.arguments(), |operands, ty| {
+        let all = arguments(scope.b, operands);
+        let mut value = semantics::generic::compute(op, all, ty.bits());
+        if row.results == 1 {
+            value = value.zext(ty.bits());
+        }
+        let poison = semantics::generic::poison(op, at.instruction.flags, all, ty.bits());
+        if !row.has(GenericTraits::FLOAT) || Format::of_kind(value.as_float().1).is_none() {
+            return Ok(Held::from(value).poison_if(poison));
+        }
+        value = semantics::generic::relaxed(op, float_flags(&scope, at), all, value);
+        let floats = || operands[..row.float_operands].iter().copied();
+        if row.has(GenericTraits::PASSES_NANS)
+            && scope.is_audited()
+            && let Some(signals) = Value::any(floats().map(Value::is_signalling))
+        {
+            value = value.undefine(signals.zext(value.bits()) << (value.format().fraction_bits() - 1), 0);
+        }
+        Ok(fast_math(&scope, at, floats(), value).poison_if(poison))
+    })
+}
+
+/// Computes each element of the results from the same element of the operands. A scalar operand goes with all.
+///
+/// `compute` is given the type of the first result's elements, and puts a second result in the bits above the first.
+pub(super) fn elementwise<'a>(
+    regs: &mut Registers<'a>,
+    at: &Decoded<'_>,
+    operands: &[Operand],
+    compute: impl Fn(&[Value<'a>], Type) -> Lowered<Held<'a>>,
+) -> Lowered {
+    let results = &at.instruction.defs;
+    let types = results.iter().map(|result| regs.type_of(result)).collect::<Lowered<Vec<_>>>()?;
+    let Some(&first) = types.first() else { return malformed("no result") };
+    let operands = operands.iter().map(|operand| regs.elements(operand)).collect::<Lowered<Vec<_>>>()?;
+    if operands.iter().any(|elements| elements.len() != 1 && elements.len() != first.length() as usize) {
+        return unmodelled("vectors of different lengths");
+    }
+    let mut parts = vec![Vec::new(); results.len()];
+    for index in 0..first.length() as usize {
+        let held: Vec<_> = operands.iter().map(|elements| elements[index % elements.len()]).collect();
+        let inherited = inherited_poison(at.descriptor.operation, &held);
+        let computed = compute(&held.iter().map(|one| one.value).collect::<Vec<_>>(), first.element())?;
+        let bits = first.element().bits();
+        parts[0].push(computed.map(|value| value.zext(bits)).inherit_if(inherited));
+        if let Some(second) = types.get(1) {
+            let rest = computed.slice(bits, computed.bits().saturating_sub(bits).max(1));
+            parts[1].push(rest.map(|value| value.zext(second.element().bits())).inherit_if(inherited));
+        }
+    }
+    results.iter().zip(parts).try_for_each(|(result, elements)| regs.write_typed(result, Held::join(regs.b, &elements)))
+}
+
+/// Any operand's poison spoils the result, except that of the operand that a select does not pick.
+fn inherited_poison<'a>(operation: Operation, operands: &[Held<'a>]) -> Option<Value<'a>> {
+    match *operands {
+        [condition, a, b] if operation == GenericInt::G_SELECT.into() && a.poison.or(b.poison).is_some() => {
+            let [a, b] = [a, b].map(|side| side.poison_bits().is_nonzero());
+            Value::any(condition.is_poison().into_iter().chain([condition.value.is_nonzero().select(a, b)]))
+        }
+        _ => Value::any(operands.iter().filter_map(|operand| operand.is_poison())),
+    }
+}

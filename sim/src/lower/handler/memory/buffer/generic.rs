@@ -1,0 +1,77 @@
+//! The generic opcodes and intrinsics that access buffers.
+
+use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::mir::Instruction;
+use wavecheck_isa::opcode::{
+    Atomic, BufferAction, BufferIntent, Components, FormatSource, GenericBufferOp, Indexing, Transfer,
+};
+use wavecheck_isa::valu::Field;
+use wavecheck_isa::{Features, Target, Type};
+
+use super::access::access;
+use super::place::Place;
+use crate::lower::fields::{Fields, register, wrong_shape};
+use crate::lower::handler::memory::generic::for_type;
+use crate::lower::refusal::{Lowered, Obstacle};
+use crate::lower::registers::Registers;
+use crate::primitive::BufferMode;
+
+pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericBufferOp) -> Lowered {
+    let results = &at.instruction.defs;
+    if results.len() > 1 {
+        return Err(wrong_shape(at.instruction));
+    }
+    let place = place(regs, at, op)?;
+    let ty = regs.type_of(at.get(Field::Data).map_or_else(|| at.result(), register)?)?;
+    let action = action(regs.b.target(), at.instruction, op.intent, ty)?;
+    let data = op.intent.data().iter().map(|&field| regs.typed(at.operand(field)?));
+    let mut data = data.collect::<Lowered<Vec<_>>>()?;
+    if let BufferAction::Store(transfer) = action {
+        data[0] = data[0].anyext(8 * transfer.bytes);
+    }
+    let value = access(at.instruction, place, action, &data)?;
+    results.iter().zip(value).try_for_each(|(result, value)| match action {
+        BufferAction::Load(transfer) => regs.write_typed(result, value.extend(ty.bits(), transfer.sign)),
+        _ => regs.write_typed(result, value.anyext(ty.bits())),
+    })
+}
+
+fn place<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: GenericBufferOp) -> Lowered<Place<'a>> {
+    let is_indexed = match op.indexing {
+        Indexing::Never => false,
+        Indexing::Always => true,
+        Indexing::ByOperand => at.is_set(Field::Indexed)?,
+    };
+    Ok(Place {
+        descriptor: regs.source(at.operand(Field::Resource)?, 128)?,
+        mode: if is_indexed { BufferMode::Indexed } else { BufferMode::Offset },
+        index: if is_indexed { regs.source(at.operand(Field::Index)?, 32)? } else { regs.b.constant(32, 0) },
+        offset: regs.source(at.operand(Field::Address)?, 32)? + at.immediate(Field::Offset)?,
+        soffset: regs.source(at.operand(Field::ScalarOffset)?, 32)?,
+        format: (op.format == FormatSource::Instruction).then(|| at.immediate(Field::Format)).transpose()?,
+    })
+}
+
+fn action(target: Target, instruction: &Instruction, intent: BufferIntent, ty: Type) -> Lowered<BufferAction> {
+    let whole = || match ty.bits() {
+        bits if matches!(bits, 8 | 16) || bits % 32 == 0 => Ok(Transfer::of(bits / 8)),
+        _ => Err(Obstacle::Type(ty)),
+    };
+    let components = |d16: bool| {
+        let bits = if d16 || ty.element().bits() == 16 { 16 } else { 32 };
+        let stride = if d16 && target.has(Features::UNPACKED_D16) { 32 } else { bits };
+        // The legalizer widens three halves to four, and only the memory operand still tells.
+        let in_memory =
+            instruction.memory.first().and_then(|operand| operand.ty).map_or(4, |ty| ty.bits().div_ceil(bits));
+        Components { count: ty.bits().div_ceil(stride).min(in_memory).clamp(1, 4), bits, stride }
+    };
+    Ok(match intent {
+        BufferIntent::Load => BufferAction::Load(whole()?),
+        BufferIntent::LoadNarrow(transfer) => BufferAction::Load(transfer),
+        BufferIntent::Store => BufferAction::Store(whole()?),
+        BufferIntent::StoreNarrow(transfer) => BufferAction::Store(transfer),
+        BufferIntent::LoadFormat { d16 } => BufferAction::LoadFormat(components(d16)),
+        BufferIntent::StoreFormat { d16 } => BufferAction::StoreFormat(components(d16)),
+        BufferIntent::Atomic(op) => BufferAction::Atomic(Atomic { op: for_type(op, ty)?, bits: ty.bits() }),
+    })
+}

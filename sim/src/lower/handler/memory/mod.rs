@@ -1,0 +1,8 @@
+//! Memory instructions. Each family works out a flat address, and `access` moves the bytes for all of them.
+
+mod access;
+pub(super) mod buffer;
+pub(super) mod flat;
+pub(super) mod generic;
+pub(super) mod local;
+pub(super) mod scalar;

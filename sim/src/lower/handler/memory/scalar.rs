@@ -1,0 +1,92 @@
+//! Scalar memory instructions.
+
+use wavecheck_isa::Features;
+use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::ir::CallingConvention;
+use wavecheck_isa::mir::Instruction;
+use wavecheck_isa::opcode::{ScalarAction, ScalarBase, ScalarMemoryOp};
+use wavecheck_isa::valu::Field;
+
+use super::access::{atomic, atomic_operands, load_once, require_aligned, store, stored, write_old};
+use crate::emit::Value;
+use crate::lower::fields::Fields;
+use crate::lower::refusal::Lowered;
+use crate::lower::registers::Registers;
+use crate::lower::scope::Scope;
+use crate::machine::assumption::Assumption;
+use crate::machine::fault::Fault;
+use crate::machine::lanes::LaneMask;
+use crate::machine::layout::{SCRATCH_BASE, scratch_descriptor};
+
+pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: ScalarMemoryOp) -> Lowered {
+    let one_lane = regs.b.lanes(LaneMask(1));
+    match op.action {
+        ScalarAction::Load(transfer) => {
+            let value = match (descriptor_from_driver(regs.scope(), at.instruction), op.base) {
+                (Some(descriptor), _) => descriptor.zext(8 * transfer.bytes),
+                (None, ScalarBase::Pointer) => load_once(at.instruction, pointer_address(regs, at)?, transfer.bytes),
+                (None, ScalarBase::Buffer) => {
+                    let descriptor = regs.source(at.operand(Field::Resource)?, 128)?.uniform();
+                    buffer_load(at.instruction, descriptor, offset(regs, at)?.zext(32), transfer.bytes / 4)
+                }
+            };
+            regs.write(at.result()?, value)
+        }
+        ScalarAction::Store(transfer) => regs.with_lanes(one_lane, |regs| {
+            store(at.instruction, written_address(regs, at, op.base, transfer.bytes)?, stored(regs, at, transfer)?);
+            Ok(())
+        }),
+        ScalarAction::Atomic(how) => regs.with_lanes(one_lane, |regs| {
+            let address = written_address(regs, at, op.base, how.bits / 8)?;
+            let old = atomic(how.op, address, &atomic_operands(regs, at, how)?)?;
+            write_old(regs, &at.instruction.defs, old.first_lane())
+        }),
+    }
+}
+
+/// The driver's table is not in the emulated memory: its address comes in a register that may be an argument too.
+fn descriptor_from_driver<'a>(scope: &Scope<'a>, load: &Instruction) -> Option<Value<'a>> {
+    let is_entry = scope.is_outermost() && scope.environment.convention != CallingConvention::Callable;
+    (is_entry && std::ptr::eq(scope.facts.driver_load?, load))
+        .then(|| scope.b.join(scratch_descriptor(SCRATCH_BASE).map(|dword| scope.b.constant(32, dword.into()))))
+}
+
+/// In bytes, as 64 bits.
+fn offset<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
+    let scale = if regs.b.has(Features::DWORD_SCALAR_OFFSETS) { 4 } else { 1 };
+    let in_register =
+        at.get(Field::ScalarOffset).map_or(Ok(regs.b.constant(32, 0)), |offset| regs.source(offset, 32))?;
+    Ok(in_register.uniform().zext(64) + at.immediate(Field::Offset)?.wrapping_mul(scale))
+}
+
+fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
+    let address = regs.source(at.operand(Field::Base)?, 64)?.uniform() + offset(regs, at)?;
+    require_aligned(at.instruction, address);
+    Ok(address & !3)
+}
+
+fn written_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, base: ScalarBase, bytes: u32) -> Lowered<Value<'a>> {
+    if base == ScalarBase::Pointer {
+        return pointer_address(regs, at);
+    }
+    let (descriptor, offset) = (regs.source(at.operand(Field::Resource)?, 128)?, offset(regs, at)?.zext(32));
+    regs.b.require(is_in_range(descriptor, offset, bytes - 4), Fault::DisputedRange);
+    Ok(raw_buffer_address(descriptor, offset))
+}
+
+fn raw_buffer_address<'a>(descriptor: Value<'a>, offset: Value<'a>) -> Value<'a> {
+    let (stride, swizzled, adds_lane) = (descriptor.slice(48, 14), descriptor.bit(63), descriptor.bit(119));
+    descriptor.builder().require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
+    (descriptor.zext(48).zext(64) + offset) & !3
+}
+
+pub(super) fn buffer_load<'a>(load: &Instruction, descriptor: Value<'a>, offset: Value<'a>, dwords: u32) -> Value<'a> {
+    let b = descriptor.builder();
+    b.assume(Assumption::ScalarBufferRange);
+    let loaded = load_once(load, raw_buffer_address(descriptor, offset), 4 * dwords).split(32).zip(0..);
+    b.join(loaded.map(|(dword, index)| dword.spoiled_if(!is_in_range(descriptor, offset, 4 * index))))
+}
+
+fn is_in_range<'b>(descriptor: Value<'b>, offset: Value<'b>, extra: u32) -> Value<'b> {
+    (offset.zext(64) + i64::from(extra)).ult(descriptor.slice(64, 32))
+}

@@ -1,0 +1,91 @@
+//! Returns, pins, exports and messages: the places where values leave the function.
+
+use wavecheck_isa::PhysReg;
+use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::mir::{RegFlags, RegOperand};
+use wavecheck_isa::opcode::Output;
+use wavecheck_isa::valu::Field;
+
+use crate::abi::{fall_off_results, returned_operands};
+use crate::emit::Word;
+use crate::lower::fields::Fields;
+use crate::lower::flow::Flow;
+use crate::lower::recorder::{Recorder, Shown, show};
+use crate::lower::refusal::{Lowered, unmodelled};
+use crate::lower::registers::Registers;
+use crate::micro::{Code, EventKind};
+
+/// Sets messages apart from exports.
+const MESSAGE: u32 = 1 << 31;
+
+pub(super) fn lower<'a>(
+    regs: &mut Registers<'a>,
+    flow: &Flow<'a>,
+    recorder: &mut Recorder,
+    at: &Decoded<'_>,
+    op: Output,
+) -> Lowered {
+    let (kind, shown) = match op {
+        Output::SetProgramCounter if flow.has_successors() => return unmodelled("a computed target"),
+        Output::Return | Output::ReturnToEpilog | Output::SetProgramCounter => {
+            return leave(regs, flow, recorder, returned_operands(at.instruction));
+        }
+        Output::Pin => (EventKind::Pin, show(regs, returned_operands(at.instruction))?),
+        Output::Export | Output::LastExport | Output::CompressedExport => export(regs, at, op)?,
+        Output::Message => message(regs, at)?,
+    };
+    if !shown.is_empty() {
+        recorder.observe(regs, kind, shown);
+    }
+    Ok(())
+}
+
+/// Ends a function whose last block has no terminator.
+pub(in crate::lower) fn fall_off<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder) -> Lowered {
+    let results = fall_off_results(regs.scope().function).into_iter();
+    let results: Vec<_> = results.map(|register| RegOperand::new(register, RegFlags::empty())).collect();
+    leave(regs, flow, recorder, &results)
+}
+
+fn leave<'a, 'i>(
+    regs: &mut Registers<'a>,
+    flow: &Flow<'a>,
+    recorder: &mut Recorder,
+    results: impl IntoIterator<Item = &'i RegOperand>,
+) -> Lowered {
+    if let Some(caller) = flow.return_to {
+        regs.b.effect(Code::Jump(caller), &[]);
+        return Ok(());
+    }
+    let shown = show(regs, results)?;
+    recorder.observe(regs, EventKind::Exit, shown);
+    regs.b.effect(Code::Exit, &[]);
+    Ok(())
+}
+
+fn export<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: Output) -> Lowered<(EventKind, Vec<Shown<'a>>)> {
+    let (target, enabled) = (at.immediate(Field::Target)?, at.immediate(Field::Channels)?);
+    let is_compressed = op == Output::CompressedExport || at.is_set(Field::Compressed)?;
+    let is_done = op == Output::LastExport || at.is_set(Field::Done)?;
+    let mut shown = Vec::new();
+    for position in 0..4 {
+        let channels = if is_compressed { enabled >> (2 * position) & 3 } else { enabled >> position & 1 };
+        if let Some(source) = at.get(Field::Source(position)).filter(|_| channels != 0) {
+            let each_lane = regs.b.vector(regs.source(source, 32)?.word(0));
+            let name = format!("source {position} of export {target}");
+            shown.push(Shown { name, physical: None, value: regs.b.exact(32, [Word::Slot(each_lane)]) });
+        }
+    }
+    let flags = (enabled & 15) << 8 | i64::from(is_compressed) << 12 | i64::from(is_done) << 13;
+    Ok((EventKind::Export((target & 0xff | flags) as u32), shown))
+}
+
+fn message<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<(EventKind, Vec<Shown<'a>>)> {
+    let message = at.immediate(Field::Target)? as u16;
+    let value = match at.get(Field::Data) {
+        Some(data) => regs.source(data, 32)?.first_lane(),
+        None => regs.read_physical(PhysReg::M0),
+    };
+    let shown = Shown { name: format!("M0 of message {message}"), physical: None, value };
+    Ok((EventKind::Export(MESSAGE | u32::from(message)), vec![shown]))
+}

@@ -1,0 +1,100 @@
+//! What a run reports: the values that leave the function, and which instructions ran.
+
+use std::collections::BTreeMap;
+
+use wavecheck_isa::PhysReg;
+use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand, Register};
+use wavecheck_isa::opcode::Properties;
+
+use super::refusal::Lowered;
+use super::registers::Registers;
+use super::scope::Scope;
+use crate::emit::Value;
+use crate::micro::{Code, Coverage, EventKind, InSegment, Observation, ObservedOperand};
+
+/// A value to observe.
+pub(super) struct Shown<'a> {
+    pub name: String,
+    pub physical: Option<PhysReg>,
+    pub value: Value<'a>,
+}
+
+pub(super) fn show<'a, 'i>(
+    regs: &mut Registers<'a>,
+    operands: impl IntoIterator<Item = &'i RegOperand>,
+) -> Lowered<Vec<Shown<'a>>> {
+    let show = |operand: &RegOperand| {
+        let (name, physical) = (name(regs.scope().function, operand), operand.as_physical());
+        Ok(Shown { name, physical, value: regs.read_typed(operand)?.value })
+    };
+    operands.into_iter().map(show).collect()
+}
+
+fn name(function: &Function, operand: &RegOperand) -> String {
+    let whole = match operand.register {
+        Register::Physical(register) => register.to_string(),
+        Register::Virtual(register) => match function.registers.get(&register).and_then(|info| info.name.as_ref()) {
+            Some(name) => format!("%{name}"),
+            None => format!("%{}", register.0),
+        },
+        Register::None => "$noreg".to_owned(),
+    };
+    operand.subreg.map_or_else(|| whole.clone(), |part| format!("{whole}.{part}"))
+}
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    pub observations: Vec<Observation>,
+    /// For each instruction of the outermost function.
+    pub segments: Vec<InSegment>,
+    pub segment_count: u32,
+}
+
+impl Recorder {
+    /// Starts a straight run of instructions.
+    pub fn count(&mut self, scope: &Scope<'_>, run: &[Instruction]) {
+        let segment = self.segment_count;
+        scope.b.effect(Code::Count { segment, instructions: run.len() as u32 }, &[]);
+        self.segment_count += 1;
+        if scope.is_outermost() {
+            let needed =
+                |one: &Instruction| if one.is(Properties::PER_LANE) { Coverage::Active } else { Coverage::Reached };
+            self.segments.extend(run.iter().map(|instruction| InSegment { segment, needed: needed(instruction) }));
+        }
+    }
+
+    pub fn observe<'a>(&mut self, regs: &mut Registers<'a>, kind: EventKind, shown: Vec<Shown<'a>>) {
+        let (mut words, mut units, mut operands) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for Shown { name, physical, value } in shown {
+            let first = words.len();
+            words.extend(value.words());
+            let whole = physical.filter(|register| register.extent().bits() >= 32);
+            units.extend(whole.into_iter().flat_map(PhysReg::units).zip(first..));
+            let (bits, varies) = (value.bits(), value.varies());
+            operands.push(ObservedOperand { name, physical, bits, varies, dwords: first..words.len() });
+        }
+        for &unit in regs.scope().environment.exit_units.iter().filter(|_| kind == EventKind::Exit) {
+            units.entry(unit).or_insert_with(|| {
+                words.push(regs.read_physical(unit.into()).word(0));
+                words.len() - 1
+            });
+        }
+        regs.b.effect(Code::Observe(self.observations.len() as u32), &[]);
+        for word in words {
+            regs.b.effect(Code::Record, &[regs.b.slot(word)]);
+        }
+        self.observations.push(Observation { kind, operands, units });
+    }
+
+    /// Records the results of the instruction that has just been lowered.
+    pub fn trace(&mut self, regs: &mut Registers<'_>, instruction: &Instruction) -> Lowered {
+        let is_live_flag = |operand: &&RegOperand| {
+            let is_flag = |register| [PhysReg::EXEC, PhysReg::VCC, PhysReg::SCC].contains(&register);
+            operand.is_def() && !operand.flags.contains(RegFlags::DEAD) && operand.as_physical().is_some_and(is_flag)
+        };
+        let shown = show(regs, instruction.defs.iter().chain(instruction.implicit.iter().filter(is_live_flag)))?;
+        self.observe(regs, EventKind::Step, shown);
+        regs.b.end_instruction();
+        Ok(())
+    }
+}

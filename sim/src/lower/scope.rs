@@ -1,0 +1,135 @@
+//! What is known of the function being lowered. A call lowers its callee in place, in a scope of its own.
+
+use wavecheck_isa::AddressSpace;
+use wavecheck_isa::ir::{CallingConvention, Global, Initializer};
+use wavecheck_isa::mir::{Flags, FrameIndex, Function};
+
+use super::facts::Facts;
+use super::refusal::{Lowered, Obstacle, malformed};
+use crate::abi::{Environment, Frame, Symbol};
+use crate::emit::{Builder, Value, Word};
+use crate::machine::layout::{PRIVATE_APERTURE, REGION, SHARED_APERTURE};
+
+/// What a program does besides running the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Instrumentation {
+    None,
+    /// Every instruction's results are an event.
+    Trace,
+    /// It checks for races, broken aliasing claims and stray accesses, and leaves undefined the few bits that have a
+    /// likely value but no promised one. That is much slower.
+    Audit,
+}
+
+pub(super) struct Scope<'a> {
+    pub b: &'a Builder,
+    pub environment: &'a Environment<'a>,
+    pub instrumentation: Instrumentation,
+    pub function: &'a Function,
+    pub facts: Facts<'a>,
+    /// How many calls deep it is.
+    pub depth: u32,
+    /// The fast-math flags that the function or llc's options give to every float instruction.
+    pub assumed_flags: Flags,
+    /// A callee's frame. The outermost function's is in the environment.
+    frame: Option<Frame>,
+    frame_base: Word,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(
+        b: &'a Builder,
+        environment: &'a Environment<'a>,
+        instrumentation: Instrumentation,
+        function: &'a Function,
+    ) -> Self {
+        Self {
+            b,
+            environment,
+            instrumentation,
+            function,
+            facts: Facts::new(function),
+            depth: 0,
+            assumed_flags: assumed_flags(environment, function),
+            frame: None,
+            frame_base: Word::Const(environment.frame_base()),
+        }
+    }
+
+    pub fn of_callee(&self, callee: &'a Function, frame_base: Word) -> Self {
+        let scope = Self::new(self.b, self.environment, self.instrumentation, callee);
+        Self { depth: self.depth + 1, frame: Some(Frame::new(&[callee])), frame_base, ..scope }
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.depth == 0
+    }
+
+    pub fn is_audited(&self) -> bool {
+        self.instrumentation == Instrumentation::Audit
+    }
+
+    pub fn frame(&self) -> &Frame {
+        self.frame.as_ref().unwrap_or(&self.environment.frame)
+    }
+
+    /// The private address of the frame.
+    pub fn frame_base(&self) -> Value<'a> {
+        self.b.exact(32, [self.frame_base])
+    }
+
+    pub fn frame_address(&self, index: FrameIndex) -> Lowered<Value<'a>> {
+        match self.frame().offset(self.function, index) {
+            Some(offset) => Ok(self.frame_base() + i64::from(offset)),
+            None => malformed("an undeclared frame object"),
+        }
+    }
+
+    pub fn symbol(&self, name: &str) -> Lowered<Symbol<'a>> {
+        let symbol = self.environment.symbols.get(name).ok_or_else(|| Obstacle::UnknownSymbol(name.to_owned()))?;
+        match symbol.global {
+            Some(global) if global.initializer == Initializer::Unreadable => {
+                Err(Obstacle::Initializer(name.to_owned()))
+            }
+            Some(global) if self.environment.convention == CallingConvention::Callable && is_unplaced_lds(global) => {
+                Err(Obstacle::UnplacedLds(name.to_owned()))
+            }
+            _ => Ok(symbol),
+        }
+    }
+
+    /// The address in the one space that all memory shares.
+    pub fn flat_address(&self, pointer: Value<'a>, space: AddressSpace) -> Lowered<Value<'a>> {
+        let high = match space {
+            AddressSpace::LOCAL => SHARED_APERTURE,
+            AddressSpace::PRIVATE => PRIVATE_APERTURE,
+            AddressSpace::REGION => REGION,
+            AddressSpace::CONSTANT_32BIT => {
+                self.function.machine_info().integer("highBitsOf32BitAddress").unwrap_or(0) as u32
+            }
+            _ if space.pointer_bits() == 64 => return Ok(pointer.anyext(64)),
+            _ => return Err(Obstacle::AddressSpace(space)),
+        };
+        Ok(pointer.anyext(32).concat(self.b.constant(32, high.into())))
+    }
+}
+
+fn is_unplaced_lds(global: &Global) -> bool {
+    global.address_space == AddressSpace::LOCAL && global.address.is_none() && !global.name.starts_with("llvm.amdgcn.")
+}
+
+fn assumed_flags(environment: &Environment<'_>, function: &Function) -> Flags {
+    let implied = [
+        ("no-nans-fp-math", Flags::NNAN),
+        ("no-infs-fp-math", Flags::NINF),
+        ("no-signed-zeros-fp-math", Flags::NSZ),
+        ("approx-func-fp-math", Flags::AFN),
+        ("unsafe-fp-math", Flags::AFN | Flags::ARCP | Flags::CONTRACT | Flags::REASSOC | Flags::NSZ),
+    ];
+    let attributes = environment.context.ir.function(&function.name).map(|signature| &signature.attributes);
+    let is_set = |name: &str| attributes.and_then(|all| all.get(name)).is_some_and(|value| value == "true");
+    let of_attributes: Flags = implied.into_iter().filter(|(name, _)| is_set(name)).map(|(_, flags)| flags).collect();
+    let ignores_zero_signs = function.machine_info().flag("noSignedZerosFPMath") == Some(true);
+    environment.context.assumed_flags | of_attributes | if ignores_zero_signs { Flags::NSZ } else { Flags::empty() }
+}

@@ -1,0 +1,235 @@
+//! Functions that scalar, vector and generic rows share.
+
+use std::f64::consts::TAU;
+
+use wavecheck_isa::Features;
+use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
+use wavecheck_isa::valu::Kind;
+
+use crate::emit::Value;
+use crate::machine::assumption::Assumption;
+use crate::primitive::{Eval, FloatOp, Format, Relation};
+
+/// The number of leading zeros, or -1 for zero.
+pub(super) fn first_bit_high(a: Value<'_>) -> Value<'_> {
+    or_minus_one(a, a.leading_zeros())
+}
+
+/// The number of trailing zeros, or -1 for zero.
+pub(super) fn first_bit_low(a: Value<'_>) -> Value<'_> {
+    or_minus_one(a, a.trailing_zeros())
+}
+
+/// The number of leading bits that equal the sign, or -1 if all do.
+pub(super) fn first_unlike_sign(a: Value<'_>) -> Value<'_> {
+    first_bit_high(a ^ a.sign().sext(a.bits()))
+}
+
+fn or_minus_one<'b>(a: Value<'b>, count: Value<'b>) -> Value<'b> {
+    a.is(0).select(count.literal(-1), count)
+}
+
+pub(super) type Operator<'b> = fn(Value<'b>, Value<'b>) -> Value<'b>;
+
+pub(super) fn wraps<'b>(a: Value<'b>, b: Value<'b>, sign: Sign, op: Operator<'b>) -> Value<'b> {
+    !a.widened(b, sign, op).fits(a.bits(), sign)
+}
+
+/// The signed sum or difference, and above it whether it overflowed.
+pub(super) fn with_overflow<'b>(a: Value<'b>, b: Value<'b>, op: Operator<'b>) -> Value<'b> {
+    op(a, b).concat(wraps(a, b, Signed, op))
+}
+
+/// `a * b + c` with nothing lost, saturated to the width of `c`.
+pub(super) fn saturated_mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>, sign: Sign) -> Value<'b> {
+    (a.extend(64, sign) * b.extend(64, sign) + c.extend(64, sign)).saturate(c.bits(), sign)
+}
+
+/// The product of two dwords plus 64 bits, in 65.
+pub(crate) fn wide_mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>, sign: Sign) -> Value<'b> {
+    a.wide_mul(b, sign).extend(65, sign) + c.extend(65, sign)
+}
+
+/// `V_MIN`.
+pub(super) fn min<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    extreme(a, b, FloatOp::Extreme { max: false, ieee: a.builder().mode().ieee })
+}
+
+/// `V_MAX`.
+pub(super) fn max<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    extreme(a, b, FloatOp::Extreme { max: true, ieee: a.builder().mode().ieee })
+}
+
+fn extreme<'b>(a: Value<'b>, b: Value<'b>, op: FloatOp) -> Value<'b> {
+    if a.builder().has(Features::FLUSHING_EXTREMES) {
+        a.operand().primitive(op, &[b.operand()]).result()
+    } else {
+        a.primitive(op, &[b])
+    }
+}
+
+pub(super) fn median<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    let (least, most) = (min(a, b), max(a, b));
+    (a.is_nan() | b.is_nan() | c.is_nan()).select(min(least, c), max(least, min(most, c)))
+}
+
+/// `V_DIV_SCALE`, with its flag in the top bit.
+pub(crate) fn div_scale<'b>(own: Value<'b>, denominator: Value<'b>, numerator: Value<'b>) -> Value<'b> {
+    own.builder().assume(Assumption::DivisionHelpers);
+    let [own, rest @ ..] = [own, denominator, numerator].map(Value::operand);
+    own.primitive(FloatOp::DivScale, &rest).concat(own.primitive(FloatOp::DivScaleFlag, &rest))
+}
+
+/// The minimum or maximum of Direct3D 9, which gives `b` if either is a NaN. The manuals differ on zeros.
+pub(super) fn legacy_pick<'b>(a: Value<'b>, relation: Relation, b: Value<'b>) -> Value<'b> {
+    a.fcmp(relation, b).select(a, b).any_sign_if(are_opposite_zeros(a, b))
+}
+
+/// A product in which zero times anything is +0.
+pub(super) fn legacy_product<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    (a.operand().is_zero() | b.operand().is_zero()).select(a.literal(0), a.fmul(b))
+}
+
+/// `a * b + c`, rounded twice and with denormals flushed whatever the mode.
+pub(super) fn mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    a.flushing(FloatOp::Mul, [b]).flushing(FloatOp::Add, [c])
+}
+
+pub(super) fn legacy_mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    legacy_product(a.flush(), b.flush()).flush().fadd(c.flush()).flush()
+}
+
+/// `a - floor(a)`, kept below 1.
+pub(super) fn fract(a: Value<'_>) -> Value<'_> {
+    let difference = a.fsub(a.floor());
+    difference.equals(a.real(1.0)).select(a.real(1.0) - 1, difference)
+}
+
+/// The significand in [0.5, 1), or the value itself if it is not finite.
+pub(super) fn significand(a: Value<'_>) -> Value<'_> {
+    a.operand().apply(|[a, ..]| libm::frexp(a).0, &[])
+}
+
+/// The exponent that goes with [`significand`], or 0.
+pub(super) fn binary_exponent(a: Value<'_>) -> Value<'_> {
+    let eval = Eval::Real(|[a, ..]| if a.is_finite() { libm::frexp(a).1.into() } else { 0.0 });
+    a.builder().opaque(eval, Kind::Int(32), &[a.operand().as_float()])
+}
+
+/// An approximate instruction. It is modelled as correctly rounded, and may be off by the bound that AMD states.
+/// The f32 ones flush denormals whatever the mode.
+fn approximate<'b>(a: Value<'b>, exact: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
+    match a.format() {
+        Format::Half => exact(a.operand()).within_ulps(1).result(),
+        Format::Single => exact(a.flush()).within_ulps(1).flush(),
+        Format::Double => exact(a.operand()).within_ulps(1 << 29).result(),
+    }
+}
+
+pub(super) fn reciprocal(a: Value<'_>) -> Value<'_> {
+    approximate(a, |a| a.real(1.0).primitive(FloatOp::Div, &[a]))
+}
+
+pub(super) fn root(a: Value<'_>) -> Value<'_> {
+    approximate(a, |a| a.primitive(FloatOp::Sqrt, &[]))
+}
+
+pub(super) fn reciprocal_root(a: Value<'_>) -> Value<'_> {
+    approximate(a, |a| a.primitive(FloatOp::ReciprocalRoot, &[]))
+}
+
+pub(super) fn log2(a: Value<'_>) -> Value<'_> {
+    approximate(a, |a| a.apply(|[a, ..]| libm::log2(a), &[]))
+}
+
+pub(super) fn exp2(a: Value<'_>) -> Value<'_> {
+    approximate(a, |a| a.apply(|[a, ..]| libm::exp2(a), &[]))
+}
+
+/// An infinity becomes the largest finite value of its sign.
+pub(super) fn finite(a: Value<'_>) -> Value<'_> {
+    a.is_infinite().select(a - 1, a)
+}
+
+/// An infinity becomes a zero of its sign.
+pub(super) fn infinity_to_zero(a: Value<'_>) -> Value<'_> {
+    a.is_infinite().select(a.literal(0).copysign(a), a)
+}
+
+/// `V_SIN`, whose operand is in turns.
+pub(super) fn sine_of_turns(a: Value<'_>) -> Value<'_> {
+    let sine = periodic(a, |[turns, ..]| libm::sin(TAU * (turns % 1.0)));
+    beyond_range(a).map_or(sine, |beyond| beyond.select(a.literal(0), sine).any_sign_if(beyond))
+}
+
+/// `V_COS`, likewise.
+pub(super) fn cosine_of_turns(a: Value<'_>) -> Value<'_> {
+    let cosine = periodic(a, |[turns, ..]| libm::cos(TAU * (turns % 1.0)));
+    let Some(beyond) = beyond_range(a) else { return cosine };
+    a.builder().assume(Assumption::CosineRange);
+    cosine.spoiled_if(beyond)
+}
+
+fn periodic(a: Value<'_>, function: fn([f64; 3]) -> f64) -> Value<'_> {
+    let error = a.builder().float(64, 2f64.powi(if a.bits() == 64 { -51 } else { -22 }));
+    a.operand().apply(function, &[]).within(1, error).result()
+}
+
+/// Whether there are more turns than the processor can reduce, if it has such a limit.
+fn beyond_range(turns: Value<'_>) -> Option<Value<'_>> {
+    (!turns.builder().has(Features::FULL_RANGE_SINE)).then(|| turns.real(256.0).flt(turns.fabs()) & turns.is_finite())
+}
+
+/// The integer nearest `a` scaled to the whole range of 16 bits; 0 for a NaN.
+pub(super) fn normalized(a: Value<'_>, sign: Sign) -> Value<'_> {
+    let eval = match sign {
+        Signed => Eval::Real(|[a, ..]| (a.clamp(-1.0, 1.0) * 32767.0).round_ties_even()),
+        Unsigned => Eval::Real(|[a, ..]| (a.clamp(0.0, 1.0) * 65535.0).round_ties_even()),
+    };
+    a.builder().opaque(eval, Kind::Int(16), &[a.as_float()])
+}
+
+/// An f32 as a half, rounded toward zero.
+pub(super) fn half_toward_zero(a: Value<'_>) -> Value<'_> {
+    let nearest = a.operand().reformat(16);
+    a.fabs().flt(nearest.reformat(32).fabs()).select(nearest - 1, nearest).result()
+}
+
+pub(super) fn are_opposite_zeros<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    a.operand().is_zero() & b.operand().is_zero() & (a.sign() ^ b.sign())
+}
+
+/// The first 1201 bits of 2/π after the point.
+const TWO_OVER_PI: [u64; 19] = [
+    0xa2f9836e4e441529,
+    0xfc2757d1f534ddc0,
+    0xdb6295993c439041,
+    0xfe5163abdebbc561,
+    0xb7246e3a424dd2e0,
+    0x06492eea09d1921c,
+    0xfe1deb1cb129a73e,
+    0xe88235f52ebb4484,
+    0xe99c7026b45f7e41,
+    0x3991d639835339f4,
+    0x9c845f8bbdf9283b,
+    0x1ff897ffde05980f,
+    0xef2f118b5a0a6d1f,
+    0x6d367ecf27cb09b7,
+    0x4f463f669e5fea2d,
+    0x7527bac7ebe5f17b,
+    0x3d0739f78a5292ea,
+    0x6bfb5fb11f8d5d08,
+    0x56033046fc7b0000,
+];
+
+/// `V_TRIG_PREOP_F64`: the 53 bits of 2/π that matter to one step of reducing `a` to a fraction of a turn.
+pub(super) fn segment_of_two_over_pi<'b>(a: Value<'b>, step: Value<'b>) -> Value<'b> {
+    let eval = Eval::Bits(|[exponent, step, _]| {
+        let skipped = step * 53 + exponent.saturating_sub(1077);
+        let bit =
+            |position: u64| TWO_OVER_PI.get(position as usize / 64).map_or(0, |word| word >> (63 - position % 64) & 1);
+        let segment = (skipped..skipped + 53).fold(0, |bits, position| bits << 1 | bit(position));
+        libm::scalbn(segment as f64, if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i32).to_bits()
+    });
+    a.builder().opaque(eval, Kind::Float(64), &[a.exponent().as_int(), step.zext(5).as_int()])
+}
