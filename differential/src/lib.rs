@@ -89,7 +89,11 @@
 
 mod changes;
 mod compare;
+mod difference;
+mod failure;
 pub mod fuzz;
+mod hindrance;
+mod inputs;
 pub mod llc;
 pub mod pass;
 pub mod run;
@@ -99,8 +103,11 @@ mod testing;
 mod verdict;
 
 pub use compare::Checker;
-pub use pass::{Pass, PassCheck, PassFailure};
+pub use difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread};
+pub use failure::PassFailure;
+pub use hindrance::{Hindrance, Reason};
+pub use pass::{Pass, PassCheck};
 pub use state::{State, StateError};
-pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Reason, Verdict};
+pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Verdict};
 pub use wavecheck_isa as isa;
 pub use wavecheck_sim as sim;

@@ -7,7 +7,7 @@ use wavecheck_sim::{
     Wave,
 };
 
-use crate::Checker;
+use crate::compare::Checker;
 use crate::compare::is_known;
 
 /// What a run leaves.

@@ -1,6 +1,8 @@
 //! What a comparison concludes.
 
-use crate::State;
+use crate::difference::{Difference, RegisterDifference};
+use crate::hindrance::{Hindrance, Reason};
+use crate::state::State;
 
 /// The result of comparing two versions of one function.
 #[derive(Clone, Debug)]
@@ -12,11 +14,20 @@ pub struct Comparison {
     pub valid_trials: u32,
     /// The changed instructions that no valid trial executed.
     pub never_ran: Vec<Change>,
+    /// The facts of which an inconclusive verdict has the text.
+    pub hindrance: Option<Hindrance>,
 }
 
 impl From<Verdict> for Comparison {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, trials: 0, valid_trials: 0, never_ran: Vec::new() }
+        Self { verdict, trials: 0, valid_trials: 0, never_ran: Vec::new(), hindrance: None }
+    }
+}
+
+impl From<Hindrance> for Comparison {
+    fn from(hindrance: Hindrance) -> Self {
+        let verdict = Verdict::Inconclusive(hindrance.reason(), hindrance.to_string());
+        Self { hindrance: Some(hindrance), ..verdict.into() }
     }
 }
 
@@ -46,30 +57,6 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Reason {
-    Unsupported,
-    UnsupportedTarget,
-    NothingObserved,
-    NoValidInput,
-    PassFailed,
-    InvalidMir,
-}
-
-impl Reason {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Unsupported => "unsupported",
-            Self::UnsupportedTarget => "unsupported-target",
-            Self::NothingObserved => "nothing-observed",
-            Self::NoValidInput => "no-valid-input",
-            Self::PassFailed => "pass-failed",
-            Self::InvalidMir => "invalid-mir",
-        }
-    }
-}
-
 /// An input on which the second version does not refine the first.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -80,12 +67,15 @@ pub struct Counterexample {
     pub input: State,
     /// The input in a line, such as `exec = all, $vgpr1 = 0x01000005, the rest 0`.
     pub input_summary: String,
-    /// What differs, such as `$vgpr0, lane 0: 0x00000005 before, 0x01000005 after; 4 of 64 lanes differ`.
+    pub difference: Difference,
+    /// That as text, such as `$vgpr0, lane 0: 0x00000005 before, 0x01000005 after; 4 of 64 lanes differ`.
     pub summary: String,
     /// How each lane fared, when the difference is in a vector register.
     pub lanes: Option<Vec<LaneResult>>,
     pub changes: Vec<Change>,
-    /// The store, return or other instruction of the first version that exposed the difference.
+    /// The position of the store, return or other instruction of the first version that exposed the difference.
+    pub exposed_at: Option<usize>,
+    /// That instruction as text.
     pub exposed_by: Option<String>,
     pub first_difference: Option<FirstDifference>,
     /// The disputed facts about the hardware that the changed instructions depend on.
@@ -104,7 +94,10 @@ pub enum LaneResult {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FirstDifference {
-    /// Such as `%4, lane 0: 0x00000005 before, 0x01000005 after`.
+    pub value: RegisterDifference,
+    /// The position of its defining instruction in each version.
+    pub positions: [usize; 2],
+    /// The value as text, such as `%4, lane 0: 0x00000005 before, 0x01000005 after`.
     pub summary: String,
     /// Its defining instruction in the first version.
     pub before: String,

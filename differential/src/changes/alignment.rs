@@ -1,14 +1,16 @@
 //! Which instructions two versions of a function share.
 
 use std::hash::{Hash, Hasher};
+use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::valu::Field;
 
 use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::{FxHashMap, FxHasher};
 use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, RegOperand};
 
-use super::Renaming;
-use crate::Change;
+use super::renaming::Renaming;
+use crate::verdict::Change;
 
 /// A diff of two functions. Positions count [`Function::instructions`], and each list is in ascending order.
 #[derive(Clone, Debug)]
@@ -63,11 +65,8 @@ impl Changed {
 /// The instruction's text, with its DPP control spelled out in a comment.
 fn annotated(function: &Function, instruction: &Instruction) -> String {
     let text = function.display(instruction);
-    let is_dpp = instruction.opcode.ends_with("_dpp") || instruction.opcode.ends_with("_DPP_PSEUDO");
-    let control = match instruction.operands.as_slice() {
-        [.., Operand::Immediate(control), _row_mask, _bank_mask, _bound_ctrl] if is_dpp => DppControl::new(*control),
-        _ => None,
-    };
+    let decoded = Decoded::new(instruction, None).ok();
+    let control = decoded.and_then(|decoded| DppControl::new(decoded.get(Field::DppControl)?.as_immediate()?));
     control.map_or_else(|| text.to_string(), |control| format!("{text} ; {control}"))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, MemoryOperand, Operand, RegOperand};
 
-use super::{Renaming, block_positions};
+use super::renaming::Renaming;
 
 /// Whether the functions are equal but for the names of virtual registers and blocks, and what llc infers in reading.
 pub(crate) fn is_unchanged(before: &Function, after: &Function) -> bool {
@@ -74,4 +74,9 @@ fn same_access(before: &MemoryOperand, after: &MemoryOperand) -> bool {
     // llc adds the address space of the IR pointer, and leaves out space 0.
     let spaces = before.address_space.zip(after.address_space);
     facts(before) == facts(after) && spaces.is_none_or(|(before, after)| before == after)
+}
+
+/// Where each block stands in the layout, which unlike its number survives printing.
+fn block_positions(function: &Function) -> FxHashMap<BlockId, usize> {
+    function.blocks.iter().enumerate().map(|(position, block)| (block.id, position)).collect()
 }

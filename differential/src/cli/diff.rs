@@ -12,8 +12,8 @@ use wavecheck::{Checker, Reason};
 use super::options::{CodeOptions, InputOption, ReportOptions, TrialOptions};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
 use super::source::{Mir, Source, render};
+use super::status::{Error, Status};
 use super::terminal::some_of;
-use super::{Error, Status};
 
 type Readable<'a> = Result<&'a Function, &'a SyntaxError>;
 

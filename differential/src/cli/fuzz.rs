@@ -14,7 +14,8 @@ use wavecheck::{Checker, Pass, PassFailure, Reason};
 
 use super::options::{ChosenPass, LlcOptions, ReportOptions, TrialOptions};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
-use super::{Error, Status, terminal};
+use super::status::{Error, Status};
+use super::terminal;
 
 /// How often progress is printed where it cannot be redrawn.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -179,10 +180,10 @@ impl Log<'_> {
         let event = match outcome {
             Outcome::Checked(comparison) => Row { subject, comparison, reproducer: None }.into(),
             Outcome::Invalid(failure) => subject.inconclusive(Reason::InvalidMir, failure).into(),
-            Outcome::Refused(failure) => subject.inconclusive(Reason::PassFailed, failure).into(),
+            Outcome::Refused(failure) => subject.failed(failure).into(),
             Outcome::Crashed(failure, function) => {
                 self.save_crash(pass, &failure, *function);
-                subject.inconclusive(Reason::PassFailed, failure).into()
+                subject.failed(failure).into()
             }
             Outcome::FoundAgain(_, comparison) => {
                 Event::Repeat(Box::new(Row { subject, comparison, reproducer: None }))
@@ -206,7 +207,7 @@ impl Log<'_> {
     /// Keeps the first function for each message, from this campaign or an earlier one.
     fn save_crash(&mut self, pass: &ChosenPass, failure: &PassFailure, function: Function) {
         let name = pass.as_pass().name();
-        let kind = failure.to_string().split(['%', '$']).next().unwrap_or_default().replace(&function.name, "");
+        let kind = failure.gist().replace(&function.name, "");
         let path = self.out.join("crashes").join(folder_name(&format!("{name} {kind}"))).with_extension("mir");
         if path.exists() {
             return;

@@ -9,11 +9,13 @@ mod reduce;
 mod report;
 mod run;
 mod source;
+mod status;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use status::Status;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -42,42 +44,6 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-}
-
-/// How the program ends. Of several outcomes, the greatest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Success,
-    Inconclusive,
-    BadInput,
-    Mismatch,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(match status {
-            Status::Success => 0,
-            Status::Mismatch => 1,
-            Status::BadInput => 2,
-            Status::Inconclusive => 3,
-        })
-    }
-}
-
-/// What ends a command early, as a message for the user.
-#[derive(Clone, Debug)]
-pub struct Error(pub String);
-
-impl<Cause: std::error::Error> From<Cause> for Error {
-    fn from(cause: Cause) -> Self {
-        Self(cause.to_string())
-    }
-}
-
-impl Error {
-    pub fn in_file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self(format!("{}: {cause}", path.display()))
-    }
 }
 
 pub fn main() -> ExitCode {

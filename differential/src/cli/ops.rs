@@ -4,7 +4,8 @@ use clap::Args;
 use wavecheck::isa::Target;
 use wavecheck::sim::opcodes;
 
-use super::{Error, Status, terminal};
+use super::status::{Error, Status};
+use super::terminal;
 
 /// List the opcodes and intrinsics that can be run
 #[derive(Args)]

@@ -11,7 +11,8 @@ use wavecheck::llc::{Llc, LlcFlags, LlcPass};
 use wavecheck::pass::builtin;
 use wavecheck::{Checker, Pass, State};
 
-use super::{Error, source};
+use super::source;
+use super::status::Error;
 
 /// Idle threads look for work in all the others, so thousands of them bring a machine to a halt.
 const MAX_JOBS: i64 = 512;

@@ -12,7 +12,7 @@ use wavecheck::{Checker, Reason};
 use super::options::{ChosenPass, CodeOptions, LlcOptions, ReportOptions, TrialOptions, target_cpu};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
 use super::source::{Mir, Source, render};
-use super::{Error, Status};
+use super::status::{Error, Status};
 
 /// Shrink each function that a pass miscompiles, and save the result
 #[derive(Args)]

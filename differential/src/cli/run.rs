@@ -13,8 +13,8 @@ use wavecheck::{Checker, isa::Target};
 
 use super::options::{CodeOptions, InputOption};
 use super::source::{Mir, Source, render};
+use super::status::{Error, Status};
 use super::terminal::{self, printable, some_of};
-use super::{Error, Status};
 
 /// Run one function, and print what it returns and stores
 #[derive(Args)]

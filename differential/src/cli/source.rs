@@ -11,7 +11,7 @@ use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Module, SyntaxError};
 use wavecheck::llc::{RunLine, run_lines};
 
-use super::Error;
+use super::status::Error;
 use super::terminal::printable;
 
 const MAX_FILE_MIB: u64 = 256;

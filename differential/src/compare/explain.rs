@@ -1,19 +1,21 @@
 //! Turns a failing input into a counterexample that a person can read.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
-    Environment, EventKind, LANES, LaneMask, Launch, Observed, Outcome, Place, Program, RegisterValue, Start, Wave,
+    Dwords, Environment, Event, EventKind, LANES, LaneMask, Launch, Observed, Outcome, Place, Program, Start, Wave,
 };
 
-use super::judge::{Difference, Judge, Judgement, after};
+use super::judge::{Discrepancy, Judge, Judgement, Patience, after};
 use super::pairing::{Paired, Site};
 use super::shrink::shrink;
+use super::summary::summarize;
 use super::tolerance::Dispute;
 use crate::changes::Alignment;
-use crate::{Counterexample, FirstDifference, LaneResult, State};
+use crate::difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread};
+use crate::state::State;
+use crate::verdict::{Counterexample, FirstDifference, LaneResult};
 
 /// What shrinking may cost, in units of [`Outcome::cost`].
 const SHRINKING_BUDGET: u64 = 4_000_000;
@@ -26,32 +28,35 @@ pub(super) struct Case<'a> {
     pub given: Option<&'a State>,
 }
 
-fn text(function: &Function, position: usize) -> Option<String> {
-    function.instructions().nth(position).map(|instruction| function.display(instruction).to_string())
+/// An input on which the versions differ.
+pub(super) struct Witness {
+    pub trial: u32,
+    pub launch: Launch,
+    pub first: Outcome,
+    pub discrepancy: Discrepancy,
+}
+
+struct Description {
+    difference: Difference,
+    lanes: Option<Vec<LaneResult>>,
+    /// The position of the first version's instruction that made the difference visible.
+    exposed_at: Option<usize>,
+}
+
+/// What a result of the second version has in common with its counterpart in the first.
+#[derive(PartialEq, Eq, Hash)]
+enum Counterpart<'a> {
+    /// It is the same result of the same instruction, which has this position in the first version.
+    Kept { position: usize, result: usize },
+    /// Changed instructions define registers of this name.
+    Named(&'a str),
 }
 
 impl Case<'_> {
-    fn run(&self, wave: &mut Wave, start: &Start<'_>) -> Option<(Difference, Outcome, u64)> {
-        let first = Some(self.judge.run_first(wave, start, true)).filter(|first| first.fault().is_none())?;
-        let second = self.judge.run_second(wave, start, &first);
-        let Judgement::Differ(difference) = self.judge.judge(wave, start, &first, &second) else { return None };
-        let reruns = if self.judge.first.program.is_approximate() || self.judge.second.program.is_approximate() {
-            64
-        } else {
-            4
-        };
-        let disputes = if let Difference::Values(disputes) = &difference { disputes.len() as u64 } else { 0 };
-        let cost = reruns * (first.cost() + 50 * disputes) + second.cost();
-        Some((difference, first, cost))
-    }
-
-    pub fn counterexample(&self, wave: &mut Wave, trial: u32, mut launch: Launch) -> Counterexample {
+    pub fn counterexample(&self, wave: &mut Wave, witness: Witness) -> Counterexample {
         let (before, after) = (self.judge.first, self.judge.second);
-        if let (None, Some((_, _, cost))) = (self.given, self.run(wave, &self.environment.start(&launch))) {
-            launch = shrink(launch, (SHRINKING_BUDGET / cost.max(1)).max(8), |launch| {
-                self.run(wave, &self.environment.start(launch)).is_some()
-            });
-        }
+        let Witness { trial, launch, first, discrepancy } =
+            if self.given.is_none() { self.shrunk(wave, witness) } else { witness };
         let start = self.environment.start(&launch);
         let relied_on = |program: &Program, changed: &[usize]| {
             let facts = program.assumptions().iter().filter(|(position, _)| changed.binary_search(position).is_ok());
@@ -59,207 +64,165 @@ impl Case<'_> {
         };
         let assumptions = &relied_on(&before.program, &self.alignment.changed.removed)
             | &relied_on(&after.program, &self.alignment.changed.added);
-        let mut counterexample = Counterexample {
+        let Description { difference, lanes, exposed_at } = self.describe(wave, &start, &first, discrepancy);
+        Counterexample {
             trial,
             input: State::of(&launch, self.given),
             input_summary: summarize(&launch, &start, self.environment),
-            summary: String::new(),
-            lanes: None,
+            summary: difference.to_string(),
+            difference,
+            lanes,
             changes: self.alignment.changed.listing(before.function, after.function),
-            exposed_by: None,
-            first_difference: None,
+            exposed_at,
+            exposed_by: exposed_at.and_then(|position| Some(Quoted::at(before.function, position)?.text)),
+            first_difference: self.first_difference(wave, &start, &first),
             assumptions: assumptions.into_iter().map(|assumption| assumption.describe()).collect(),
-        };
-        if let Some((difference, first, _)) = self.run(wave, &start) {
-            self.describe(wave, &start, &first, difference, &mut counterexample);
-            counterexample.first_difference = self.first_difference(wave, &start, &first);
         }
-        counterexample
     }
 
-    fn describe(
-        &self,
-        wave: &mut Wave,
-        start: &Start<'_>,
-        first: &Outcome,
-        difference: Difference,
-        found: &mut Counterexample,
-    ) {
-        let exposed_at = match difference {
-            Difference::Fault(fault, position) => {
-                let place =
-                    text(self.judge.second.function, position).map(|text| format!(", at {text}")).unwrap_or_default();
-                found.summary = format!("only the second version {fault}{place}");
-                None
+    fn shrunk(&self, wave: &mut Wave, mut witness: Witness) -> Witness {
+        let is_approximate = self.judge.first.program.is_approximate() || self.judge.second.program.is_approximate();
+        let runs = if is_approximate { 65 } else { 5 };
+        let disputes = if let Discrepancy::Values(disputes) = &witness.discrepancy { disputes.len() } else { 0 };
+        let cost = runs * (witness.first.cost() + 50 * disputes as u64);
+        // Shrinking keeps exactly the inputs that fail, so the last of these is the one that it gives.
+        witness.launch = shrink(witness.launch.clone(), (SHRINKING_BUDGET / cost.max(1)).max(8), |launch| {
+            let found = self.run(wave, &self.environment.start(launch));
+            found.map(|found| (witness.first, witness.discrepancy) = found).is_some()
+        });
+        witness
+    }
+
+    fn run(&self, wave: &mut Wave, start: &Start<'_>) -> Option<(Outcome, Discrepancy)> {
+        let first = Some(self.judge.run_first(wave, start, Patience::Long)).filter(|first| first.fault().is_none())?;
+        let second = self.judge.run_second(wave, start, &first);
+        let Judgement::Differ(discrepancy) = self.judge.judge(wave, start, &first, &second) else { return None };
+        Some((first, discrepancy))
+    }
+
+    fn describe(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, discrepancy: Discrepancy) -> Description {
+        let (difference, exposed_at) = match discrepancy {
+            Discrepancy::Fault(fault, position) => {
+                (Difference::Fault { fault, at: Quoted::at(self.judge.second.function, position) }, None)
             }
-            Difference::Events(summary, position) => {
-                found.summary = summary;
-                position
-            }
-            Difference::Values(disputes) => match disputes[0].site {
+            Discrepancy::Events(unpaired) => (unpaired.difference, unpaired.position),
+            Discrepancy::Values(disputes) => match disputes[0].site {
+                Site::Operands(from) => return describe_operand(first, from, &disputes),
                 Site::Page(page) => {
-                    let (dispute, byte) = (&disputes[0], disputes[0].open[0]);
-                    let address = page + (4 * dispute.lane.unwrap_or(0) + byte) as u64;
-                    let count: usize = disputes.iter().map(|dispute| dispute.open.len()).sum();
-                    found.summary =
-                        format!("{}: {}; {count} bytes differ", name_place(Place::of(address & !3)), values(dispute));
-                    self.judge.audit_first(wave, start, first).last_store(address)
+                    let dispute = &disputes[0];
+                    let address = page + (4 * dispute.lane.unwrap_or(0) + dispute.open[0]) as u64;
+                    let difference = Difference::Memory {
+                        place: Place::of(address & !3),
+                        values: first_values(dispute),
+                        differing_bytes: disputes.iter().map(|dispute| dispute.open.len()).sum(),
+                    };
+                    (difference, self.judge.audit_first(wave, start, first).last_store(address))
                 }
-                Site::Operands(from) => describe_operand(first, from, &disputes, found),
             },
         };
-        found.exposed_by = exposed_at.and_then(|position| text(self.judge.first.function, position));
+        Description { difference, lanes: None, exposed_at }
     }
 
-    /// Traces both versions, and finds the earliest result of the second that differs from its counterpart's: that of
-    /// the same instruction in the first, or of a changed one that defines a register of the same name.
+    /// Traces both versions, and finds the earliest result of the second that differs from its counterpart.
     fn first_difference(&self, wave: &mut Wave, start: &Start<'_>, plain: &Outcome) -> Option<FirstDifference> {
-        let (before, after_pass) = (self.judge.first.function, self.judge.second.function);
+        let functions = [self.judge.first.function, self.judge.second.function];
         let mut trace =
             |function| Some(wave.run(&Program::lower_traced(function, self.environment).ok()?, start, &after(plain)));
-        let (first, second) = (trace(before)?, trace(after_pass)?);
-        let steps = |outcome| {
-            Outcome::events(outcome).filter(|event| event.kind() == EventKind::Step && !event.active().is_empty())
-        };
-        let kept: HashMap<_, _> = self.alignment.kept.iter().map(|&(first, second)| (second, first)).collect();
-        let key = |position: Option<usize>, operand: Observed<'_>| (position, operand.name().to_owned());
+        let (first, second) = (trace(functions[0])?, trace(functions[1])?);
 
-        let mut results = HashMap::<_, std::collections::VecDeque<_>>::new();
-        for event in steps(&first) {
-            let position =
-                self.alignment.changed.removed.binary_search(&event.position()).is_err().then_some(event.position());
-            for (index, operand) in event.operands().enumerate() {
-                results
-                    .entry(position.map_or_else(|| key(None, operand), |_| (position, index.to_string())))
-                    .or_default()
-                    .push_back((event, operand));
-            }
+        let mut expected = HashMap::<_, VecDeque<_>>::new();
+        for (event, result, operand) in results(&first) {
+            let counterpart = match self.alignment.changed.removed.binary_search(&event.position()) {
+                Ok(_) => Counterpart::Named(operand.name()),
+                Err(_) => Counterpart::Kept { position: event.position(), result },
+            };
+            expected.entry(counterpart).or_default().push_back((event, operand));
         }
-        steps(&second).flat_map(|event| event.operands().enumerate().map(move |operand| (event, operand))).find_map(
-            |(event, (index, operand))| {
-                let position = kept.get(&event.position()).copied();
-                let (earlier, expected) = results
-                    .get_mut(&position.map_or_else(|| key(None, operand), |_| (position, index.to_string())))?
-                    .pop_front()
-                    .filter(|(_, expected)| expected.bits() == operand.bits())?;
-                let lanes = earlier.active() & event.active();
-                let (first, second) =
-                    (expected.dwords().iter().collect(), operand.dwords().iter().map(Cow::Borrowed).collect());
-                let paired =
-                    Paired { site: Site::Operands(0), lanes, bits: expected.bits(), first, second, written: None };
-                let dispute = Dispute::all_in(&paired).into_iter().next()?;
-                Some(FirstDifference {
-                    summary: format!(
-                        "{}: {}",
-                        name_operand(expected, dispute.open[0] / 4, dispute.lane),
-                        values(&dispute)
-                    ),
-                    before: text(before, earlier.position())?,
-                    after: text(after_pass, event.position())?,
-                })
-            },
-        )
+        let kept: HashMap<_, _> = self.alignment.kept.iter().map(|&(first, second)| (second, first)).collect();
+        results(&second).find_map(|(event, result, operand)| {
+            let counterpart = match kept.get(&event.position()) {
+                Some(&position) => Counterpart::Kept { position, result },
+                None => Counterpart::Named(operand.name()),
+            };
+            let (earlier, original) = expected.get_mut(&counterpart)?.pop_front()?;
+            let value = compare_results(original, operand, earlier.active() & event.active())?;
+            let positions = [earlier.position(), event.position()];
+            let text = |side: usize| Some(Quoted::at(functions[side], positions[side])?.text);
+            Some(FirstDifference { summary: value.to_string(), value, positions, before: text(0)?, after: text(1)? })
+        })
     }
 }
 
-/// Gives the position of the instruction that observes the operand. `from` is the first operand of the dispute's group.
-fn describe_operand(first: &Outcome, from: usize, disputes: &[Dispute], found: &mut Counterexample) -> Option<usize> {
+/// Each result of a traced run, with its instruction and its position among that one's results.
+fn results(traced: &Outcome) -> impl Iterator<Item = (Event<'_>, usize, Observed<'_>)> {
+    let steps = traced.events().filter(|event| event.kind() == EventKind::Step && !event.active().is_empty());
+    steps.flat_map(|event| event.operands().enumerate().map(move |(result, operand)| (event, result, operand)))
+}
+
+fn compare_results(first: Observed<'_>, second: Observed<'_>, lanes: LaneMask) -> Option<RegisterDifference> {
+    if first.bits() != second.bits() {
+        return None;
+    }
+    let paired = Paired {
+        site: Site::Operands(0),
+        lanes,
+        bits: first.bits(),
+        first: first.dwords().iter().collect(),
+        second: second.dwords().iter().map(Cow::Borrowed).collect(),
+        written: None,
+    };
+    let dispute = Dispute::all_in(&paired).into_iter().next()?;
+    Some(in_register(first, dispute.open[0] / 4, &dispute))
+}
+
+/// `from` is the first operand of the dispute's group.
+fn describe_operand(first: &Outcome, from: usize, disputes: &[Dispute]) -> Description {
     let (dispute, mut end) = (&disputes[0], 0);
-    let mut operands =
-        first.events().flat_map(|event| event.operands().map(move |operand| (event, operand))).skip(from);
-    let (event, operand) = operands.find(|(_, operand)| {
+    let operands = first.events().flat_map(|event| event.operands().map(move |operand| (event, operand)));
+    let found = operands.skip(from).find(|(_, operand)| {
         end += 4 * operand.dwords().len();
         dispute.open[0] < end
-    })?;
+    });
+    let (event, operand) = found.expect("a dispute is about the first run's operands");
     let bytes = end - 4 * operand.dwords().len()..end;
-    let same_operand = disputes
-        .iter()
-        .filter(|other| other.site == dispute.site && other.open.iter().any(|byte| bytes.contains(byte)));
-    let differing = LaneMask(same_operand.filter_map(|dispute| dispute.lane).map(|lane| 1 << lane).sum());
-    found.summary =
-        format!("{}: {}", name_operand(operand, (dispute.open[0] - bytes.start) / 4, dispute.lane), values(dispute));
-    if operand.varies() {
-        let active = event.visible();
-        let result = |lane| match () {
-            _ if differing.contains(lane) => LaneResult::Differs,
-            _ if !active.contains(lane) => LaneResult::Inactive,
-            _ if operand
-                .dwords()
-                .iter()
-                .all(|dword| dword.undefined[lane].trailing_ones() >= operand.bits().min(32)) =>
-            {
-                LaneResult::Undefined
-            }
-            _ => LaneResult::Agrees,
-        };
-        found.lanes = Some((0..LANES).map(result).collect());
-        found.summary += &format!("; {} of {} lanes differ", differing.0.count_ones(), active.0.count_ones());
-    }
-    Some(event.position())
-}
-
-fn name_operand(operand: Observed<'_>, dword: usize, lane: Option<usize>) -> String {
-    let name = match operand.physical().and_then(|register| register.units().nth(dword)) {
-        _ if operand.dwords().len() == 1 => operand.name().to_owned(),
-        Some(unit) => unit.to_string(),
-        None => format!("{}, dword {dword}", operand.name()),
-    };
-    lane.filter(|_| operand.varies()).map_or_else(|| name.clone(), |lane| format!("{name}, lane {lane}"))
-}
-
-fn name_place(place: Place) -> String {
-    match place {
-        Place::Local(address) => format!("LDS at {address:#x}"),
-        Place::Region(address) => format!("GDS at {address:#x}"),
-        Place::Private { address, lane } => format!("scratch at {address:#x}, lane {lane}"),
-        Place::Global(address) => format!("memory at {address:#x}"),
-        _ => "memory".to_owned(),
+    let in_operand =
+        |other: &&Dispute| other.site == dispute.site && other.open.iter().any(|byte| bytes.contains(byte));
+    let differing = disputes.iter().filter(in_operand).filter_map(|dispute| dispute.lane).map(|lane| 1 << lane).sum();
+    let spread = operand.varies().then(|| Spread { differing: LaneMask(differing), compared: event.visible() });
+    Description {
+        difference: Difference::Register {
+            first: in_register(operand, (dispute.open[0] - bytes.start) / 4, dispute),
+            spread,
+        },
+        lanes: spread.map(|spread| (0..LANES).map(|lane| lane_result(operand, spread, lane)).collect()),
+        exposed_at: Some(event.position()),
     }
 }
 
-/// The first dword that differs, on both sides.
-fn values(dispute: &Dispute) -> String {
-    let [(before, ignored), (after, undefined)] = dispute.dwords(dispute.open[0] / 4);
-    let became_undefined = (before ^ after) & !ignored & !undefined == 0;
-    format!(
-        "{:#010x} before, {:#010x} after{}",
-        before & !ignored,
-        after & !ignored,
-        if became_undefined { " (undefined)" } else { "" }
-    )
-}
-
-/// The input in a line.
-fn summarize(launch: &Launch, start: &Start<'_>, environment: &Environment<'_>) -> String {
-    const MOST_PARTS: usize = 10;
-    let mut parts = vec![if start.exec() == LaneMask::ALL {
-        "exec = all".to_owned()
+fn lane_result(operand: Observed<'_>, spread: Spread, lane: usize) -> LaneResult {
+    let is_junk = |dword: &Dwords| dword.undefined[lane].trailing_ones() >= operand.bits().min(32);
+    if spread.differing.contains(lane) {
+        LaneResult::Differs
+    } else if !spread.compared.contains(lane) {
+        LaneResult::Inactive
+    } else if operand.dwords().iter().all(is_junk) {
+        LaneResult::Undefined
     } else {
-        format!("exec = {:#x}", start.exec().0)
-    }];
-    if environment.sees_workgroup() {
-        let ([x, y, z], id) = (launch.workgroup_size, launch.workgroup_id);
-        let wave = if launch.wave == 0 { String::new() } else { format!("wave {} of ", launch.wave) };
-        parts.push(format!("{wave}workgroup {id:?} of {x}x{y}x{z}"));
+        LaneResult::Agrees
     }
-    for (unit, value) in launch.registers.iter().filter(|(_, value)| **value != RegisterValue::Uniform(0)) {
-        let set: Vec<_> = (0..LANES).filter(|&lane| value.lane(lane) != 0).collect();
-        parts.push(match value {
-            RegisterValue::Uniform(value) => format!("{unit} = {value:#010x}"),
-            _ if set.len() > 3 => format!("{unit} = {} values", set.len()),
-            _ => set
-                .iter()
-                .map(|&lane| format!("{unit}[{lane}] = {:#010x}", value.lane(lane)))
-                .collect::<Vec<_>>()
-                .join(", "),
-        });
+}
+
+fn in_register(operand: Observed<'_>, dword: usize, dispute: &Dispute) -> RegisterDifference {
+    RegisterDifference {
+        register: RegisterName::of(operand),
+        dword: (operand.dwords().len() > 1).then_some(dword),
+        lane: dispute.lane.filter(|_| operand.varies()),
+        values: first_values(dispute),
     }
-    for (offset, bytes) in launch.arguments.iter().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)) {
-        parts
-            .push(format!("argument at {offset} = 0x{}", hex::encode(bytes.iter().rev().copied().collect::<Vec<_>>())));
-    }
-    parts.retain(|part| !part.is_empty());
-    let rest = if parts.len() > MOST_PARTS { "and more" } else { "the rest 0" };
-    parts.truncate(MOST_PARTS);
-    format!("{}, {rest}", parts.join(", "))
+}
+
+/// The first dword that differs.
+fn first_values(dispute: &Dispute) -> DwordPair {
+    let [(before, ignored), (after, undefined)] = dispute.dwords(dispute.open[0] / 4);
+    DwordPair { before: before & !ignored, after: after & !ignored, undefined_after: undefined & !ignored }
 }

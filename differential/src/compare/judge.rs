@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 use wavecheck_isa::mir::Function;
-use wavecheck_sim::{Environment, Fault, LowerError, Nudge, Outcome, Program, RunOptions, Start, Wave};
+use wavecheck_sim::{Environment, Fault, Instrumentation, Nudge, Outcome, Program, Refusal, RunOptions, Start, Wave};
 
-use super::pairing::{self, Paired};
+use super::pairing::{self, Paired, Unpaired};
 use super::tolerance::Dispute;
 
-/// How many more steps than it has instructions the first version may take, and more for when that leaves no valid trial.
+/// How many more steps than it has instructions the first version may take.
 const STEPS: u64 = 50_000;
 const PATIENT_STEPS: u64 = 1_000_000;
 /// How many times approximate results are moved, at most, in search of an explanation.
@@ -24,8 +24,9 @@ pub(super) struct Version<'a> {
 }
 
 impl<'a> Version<'a> {
-    pub fn new(function: &'a Function, environment: &'a Environment<'a>) -> Result<Self, LowerError> {
-        let (program, instructions) = (Program::lower(function, environment)?, function.instructions().count() as u64);
+    pub fn new(function: &'a Function, environment: &'a Environment<'a>) -> Result<Self, Refusal> {
+        let program = Program::new(function, environment, Instrumentation::None)?;
+        let instructions = function.instructions().count() as u64;
         Ok(Self { function, program, instructions, environment, audited: OnceCell::new() })
     }
 
@@ -45,18 +46,31 @@ pub(super) struct Judge<'a> {
 pub(super) enum Judgement {
     /// With the position of the instruction.
     Invalid((Fault, usize)),
-    Agree {
-        compared: bool,
-        exactly: bool,
-    },
-    Differ(Difference),
+    Agree(Agreement),
+    Differ(Discrepancy),
 }
 
-pub(super) enum Difference {
+/// In the order in which they decide a verdict.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Agreement {
+    /// No defined bit was compared.
+    Vacuous,
+    Exact,
+    Inexact,
+}
+
+/// How long the first version may run.
+#[derive(Clone, Copy)]
+pub(super) enum Patience {
+    Usual,
+    /// For when that leaves no valid trial.
+    Long,
+}
+
+pub(super) enum Discrepancy {
     /// Only the second version faults, at this instruction.
     Fault(Fault, usize),
-    /// The versions do not observe the same things. With the position in the first of one that the second lacks.
-    Events(String, Option<usize>),
+    Events(Unpaired),
     /// Never empty.
     Values(Vec<Dispute>),
 }
@@ -73,8 +87,11 @@ pub(super) fn after(first: &Outcome) -> RunOptions {
 }
 
 impl Judge<'_> {
-    pub fn run_first(self, wave: &mut Wave, start: &Start<'_>, patient: bool) -> Outcome {
-        let spare = if patient { PATIENT_STEPS } else { STEPS };
+    pub fn run_first(self, wave: &mut Wave, start: &Start<'_>, patience: Patience) -> Outcome {
+        let spare = match patience {
+            Patience::Usual => STEPS,
+            Patience::Long => PATIENT_STEPS,
+        };
         wave.run(&self.first.program, start, &options(self.first.instructions + spare))
     }
 
@@ -88,9 +105,9 @@ impl Judge<'_> {
 
     /// `first` ran to its end.
     pub fn judge(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
-        let inexact = Judgement::Agree { compared: true, exactly: false };
+        let inexact = Judgement::Agree(Agreement::Inexact);
         let unexcused = match refines(start, first, second) {
-            Judgement::Differ(Difference::Values(mut disputes)) => {
+            Judgement::Differ(Discrepancy::Values(mut disputes)) => {
                 self.excuse_approximations(wave, start, [first, second], &mut disputes);
                 if disputes.is_empty() {
                     return inexact;
@@ -103,9 +120,9 @@ impl Judge<'_> {
         // A difference counts only if the first version keeps even the promises that are slow to check.
         let audited = self.audit_first(wave, start, first);
         match (audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid), unexcused) {
-            (Judgement::Differ(Difference::Values(confirmed)), Some(unexcused)) => {
+            (Judgement::Differ(Discrepancy::Values(confirmed)), Some(unexcused)) => {
                 let both = Dispute::in_both(confirmed, &unexcused);
-                if both.is_empty() { inexact } else { Judgement::Differ(Difference::Values(both)) }
+                if both.is_empty() { inexact } else { Judgement::Differ(Discrepancy::Values(both)) }
             }
             (judgement, _) => judgement,
         }
@@ -160,7 +177,7 @@ impl Judge<'_> {
 fn refines(start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
     match second.fault() {
         Some(fault) if fault.0.is_beyond_model() => return Judgement::Invalid(fault),
-        Some((fault, position)) => return Judgement::Differ(Difference::Fault(fault, position)),
+        Some((fault, position)) => return Judgement::Differ(Discrepancy::Fault(fault, position)),
         None => {}
     }
     let (mut compared, mut disputes) = (false, Vec::new());
@@ -169,8 +186,8 @@ fn refines(start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
         disputes.extend(Dispute::all_in(paired));
     };
     match pairing::visit(first, second, start, paired) {
-        Err(difference) => Judgement::Differ(difference),
-        Ok(()) if disputes.is_empty() => Judgement::Agree { compared, exactly: true },
-        Ok(()) => Judgement::Differ(Difference::Values(disputes)),
+        Err(unpaired) => Judgement::Differ(Discrepancy::Events(unpaired)),
+        Ok(()) if !disputes.is_empty() => Judgement::Differ(Discrepancy::Values(disputes)),
+        Ok(()) => Judgement::Agree(if compared { Agreement::Exact } else { Agreement::Vacuous }),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use wavecheck_sim::{Dwords, Event, EventKind, LANES, LaneMask, Observed, Outcome, Start};
 
-use super::judge::Difference;
+use crate::difference::{Difference, RegisterName};
 
 /// In dwords. No operand is added to a group of this size.
 const LONGEST_GROUP: usize = 64;
@@ -59,6 +59,13 @@ impl Paired<'_> {
     }
 }
 
+/// The versions do not observe the same things.
+pub(super) struct Unpaired {
+    pub difference: Difference,
+    /// That of the first version's instruction which the second lacks.
+    pub position: Option<usize>,
+}
+
 /// Events are matched in order within each kind, as a scheduler may reorder exports to different targets.
 fn rank(kind: EventKind) -> u64 {
     match kind {
@@ -68,20 +75,12 @@ fn rank(kind: EventKind) -> u64 {
     }
 }
 
-fn describe(kind: EventKind) -> &'static str {
-    match kind {
-        EventKind::Export(_) => "an export or message",
-        EventKind::Pin => "an S_NOP with operands",
-        _ => "a return",
-    }
-}
-
 pub(super) fn visit(
     first: &Outcome,
     second: &Outcome,
     start: &Start<'_>,
     mut each: impl FnMut(&Paired<'_>),
-) -> Result<(), Difference> {
+) -> Result<(), Unpaired> {
     // Whether code runs with no lane active depends on which skip branches the compiler keeps, and an `S_NOP` may be
     // moved across a change of EXEC. So such events are left out, unless they are needed to make the numbers equal.
     let is_idle = |event: &Event<'_>| event.kind() != EventKind::Exit && event.active().is_empty();
@@ -101,16 +100,16 @@ pub(super) fn visit(
                 group.take().iter().for_each(&mut each);
                 continue;
             }
-            let summary = format!("the second version misses {} that the first executes", describe(event.kind()));
-            return Err(Difference::Events(summary, Some(event.position())));
+            return Err(Unpaired {
+                difference: Difference::MissingEvent(event.kind()),
+                position: Some(event.position()),
+            });
         };
         let lanes = event.visible();
         for (position, operand) in event.operands().enumerate() {
             let Some((second, varies)) = counterpart(event, operand, other, position) else {
-                return Err(Difference::Events(
-                    format!("the second version has no operand for {}", operand.name()),
-                    Some(event.position()),
-                ));
+                let difference = Difference::MissingOperand(RegisterName::of(operand));
+                return Err(Unpaired { difference, position: Some(event.position()) });
             };
             let lanes = if operand.varies() || varies { lanes } else { LaneMask(1) };
             let joins = |group: &&mut Paired<'_>| {
@@ -136,10 +135,7 @@ pub(super) fn visit(
     }
     group.iter().for_each(&mut each);
     if let Some(extra) = unmatched.values().flatten().find(|event| event.kind() != EventKind::Exit && !is_idle(event)) {
-        return Err(Difference::Events(
-            format!("the second version executes {} that the first does not", describe(extra.kind())),
-            None,
-        ));
+        return Err(Unpaired { difference: Difference::ExtraEvent(extra.kind()), position: None });
     }
 
     let written: BTreeMap<_, _> = first.written_pages(start).collect();

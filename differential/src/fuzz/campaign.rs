@@ -10,10 +10,16 @@ use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
 
-use super::cause::{Operations, involved_operations};
-use super::schedule::{Batch, batches};
-use super::{Cause, Limit, Miscompile, Profile, Reducer, Shard, flow, programs};
-use crate::{Checker, Comparison, Pass, PassFailure, Verdict};
+use super::cause::{Cause, Operations, involved_operations};
+use super::generate::programs;
+use super::liveness::{Clobbers, update_liveness};
+use super::profile::Profile;
+use super::reduce::{Miscompile, Reducer};
+use super::schedule::{Batch, Limit, Shard, batches};
+use crate::compare::Checker;
+use crate::failure::PassFailure;
+use crate::pass::Pass;
+use crate::verdict::{Comparison, Verdict};
 
 /// A pass to fuzz.
 #[derive(Clone, Copy)]
@@ -117,7 +123,7 @@ impl<'a> Campaign<'a> {
     fn run_batch(&self, batch: &Batch) -> (Vec<Case>, Vec<Suspect>) {
         let (subject, target) = (self.subjects[batch.subject], self.checker.target);
         let case = |number, outcome| Case { number, subject: batch.subject, outcome };
-        let (mut cases, mut suspects) = (Vec::new(), Vec::new());
+        let (mut cases, mut suspects, mut failures) = (Vec::new(), Vec::new(), Vec::new());
 
         let (mut numbers, mut module) = (batch.cases.clone(), Module::new(None, self.generate(batch)));
         if let Some(preparation) = subject.preparation {
@@ -151,21 +157,22 @@ impl<'a> Campaign<'a> {
                     suspects.push(Suspect { number, subject: batch.subject, involved, miscompile });
                 }
                 Ok((comparison, _)) => cases.push(case(number, Outcome::Checked(comparison))),
-                Err(failure) => cases.push(case(number, self.blame(subject, before, failure))),
+                Err(failure) => failures.push((before, (number, failure))),
             }
         }
-        (cases, suspects)
-    }
-
-    fn blame(&self, subject: Subject<'_>, function: Function, failure: PassFailure) -> Outcome {
-        // Only llc's own diagnostics can be about its input; a pass that sets failedISel has read it.
-        let may_be_invalid = !matches!(&failure, PassFailure::Refused(message) if !message.starts_with("llc"));
-        let verifier = subject.verifier.filter(|_| may_be_invalid);
-        match (verifier.map(|verifier| verifier.run(&mut function.clone(), self.checker.target)), failure) {
-            (Some(Err(complaint)), _) => Outcome::Invalid(complaint),
-            (_, failure @ PassFailure::Refused(_)) => Outcome::Refused(failure),
-            (_, failure) => Outcome::Crashed(failure, Box::new(function)),
+        let (failed, failures): (Vec<_>, Vec<_>) = failures.into_iter().unzip();
+        let failed = Module::new(None, failed);
+        let verifier = subject.verifier.filter(|_| !failures.is_empty());
+        let mut verified = verifier.into_iter().flat_map(|verifier| verifier.run_on_module(&failed, target));
+        for (function, (number, failure)) in failed.functions.iter().zip(failures) {
+            let outcome = match (verified.next(), failure) {
+                (Some(Err(complaint)), _) => Outcome::Invalid(complaint),
+                (_, failure @ PassFailure::Refused(_)) => Outcome::Refused(failure),
+                (_, failure) => Outcome::Crashed(failure, Box::new(function.clone())),
+            };
+            cases.push(case(number, outcome));
         }
+        (cases, suspects)
     }
 
     /// Reduces the mismatches that no known cause explains. Several are reduced at once, but each is settled as if
@@ -213,6 +220,6 @@ fn with_short_header(mut prepared: Function, original: Function) -> Function {
             prepared.header.set(key, value.clone());
         }
     }
-    flow::update_liveness(&mut prepared, false);
+    update_liveness(&mut prepared, Clobbers::Leave);
     prepared
 }

@@ -4,18 +4,31 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use wavecheck_isa::mir::{Function, Instruction, RegOperand};
+use wavecheck_isa::opcode::{
+    GenericInt, GenericOp, Intrinsic, Operation, Output, Pseudo, Rearrange, ScalarOp, VectorInt, VectorOp, stem,
+};
 use wavecheck_isa::valu::Form;
 
 use crate::changes::Alignment;
 
-/// Operations that appear in a miscompile only to carry values to it, those that say least first.
-const CARRIERS: [&[&str]; 2] = [
-    &["COPY", "S_NOP", "SI_RETURN"],
-    &["IMPLICIT_DEF", "S_MOV", "V_MOV", "G_CONSTANT", "G_FCONSTANT", "G_BUILD_VECTOR", "G_TRUNC", "G_ANYEXT"],
-];
+/// An operation without its types and encoding.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Stem {
+    name: String,
+    role: Role,
+}
 
-/// Names of operations, without their types and encodings.
-pub(super) type Operations = BTreeSet<String>;
+/// What an operation is doing in a miscompile, from the least that can be to blame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Role {
+    /// It takes a value in or out.
+    Plumbing,
+    /// It makes a constant, or puts a value in another shape.
+    Supply,
+    Work,
+}
+
+pub(super) type Operations = BTreeSet<Stem>;
 
 /// The operations that a miscompile needs. Each may have alternatives, as `G_ROTL|G_ROTR` does.
 ///
@@ -27,8 +40,8 @@ pub struct Cause(BTreeSet<Operations>);
 impl Cause {
     pub(super) fn new(parts: impl IntoIterator<Item = Operations>) -> Self {
         let mut parts: BTreeSet<_> = parts.into_iter().collect();
-        for carriers in CARRIERS {
-            let is_essential = |part: &Operations| part.iter().any(|name| !carriers.contains(&name.as_str()));
+        for least in [Role::Supply, Role::Work] {
+            let is_essential = |choices: &Operations| choices.iter().any(|stem| stem.role >= least);
             if parts.iter().any(is_essential) {
                 parts.retain(is_essential);
             }
@@ -38,7 +51,7 @@ impl Cause {
 
     /// Whether it has an operation that does more than carry a value.
     pub(super) fn is_specific(&self) -> bool {
-        self.0.iter().flatten().any(|name| !CARRIERS.concat().contains(&name.as_str()))
+        self.0.iter().flatten().any(|stem| stem.role == Role::Work)
     }
 
     /// Whether a miscompile of these operations may well have this cause.
@@ -50,7 +63,8 @@ impl Cause {
 /// Such as `V_LSHLREV|V_LSHRREV + V_MOV_dpp`.
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts: Vec<_> = self.0.iter().map(|part| Vec::from_iter(part.clone()).join("|")).collect();
+        let names = |choices: &Operations| Vec::from_iter(choices.iter().map(|stem| stem.name.as_str())).join("|");
+        let parts: Vec<_> = self.0.iter().map(names).collect();
         f.write_str(&if parts.is_empty() { "insertion".into() } else { parts.join(" + ") })
     }
 }
@@ -75,28 +89,34 @@ pub(super) fn involved_operations(before: &Function, after: &Function) -> Operat
 }
 
 /// What remains to be said of an instruction whose operation does not matter.
-pub(super) fn special_form(instruction: &Instruction) -> Option<String> {
-    let (_, form) = Form::split(&instruction.opcode);
-    matches!(form, Form::Dpp | Form::Sdwa).then(|| form.suffix().trim_start_matches('_').to_owned())
+pub(super) fn special_form(instruction: &Instruction) -> Option<Stem> {
+    Some(Stem { name: special_suffix(instruction)?.trim_start_matches('_').to_owned(), role: Role::Work })
 }
 
-pub(super) fn operation(instruction: &Instruction) -> String {
-    if instruction.is_generic() {
-        return instruction.intrinsic().unwrap_or(&instruction.opcode).to_owned();
+fn special_suffix(instruction: &Instruction) -> Option<&'static str> {
+    let form = instruction.descriptor()?.form;
+    matches!(form, Form::Dpp | Form::Sdwa).then(|| form.suffix())
+}
+
+pub(super) fn operation(instruction: &Instruction) -> Stem {
+    let name = stem(instruction.intrinsic().unwrap_or(&instruction.opcode));
+    match special_suffix(instruction) {
+        Some(suffix) => Stem { name: name + suffix, role: Role::Work },
+        None => Stem { name, role: instruction.operation().map_or(Role::Work, role) },
     }
-    let (name, form) = Form::split(&instruction.opcode);
-    if name.starts_with("FLAT_") || name.starts_with("GLOBAL_") {
-        return "FLAT".to_owned();
+}
+
+fn role(operation: Operation) -> Role {
+    match operation {
+        Operation::Pseudo(Pseudo::Copy) | Operation::Output(Output::Pin | Output::Return) => Role::Plumbing,
+        Operation::Pseudo(Pseudo::Undefined)
+        | Operation::Scalar(ScalarOp::S_MOV_B32 | ScalarOp::S_MOV_B64 | ScalarOp::S_MOV_B64_IMM_PSEUDO)
+        | Operation::Vector(VectorOp::Int(VectorInt::V_MOV_B32 | VectorInt::V_MOV_B64 | VectorInt::V_MOV_B64_PSEUDO))
+        | Operation::Intrinsic(Intrinsic::Constant)
+        | Operation::Rearrange(Rearrange::Join)
+        | Operation::Generic(GenericOp::Int(GenericInt::G_TRUNC | GenericInt::G_ANYEXT)) => Role::Supply,
+        _ => Role::Work,
     }
-    // Passes turn a subtraction into its reverse and back.
-    let name = name.replace("SUBREV", "SUB").replace("SUBBREV", "SUBB");
-    let is_type = |word: &str| word.starts_with(['B', 'F', 'I', 'U']) && word[1..].parse::<u32>().is_ok();
-    let is_detail =
-        |word: &str| is_type(word) || word.starts_with("DWORD") || ["CO", "IMM", "PSEUDO", "gfx9"].contains(&word);
-    let words = name.split('_').filter(|word| !is_detail(word));
-    // The condition of a comparison is a detail too.
-    let stem = words.take(if name.contains("_CMP") { 2 } else { usize::MAX }).collect::<Vec<_>>().join("_");
-    if matches!(form, Form::Dpp | Form::Sdwa) { stem + form.suffix() } else { stem.replace("_DPP", "_dpp") }
 }
 
 #[cfg(test)]

@@ -20,8 +20,9 @@
 
 mod campaign;
 mod cause;
-mod flow;
+mod favourites;
 mod generate;
+mod liveness;
 mod profile;
 mod reduce;
 mod schedule;

@@ -1,5 +1,9 @@
 //! Which kind of code each pass takes, and which constructs it rewrites.
 
+use wavecheck_isa::opcode::Operation;
+
+use super::favourites::{EVERYDAY, EVERYDAY_GENERIC, MASK_LOGIC, MULTIPLY_ADDS_AND_TESTS, SINE};
+
 /// How far compilation has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -100,49 +104,22 @@ pub struct Profile {
     stage: Stage,
     /// Added to the weights of the stage.
     leaning: Weights,
-    /// Parts of the names of opcodes that are drawn more often.
-    pub(super) favourites: &'static [&'static str],
+    /// These and their kin, which differ in type or condition, are drawn more often.
+    pub(super) favourites: &'static [Operation],
     /// Vector opcodes that have a short encoding are drawn more often.
     pub(super) favours_short: bool,
     /// The chance that a step of generic code works on floats.
     pub(super) float_percent: u32,
 }
 
-const EVERYDAY: &[&str] = &[
-    "_ADD_",
-    "_SUB",
-    "_ADDC_",
-    "_AND_B",
-    "_OR_B",
-    "_XOR_B",
-    "_MUL_",
-    "_MAC_",
-    "_MAD_",
-    "_FMA_",
-    "_MIN_",
-    "_MAX_",
-    "_LSH",
-    "_ASHR",
-    "_CNDMASK_",
-    "_MOV_",
-    "_NOT_",
-    "S_CMP_",
-];
-
-const EVERYDAY_GENERIC: &[&str] = &[
-    "G_ADD", "G_SUB", "G_MUL", "G_AND", "G_OR", "G_XOR", "G_SHL", "G_LSHR", "G_ASHR", "MIN", "MAX", "G_FADD", "G_FSUB",
-    "G_FMUL", "G_FNEG", "G_FABS", "G_FMA",
-];
-
 const SHUFFLES: Profile = Profile::new(Stage::Selected).leaning(&[(Shuffle, 150)]).short();
 const FOLDS: Profile =
     Profile::new(Stage::Selected).leaning(&[(Constant, 30), (Copy, 12), (Tuple, 8), (Modifier, 8), (Scalar, 8)]);
 const PEEPHOLES: Profile = Profile::new(Stage::Selected)
     .leaning(&[(Constant, 60), (Copy, 130), (Tuple, 30), (Scalar, 25)])
-    .favouring(&["_MAC_F", "_MAD_F", "_FMA_F", "_FMAC_F", "S_AND_", "S_CMP_", "S_CSELECT_"]);
-const MASKS: Profile = Profile::new(Stage::Allocated)
-    .leaning(&[(Branch, 35), (Scalar, 20), (Select, 8)])
-    .favouring(&["_B64", "S_CMP_", "V_CMP_"]);
+    .favouring(MULTIPLY_ADDS_AND_TESTS);
+const MASKS: Profile =
+    Profile::new(Stage::Allocated).leaning(&[(Branch, 35), (Scalar, 20), (Select, 8)]).favouring(MASK_LOGIC);
 const REDUNDANCY: Profile = Profile::new(Stage::Selected).leaning(&[(Repeat, 30), (Branch, 8), (Loop, 6)]);
 const CONTROL: Profile = Profile::new(Stage::Selected).leaning(&[(Branch, 20), (Loop, 14)]);
 
@@ -167,7 +144,7 @@ const PASSES: &[(&str, Profile)] = &[
     ("instruction-select", Profile::new(Stage::Banked)),
     ("builtin:dpp-combine", SHUFFLES),
     ("builtin:legalize-sextload", Profile::new(Stage::Generic).leaning(&[(ExtendingLoad, 2000)]).floats(0)),
-    ("builtin:legalize-fsin", Profile::new(Stage::Generic).favouring(&["G_FSIN"]).floats(85)),
+    ("builtin:legalize-fsin", Profile::new(Stage::Generic).favouring(SINE).floats(85)),
     ("builtin:split-buffer-load", Profile::new(Stage::Generic).leaning(&[(ScalarBufferLoad, 90)])),
     ("builtin:select-tbuffer-load", Profile::new(Stage::Generic).leaning(&[(TypedBufferLoad, 90)])),
 ];
@@ -206,7 +183,7 @@ impl Profile {
         Self { leaning, ..self }
     }
 
-    const fn favouring(self, favourites: &'static [&'static str]) -> Self {
+    const fn favouring(self, favourites: &'static [Operation]) -> Self {
         Self { favourites, ..self }
     }
 

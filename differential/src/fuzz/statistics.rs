@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Outcome;
-use crate::Verdict;
+use super::campaign::Outcome;
+use crate::verdict::Verdict;
 
 /// Counts of cases. Each of `valid`, `changed` and `decided` is part of the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Llc, diagnosis};
-use crate::PassFailure;
+use super::diagnosis::{self, LlcFailure};
+use crate::failure::PassFailure;
 
 /// The most that one run may write to each of its two streams.
 const MAX_OUTPUT_MIB: u64 = 256;
@@ -48,11 +48,16 @@ impl<'a> InputFile<'a> {
 pub(super) struct Output {
     pub stdout: String,
     pub stderr: String,
-    pub failure: Option<PassFailure>,
+    pub failure: Option<LlcFailure>,
 }
 
-impl Llc {
-    pub(super) fn run(&self, arguments: &[String], input: Option<InputFile>) -> Output {
+pub(super) struct Invocation<'a> {
+    pub path: &'a Path,
+    pub timeout: Duration,
+}
+
+impl Invocation<'_> {
+    pub fn run(&self, arguments: &[String], input: Option<InputFile>) -> Output {
         let output = {
             let _running = RUNNING.read();
             self.run_in_folder(arguments, input)
@@ -62,7 +67,7 @@ impl Llc {
             std::thread::park();
         }
         output.unwrap_or_else(|error| Output {
-            failure: Some(PassFailure::Refused(format!("cannot run {}: {error}", self.path.display()))),
+            failure: Some(PassFailure::Refused(format!("cannot run {}: {error}", self.path.display())).into()),
             ..Output::default()
         })
     }
@@ -70,7 +75,7 @@ impl Llc {
     fn run_in_folder(&self, arguments: &[String], input: Option<InputFile>) -> io::Result<Output> {
         let folder = tempfile::Builder::new().prefix("wavecheck-").tempdir()?;
         let [stdout, stderr] = STREAMS.map(|name| folder.path().join(name));
-        let mut command = Command::new(&self.path);
+        let mut command = Command::new(self.path);
         command.args(arguments).current_dir(folder.path()).env("TMPDIR", folder.path());
         // Symbolizing a backtrace takes far longer than the compilation did.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
@@ -87,7 +92,8 @@ impl Llc {
         }
         let status = child.wait()?;
         let (stdout, stderr) = (read_capped(&stdout)?, read_capped(&stderr)?);
-        let failure = overrun?.map(PassFailure::RanAway).or_else(|| diagnosis::failure(status, &stderr));
+        let failure =
+            overrun?.map(|limit| PassFailure::RanAway(limit).into()).or_else(|| diagnosis::failure(status, &stderr));
         Ok(Output { stdout, stderr, failure })
     }
 

@@ -2,17 +2,47 @@
 
 use std::process::ExitStatus;
 
-use crate::PassFailure;
+use crate::failure::PassFailure;
 
 const MAX_MESSAGE_CHARS: usize = 200;
 
-pub(super) fn failure(status: ExitStatus, stderr: &str) -> Option<PassFailure> {
-    match (status.code(), complaint(stderr)) {
-        (Some(0), _) => None,
-        (Some(_), Some(complaint)) => Some(PassFailure::Refused(format!("llc: {complaint}"))),
-        (None, Some(complaint)) => Some(PassFailure::Crashed(format!("llc: {complaint}"))),
-        (_, None) => Some(PassFailure::Crashed(format!("llc ended with {status}"))),
+/// Why a run of llc gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LlcFailure {
+    /// llc cannot read the LLVM IR that it was given.
+    #[error("llc: input.ll:{line}:{column}: {complaint}")]
+    #[non_exhaustive]
+    UnreadableIr { line: usize, column: usize, complaint: String },
+    #[error(transparent)]
+    Other(#[from] PassFailure),
+}
+
+impl From<LlcFailure> for PassFailure {
+    fn from(failure: LlcFailure) -> Self {
+        match failure {
+            LlcFailure::UnreadableIr { .. } => Self::Refused(failure.to_string()),
+            LlcFailure::Other(failure) => failure,
+        }
     }
+}
+
+pub(super) fn failure(status: ExitStatus, stderr: &str) -> Option<LlcFailure> {
+    if status.success() {
+        return None;
+    }
+    let other = match (status.code(), complaint(stderr)) {
+        (Some(_), Some(complaint)) => PassFailure::Refused(format!("llc: {complaint}")),
+        (None, Some(complaint)) => PassFailure::Crashed(format!("llc: {complaint}")),
+        (_, None) => PassFailure::Crashed(format!("llc ended with {status}")),
+    };
+    Some(stderr.lines().find_map(unreadable_ir).unwrap_or(other.into()))
+}
+
+fn unreadable_ir(report: &str) -> Option<LlcFailure> {
+    let mut parts = report.split_once("input.ll:")?.1.splitn(3, ':');
+    let (line, column) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+    Some(LlcFailure::UnreadableIr { line, column, complaint: shorten(parts.next()?.trim()) })
 }
 
 fn complaint(stderr: &str) -> Option<String> {
@@ -69,6 +99,15 @@ mod tests {
         let report = "LLVM ERROR: no luck\n1.\tRunning pass 'Manager' on module 'x'.\n2.\tRunning pass 'Sink' on function '@g'\n";
         assert_eq!(complaint(report).as_deref(), Some("no luck"));
         assert_eq!((guilty_pass(report), guilty_function(report, "")), (Some("Sink"), Some("g")));
+    }
+
+    #[test]
+    fn a_complaint_about_ir_has_its_place() {
+        let found = unreadable_ir("llc: error: llc: input.ll:3:12: error: expected type");
+        assert_eq!(
+            found,
+            Some(LlcFailure::UnreadableIr { line: 3, column: 12, complaint: "error: expected type".into() })
+        );
     }
 
     #[test]

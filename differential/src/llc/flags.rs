@@ -3,7 +3,7 @@
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Flags;
 
-use crate::Checker;
+use crate::compare::Checker;
 
 /// Flags for llc, without its input and output.
 ///

@@ -5,9 +5,13 @@ use wavecheck_isa::Target;
 use wavecheck_isa::mir::{Block, Function, Module};
 
 use super::child::{InputFile, Output};
-use super::{Llc, LlcFlags, defined_functions, diagnosis};
-use crate::pass::{FAILED_SELECTION, failed_selection};
-use crate::{Pass, PassFailure};
+use super::diagnosis;
+use super::flags::LlcFlags;
+use super::ir_text::defined_functions;
+use super::program::Llc;
+use crate::failure::PassFailure;
+use crate::pass::Pass;
+use crate::pass::failed_selection;
 
 /// Passes that llc runs on MIR. A module takes one process, and more only to isolate a function that ends it.
 #[derive(Clone, Debug)]
@@ -49,7 +53,7 @@ impl LlcPass {
 
     /// Runs llc on no function at all, which fails if it does not know a pass or a flag.
     pub fn try_flags(&self, target: Target) -> Result<(), PassFailure> {
-        self.run_once(&Module::default(), target).1.failure.map_or(Ok(()), Err)
+        self.run_once(&Module::default(), target).1.failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
 
     fn run_once(&self, module: &Module, target: Target) -> (String, Output) {
@@ -83,7 +87,7 @@ impl Pass for LlcPass {
             let (input, output) =
                 if is_whole { self.run_once(module, target) } else { self.run_once(&part(&batch), target) };
             let name = |index: &usize| module.functions[*index].name.as_str();
-            let Some(failure) = output.failure.clone() else {
+            let Some(failure) = output.failure.clone().map(PassFailure::from) else {
                 results.extend(batch.iter().copied().zip(read_functions(&output, batch.iter().map(name))));
                 continue;
             };
@@ -124,7 +128,7 @@ fn read_functions<'a>(output: &Output, names: impl Iterator<Item = &'a str>) -> 
     let read = |name: &str| match printed.remove(name) {
         Some(function) if failed_selection(&function) => {
             let remark = diagnosis::selection_remark(&output.stderr, name);
-            Err(PassFailure::Refused(remark.unwrap_or_else(|| FAILED_SELECTION.into())))
+            Err(remark.map_or_else(PassFailure::failed_selection, PassFailure::Refused))
         }
         Some(function) => Ok(function),
         None => Err(PassFailure::Crashed(match errors.iter().find(|error| error.function() == Some(name)) {

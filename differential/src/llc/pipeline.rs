@@ -5,11 +5,17 @@ use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
 
 use super::child::{InputFile, Output};
-use super::flags::START_AND_STOP;
+use super::diagnosis::{self, LlcFailure};
+use super::flags::{LlcFlags, START_AND_STOP};
+use super::ir_text::defined_functions;
+use super::pass::LlcPass;
+use super::program::Llc;
 use super::snapshots::{self, Effect, History};
-use super::{Llc, LlcFlags, LlcPass, defined_functions, diagnosis};
+use crate::compare::Checker;
+use crate::failure::PassFailure;
+use crate::hindrance::Hindrance;
 use crate::pass::Pins;
-use crate::{Checker, Comparison, PassFailure, Reason, Verdict};
+use crate::verdict::{Comparison, Verdict};
 
 /// What a pipeline compiles.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +58,15 @@ impl Pipeline {
     /// Runs llc. If it dies midway, the passes before are kept and each unfinished function ends in a failed step;
     /// only a run that reached no machine code is an error.
     pub fn record(llc: &Llc, flags: &LlcFlags, input: PipelineInput) -> Result<Self, PassFailure> {
+        Ok(Self::try_record(llc, flags, input)?)
+    }
+
+    /// Like [`Self::record`], with an error that tells unreadable IR from other failures.
+    pub fn try_record(llc: &Llc, flags: &LlcFlags, input: PipelineInput) -> Result<Self, LlcFailure> {
         if let Some(Dialect(version)) = llc.dialect().filter(|&dialect| dialect < Dialect::LLVM_15) {
-            return Err(PassFailure::Refused(format!("a pipeline needs llc 15 or later, and this one is {version}")));
+            return Err(
+                PassFailure::Refused(format!("a pipeline needs llc 15 or later, and this one is {version}")).into()
+            );
         }
         match input {
             PipelineInput::Ir(text) => Self::from_ir(llc, &adapt(flags, llc, Some(text)), text),
@@ -61,13 +74,13 @@ impl Pipeline {
         }
     }
 
-    fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Self, PassFailure> {
+    fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Self, LlcFailure> {
         let dump = Dump::record(llc, flags, InputFile::ir(text))?;
         let headers = dump.headers(llc, flags, text)?;
         Ok(dump.into_pipeline(flags, headers, Vec::new()))
     }
 
-    fn from_mir(llc: &Llc, flags: &LlcFlags, module: &Module) -> Result<Self, PassFailure> {
+    fn from_mir(llc: &Llc, flags: &LlcFlags, module: &Module) -> Result<Self, LlcFailure> {
         let attempt = |pins: Pins| {
             let pinned =
                 Module::new(module.ir.clone(), module.functions.iter().map(|function| pins.apply(function)).collect());
@@ -106,7 +119,7 @@ impl Pipeline {
         let steps = history.passes.iter().map(|(pass, effect)| {
             let (versions, comparison) = match *effect {
                 Effect::Unchanged => (None, Verdict::Unchanged.into()),
-                Effect::Unknown(reason, ref detail) => (None, Verdict::Inconclusive(reason, detail.clone()).into()),
+                Effect::Unknown(ref hindrance) => (None, hindrance.clone().into()),
                 Effect::Changed { chain, version } => {
                     let versions = &history.chains[chain];
                     (Some([&versions[version], &versions[version + 1]]), comparisons[chain][version].clone())
@@ -142,7 +155,7 @@ struct Dump {
 }
 
 impl Dump {
-    fn record(llc: &Llc, flags: &LlcFlags, input: InputFile) -> Result<Self, PassFailure> {
+    fn record(llc: &Llc, flags: &LlcFlags, input: InputFile) -> Result<Self, LlcFailure> {
         let mut flags = flags.clone();
         flags.extend(&LlcFlags::new(["-print-changed", "-debug-pass=Arguments"]));
         let output = llc.run(flags.words(), Some(input));
@@ -155,7 +168,7 @@ impl Dump {
     }
 
     /// The IR module and the function headers, which the dump lacks, from as late in instruction selection as llc gets.
-    fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Module, PassFailure> {
+    fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Module, LlcFailure> {
         let read = |mir: &str| Some(Module::read_leniently(mir).0).filter(|module| !module.functions.is_empty());
         let stopping_after = |pass: &str| {
             let mut flags = flags.clone();
@@ -167,7 +180,10 @@ impl Dump {
         let finalized = self.entries.iter().any(|entry| entry.pass_name.starts_with("Finalize ISel"));
         let headers = if finalized { stopping_after("finalize-isel") } else { read(&self.output.stdout) };
         headers.or_else(|| stopping_after(first.pass_argument.as_deref()?)).ok_or_else(|| {
-            self.output.failure.clone().unwrap_or_else(|| PassFailure::Crashed("llc printed no MIR to read".into()))
+            self.output
+                .failure
+                .clone()
+                .unwrap_or_else(|| PassFailure::Crashed("llc printed no MIR to read".into()).into())
         })
     }
 
@@ -200,7 +216,7 @@ impl Dump {
             let guilty = diagnosis::guilty_function(&output.stderr, "").or(last_dumped.as_deref());
             let pass =
                 diagnosis::guilty_pass(&output.stderr).map(|name| arguments.get(name).map_or(name, String::as_str));
-            mark_unfinished(&mut histories, failure, guilty, pass);
+            mark_unfinished(&mut histories, &failure.clone().into(), guilty, pass);
         }
         histories
             .sort_by_cached_key(|history| headers.functions.iter().position(|function| function.name == history.name));
@@ -219,13 +235,13 @@ fn mark_unfinished(histories: &mut [History], failure: &PassFailure, guilty: Opt
     const REST: &str = "later passes";
     let furthest = histories.iter().map(|history| history.announced).max().unwrap_or(0);
     for history in histories {
-        let (pass, detail) = if guilty == Some(&history.name) {
-            (pass.unwrap_or(REST), failure.to_string())
+        let (pass, hindrance) = if guilty == Some(&history.name) {
+            (pass.unwrap_or(REST), Hindrance::Pass(failure.clone()))
         } else if history.announced < furthest {
-            (REST, "llc failed on another function first".to_owned())
+            (REST, Hindrance::NotReached)
         } else {
             continue;
         };
-        history.passes.push((pass.to_owned(), Effect::Unknown(Reason::PassFailed, detail)));
+        history.passes.push((pass.to_owned(), Effect::Unknown(hindrance)));
     }
 }

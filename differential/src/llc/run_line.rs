@@ -1,6 +1,6 @@
 //! The `RUN:` lines of LLVM's tests, read for their llc flags. No shell ever sees them.
 
-use super::LlcFlags;
+use super::flags::LlcFlags;
 use super::untrusted::{Trust, trust};
 
 /// A `RUN:` line that mentions llc.

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use wavecheck_isa::mir::{DumpBody, DumpEntry, Function};
 
-use crate::Reason;
 use crate::changes::is_unchanged;
-use crate::pass::{FAILED_SELECTION, failed_selection};
+use crate::failure::PassFailure;
+use crate::hindrance::Hindrance;
+use crate::pass::failed_selection;
 
 /// The versions that one function went through.
 #[derive(Debug, Default)]
@@ -27,7 +28,7 @@ pub(super) enum Effect {
         chain: usize,
         version: usize,
     },
-    Unknown(Reason, String),
+    Unknown(Hindrance),
 }
 
 /// Passes that transform nothing, though some recompute liveness flags.
@@ -142,7 +143,7 @@ impl Recorder {
             (Stage::Following | Stage::Lost, DumpBody::Unchanged) => Some(Effect::Unchanged),
             (_, DumpBody::Unreadable(error)) => {
                 self.stage = Stage::Lost;
-                Some(Effect::Unknown(Reason::InvalidMir, format!("cannot read the pass's output: {}", error.message())))
+                Some(Effect::Unknown(Hindrance::UnreadableOutput(error.message().to_owned())))
             }
             (_, DumpBody::Machine(function)) => self.advance(function),
             _ => None,
@@ -154,12 +155,12 @@ impl Recorder {
         let was_reset = self.instances.contains_key("ResetMachineFunction");
         if failed_selection(&function) && !was_reset {
             self.stage = Stage::AwaitingReset;
-            return Some(Effect::Unknown(Reason::PassFailed, FAILED_SELECTION.into()));
+            return Some(Effect::Unknown(Hindrance::Pass(PassFailure::failed_selection())));
         }
         if self.stage != Stage::Following {
             let was_lost = self.stage == Stage::Lost;
             self.start_chain(function);
-            return was_lost.then(|| Effect::Unknown(Reason::InvalidMir, "cannot read the pass's input".into()));
+            return was_lost.then_some(Effect::Unknown(Hindrance::UnreadableInput));
         }
         let chain = self.history.chains.len() - 1;
         let versions = &mut self.history.chains[chain];
@@ -214,7 +215,7 @@ mod tests {
             changed("Select (isel)", "IsSSA", 3),
             changed("Fold (fold)", "IsSSA", 4),
         ];
-        let failed = Effect::Unknown(Reason::PassFailed, FAILED_SELECTION.into());
+        let failed = Effect::Unknown(Hindrance::Pass(PassFailure::failed_selection()));
         assert_eq!(
             passes(&dump),
             [("legalize".into(), failed), ("fold".into(), Effect::Changed { chain: 1, version: 0 })]

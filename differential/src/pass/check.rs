@@ -4,11 +4,14 @@ use rayon::prelude::*;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
 
+use super::interface::Pass;
 use super::pins::Pins;
 use super::reach::change_is_observable;
-use super::{Pass, PassFailure};
 use crate::changes::is_unchanged;
-use crate::{Checker, Comparison, Reason, Verdict};
+use crate::compare::Checker;
+use crate::failure::PassFailure;
+use crate::hindrance::Hindrance;
+use crate::verdict::{Comparison, Verdict};
 
 /// What a pass did to one function.
 #[derive(Clone, Debug)]
@@ -31,15 +34,15 @@ impl Checker {
 
     /// Like [`check_pass`](Self::check_pass), for only some of the module's functions.
     pub fn check_pass_on(&self, pass: &dyn Pass, module: &Module, functions: &[&Function]) -> Vec<PassCheck> {
-        let run = |functions: Vec<Function>, retried| {
+        let run = |functions: Vec<Function>, pins| {
             let batch = Module::new(module.ir.clone(), functions);
             let results = if batch.functions.is_empty() { Vec::new() } else { pass.run_on_module(&batch, self.target) };
             let lost = std::iter::repeat_with(|| Err(PassFailure::Crashed("the pass gave no result".into())));
             let pairs = batch.functions.into_iter().zip(results.into_iter().chain(lost));
-            pairs.map(move |(before, after)| Attempt::new(before, after, retried))
+            pairs.map(move |(before, after)| Attempt::new(before, after, pins))
         };
         let mut attempts: Vec<_> =
-            run(functions.iter().map(|function| Pins::All.apply(function)).collect(), false).collect();
+            run(functions.iter().map(|function| Pins::All.apply(function)).collect(), Pins::All).collect();
 
         // Most functions fare no better without pins, and one run settles that. Only the rest try the middle way.
         for (pins, wants_retry) in
@@ -52,7 +55,7 @@ impl Checker {
                     *fewer != attempts[*index].before && *fewer != Pins::All.apply(functions[*index])
                 })
                 .unzip();
-            for (index, retry) in indices.into_iter().zip(run(batch, true)) {
+            for (index, retry) in indices.into_iter().zip(run(batch, pins)) {
                 if retry.progress >= attempts[index].progress.max(Progress::Unchanged) {
                     attempts[index] = retry;
                 }
@@ -69,23 +72,23 @@ impl Checker {
         if is_unchanged(before, after) && failed_selection(before) == failed_selection(after) {
             Verdict::Unchanged.into()
         } else if failed_selection(after) {
-            Verdict::Inconclusive(Reason::PassFailed, FAILED_SELECTION.into()).into()
+            Hindrance::Pass(PassFailure::failed_selection()).into()
         } else {
             self.compare(before, after, ir, callees)
         }
     }
 
     fn judge(&self, attempt: Attempt, ir: &IrModule, callees: &[Function]) -> PassCheck {
-        let Attempt { before, after, progress, retried } = attempt;
+        let Attempt { before, after, progress, pins } = attempt;
         let comparison = match &after {
-            Err(failure) => Verdict::Inconclusive(Reason::PassFailed, failure.to_string()).into(),
+            Err(failure) => Hindrance::Pass(failure.clone()).into(),
             Ok(_) if progress == Progress::Unchanged => Verdict::Unchanged.into(),
             Ok(after) => {
                 let mut comparison = self.compare(&before, after, ir, callees);
                 let agrees = matches!(comparison.verdict, Verdict::Preserved | Verdict::Inexact);
-                if retried && agrees && !change_is_observable(&before, after) {
-                    let detail = "the pass acts only where results are left unused";
-                    comparison.verdict = Verdict::Inconclusive(Reason::NothingObserved, detail.into());
+                if pins != Pins::All && agrees && !change_is_observable(&before, after) {
+                    let Comparison { verdict, hindrance, .. } = Hindrance::OnlyUnusedResults.into();
+                    (comparison.verdict, comparison.hindrance) = (verdict, hindrance);
                 }
                 comparison
             }
@@ -93,8 +96,6 @@ impl Checker {
         PassCheck { before, after, comparison }
     }
 }
-
-pub(crate) const FAILED_SELECTION: &str = "the pass set failedISel";
 
 pub(crate) fn failed_selection(function: &Function) -> bool {
     function.header.flag("failedISel") == Some(true)
@@ -105,8 +106,7 @@ struct Attempt {
     before: Function,
     after: Result<Function, PassFailure>,
     progress: Progress,
-    /// Some pins were left out.
-    retried: bool,
+    pins: Pins,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,13 +117,13 @@ enum Progress {
 }
 
 impl Attempt {
-    fn new(before: Function, after: Result<Function, PassFailure>, retried: bool) -> Self {
+    fn new(before: Function, after: Result<Function, PassFailure>, pins: Pins) -> Self {
         let progress = match &after {
             Err(_) => Progress::Failed,
             Ok(after) if is_unchanged(&before, after) => Progress::Unchanged,
             Ok(_) => Progress::Changed,
         };
-        Self { before, after, progress, retried }
+        Self { before, after, progress, pins }
     }
 
     /// A hang is not worth waiting for twice.
@@ -132,7 +132,7 @@ impl Attempt {
     }
 
     fn was_hindered(&self) -> bool {
-        self.retried && self.progress == Progress::Changed
+        self.pins != Pins::All && self.progress == Progress::Changed
     }
 }
 
@@ -141,6 +141,7 @@ mod tests {
     use wavecheck_isa::Target;
 
     use super::*;
+    use crate::hindrance::Reason;
     use crate::testing::function;
 
     /// Deletes the first instruction, unless a pin names this many or more results.

@@ -1,8 +1,10 @@
 //! Pins: `S_NOP 0, implicit %4` makes a pass keep a result that nothing else uses, and lets the checker see it.
 
 use rustc_hash::FxHashSet;
-use wavecheck_isa::mir::{Block, Function, Instruction, Operand, RegFlags, RegOperand, Register, VReg};
-use wavecheck_isa::{PhysReg, RegFile, Type, Unit};
+use wavecheck_isa::analysis::{Graph, Place};
+use wavecheck_isa::mir::{Block, Function, Instruction, Operand, RegFlags, RegOperand, Register};
+use wavecheck_isa::opcode::{Control, Operation, Properties, Rearrange};
+use wavecheck_isa::{PhysReg, RegFile, Type};
 
 /// How many of a function's unused results to pin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +19,12 @@ pub(crate) enum Pins {
 
 impl Pins {
     pub fn apply(self, function: &Function) -> Function {
-        let read_anywhere: FxHashSet<_> = function.instructions().flat_map(reads).collect();
-        let keeps_physical = self != Self::Fewest || falls_off_end(function);
+        let read_anywhere: FxHashSet<_> = function.instructions().flat_map(Place::read_by).collect();
+        let graph = Graph::new(function);
+        let is_exit = |block| graph.successors(block).is_empty();
+        let falls_off =
+            |block: usize| is_exit(block) && !function.blocks[block].instructions.iter().any(Instruction::is_return);
+        let keeps_physical = self != Self::Fewest || (0..function.blocks.len()).any(falls_off);
         let wanted = |instruction: &Instruction, register| match register {
             Register::Virtual(register) => {
                 self == Self::All
@@ -30,34 +36,13 @@ impl Pins {
         };
         let mut pinned = function.clone();
         for (position, block) in pinned.blocks.iter_mut().enumerate() {
-            let read_elsewhere = (!is_exit(function, position)).then_some(&read_anywhere);
+            let read_elsewhere = (!is_exit(position)).then_some(&read_anywhere);
             let end = pin_position(block);
             let results = unused_results(block, end, read_elsewhere, wanted);
             block.instructions.splice(end..end, results.into_iter().map(pin));
         }
         pinned
     }
-}
-
-/// The grain at which reads and writes are matched.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Place {
-    Virtual(VReg),
-    Physical(Unit),
-}
-
-pub(super) fn places(operand: &RegOperand) -> impl Iterator<Item = Place> + use<> {
-    let units = operand.as_physical().into_iter().flat_map(PhysReg::units);
-    operand.as_virtual().map(Place::Virtual).into_iter().chain(units.map(Place::Physical))
-}
-
-pub(super) fn reads(instruction: &Instruction) -> impl Iterator<Item = Place> {
-    let executes = !instruction.opcode.starts_with("DBG_");
-    instruction.uses().filter(move |_| executes).flat_map(places)
-}
-
-pub(super) fn writes(instruction: &Instruction) -> impl Iterator<Item = Place> {
-    instruction.registers().filter(|operand| operand.is_def()).flat_map(places)
 }
 
 /// The results above `end` that are intact there and are not read afterwards, in program order.
@@ -67,24 +52,27 @@ fn unused_results(
     read_elsewhere: Option<&FxHashSet<Place>>,
     wanted: impl Fn(&Instruction, Register) -> bool,
 ) -> Vec<Register> {
-    let mut touched: FxHashSet<_> = block.instructions[end..].iter().flat_map(reads).collect();
+    let mut touched: FxHashSet<_> = block.instructions[end..].iter().flat_map(Place::read_by).collect();
     let mut call_follows = false;
     let mut results = Vec::new();
     for instruction in block.instructions[..end].iter().rev() {
         let is_unused = |result: &RegOperand| {
-            places(result)
+            Place::of(result)
                 .all(|place| !touched.contains(&place) && read_elsewhere.is_none_or(|read| !read.contains(&place)))
         };
-        let has_spares = instruction.opcode == "G_UNMERGE_VALUES" && !instruction.defs.iter().all(is_unused);
+        let has_spares = instruction.does(Rearrange::Unmerge) && !instruction.defs.iter().all(is_unused);
         // The legalizer moves these down into the branch that follows.
-        let is_branch = matches!(instruction.intrinsic(), Some("amdgcn.if" | "amdgcn.else" | "amdgcn.loop"));
+        let is_branch = matches!(
+            instruction.operation(),
+            Some(Operation::Control(Control::GenericIf | Control::GenericElse | Control::GenericLoop))
+        );
         call_follows |= instruction.is_call();
         let candidates = instruction.defs.iter().rev().filter(|result| {
             let clobbered = call_follows && result.as_physical().is_some();
             !has_spares && !is_branch && !clobbered && !result.flags.contains(RegFlags::DEAD) && is_unused(result)
         });
         results.extend(candidates.map(|result| result.register).filter(|&register| wanted(instruction, register)));
-        touched.extend(reads(instruction).chain(writes(instruction)));
+        touched.extend(Place::read_by(instruction).chain(Place::written_by(instruction)));
     }
     results.reverse();
     results
@@ -108,40 +96,8 @@ fn is_allocatable(register: PhysReg) -> bool {
 }
 
 fn is_plain(instruction: &Instruction, ty: Option<Type>) -> bool {
-    const ARTIFACTS: [&str; 13] = [
-        "COPY",
-        "IMPLICIT_DEF",
-        "REG_SEQUENCE",
-        "G_IMPLICIT_DEF",
-        "G_ANYEXT",
-        "G_SEXT",
-        "G_ZEXT",
-        "G_TRUNC",
-        "G_EXTRACT",
-        "G_MERGE_VALUES",
-        "G_UNMERGE_VALUES",
-        "G_BUILD_VECTOR",
-        "G_CONCAT_VECTORS",
-    ];
     let fills_registers = |ty: Type| ty.bits().is_multiple_of(32) && ty.element().bits().is_multiple_of(16);
-    !ARTIFACTS.contains(&instruction.opcode.as_str()) && ty.is_none_or(fills_registers)
-}
-
-/// Whether no other block can run after this one.
-fn is_exit(function: &Function, position: usize) -> bool {
-    let block = &function.blocks[position];
-    let terminators = &block.instructions[block.first_terminator()..];
-    let mut operands = terminators.iter().flat_map(|terminator| &terminator.operands);
-    !operands.any(|operand| matches!(operand, Operand::Block(_)))
-        && (terminators.iter().any(Instruction::is_return)
-            || position + 1 == function.blocks.len()
-            || block.successors.as_ref().is_some_and(Vec::is_empty))
-}
-
-fn falls_off_end(function: &Function) -> bool {
-    let mut blocks = function.blocks.iter().enumerate();
-    blocks
-        .any(|(position, block)| is_exit(function, position) && !block.instructions.iter().any(Instruction::is_return))
+    !instruction.is(Properties::ARTIFACT) && ty.is_none_or(fills_registers)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::tokens::{Token, Tokens};
 use super::{IrModule, Leaf};
 use crate::literal::FloatFormat;
-use crate::{AddressSpace, Type};
+use crate::ty::{AddressSpace, Type};
 
 pub(super) struct Layout {
     /// The allocation size, which is a multiple of the alignment.

@@ -7,7 +7,7 @@ mod tokens;
 
 use std::collections::BTreeMap;
 
-use crate::{AddressSpace, Type};
+use crate::ty::{AddressSpace, Type};
 
 /// A summary of an IR module. Function bodies are not read.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Instruction, VReg, Yaml};
-use crate::{Bank, PhysReg, RegClass, Type};
+use crate::register::{Bank, PhysReg, RegClass};
+use crate::ty::Type;
 
 /// The contents of a `.mir` file.
 #[derive(Clone, Debug, Default, PartialEq)]

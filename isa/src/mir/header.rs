@@ -1,7 +1,7 @@
 //! The parts of a function's header that execution depends on.
 
 use super::{FrameIndex, Function, Yaml};
-use crate::Dialect;
+use crate::dialect::Dialect;
 
 /// An entry under `stack` or `fixedStack`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::{Operand, RegOperand};
 use crate::opcode::{Control, Descriptor, Operation, Properties};
-use crate::{AddressSpace, Type};
+use crate::ty::{AddressSpace, Type};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -3,7 +3,7 @@
 use bitvec::vec::BitVec;
 
 use super::{BlockId, FloatPredicate, IntPredicate};
-use crate::{PhysReg, SubReg};
+use crate::register::{PhysReg, SubReg};
 
 /// A virtual register: its number, or for a named one its order of appearance after [`VReg::FIRST_NAMED`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::descriptor::Descriptor;
 use super::operation::Operation;
 use super::properties::Properties;
-use super::spelling::{calls_intrinsic, properties_of, without_file_suffix, without_type_suffixes};
+use super::spelling::{calls_intrinsic, has_side_effects, properties_of, without_file_suffix, without_type_suffixes};
 use super::table::Table;
 use super::{arithmetic, control, cross_lane, intrinsic, memory, pseudo};
 use crate::target::Target;
@@ -54,12 +54,19 @@ impl Descriptor {
         }
     }
 
-    /// The first opcode of this processor that does the operation in this form.
+    /// The opcodes that do the operation in this form, on any processor.
+    pub fn doing(operation: impl Into<Operation>, form: Form) -> impl Iterator<Item = &'static Self> {
+        static BY_OPERATION: LazyLock<FxHashMap<Operation, Vec<&Descriptor>>> = LazyLock::new(|| {
+            let mut map = FxHashMap::<_, Vec<_>>::default();
+            descriptors().iter().for_each(|known| map.entry(known.operation).or_default().push(known));
+            map
+        });
+        BY_OPERATION.get(&operation.into()).into_iter().flatten().copied().filter(move |known| known.form == form)
+    }
+
+    /// The first of those that this processor has.
     pub fn select(operation: impl Into<Operation>, form: Form, target: Target) -> Option<&'static Self> {
-        let operation = operation.into();
-        descriptors()
-            .iter()
-            .find(|known| known.operation == operation && known.form == form && known.is_available(target))
+        Self::doing(operation, form).find(|known| known.is_available(target))
     }
 }
 
@@ -67,6 +74,7 @@ impl Properties {
     /// Those of an opcode and the intrinsic that it calls, whether or not they have a row.
     pub(crate) fn of(opcode: &str, intrinsic: Option<&str>) -> Self {
         match Descriptor::of(opcode, intrinsic) {
+            Some(descriptor) if has_side_effects(opcode) => descriptor.properties | Self::SIDE_EFFECTS,
             Some(descriptor) => descriptor.properties,
             None => properties_of(opcode) | intrinsic.map_or(Self::empty(), properties_of),
         }

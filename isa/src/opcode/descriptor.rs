@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::generic::GenericRow;
 use super::operation::Operation;
 use super::properties::Properties;
 use super::scalar::ScalarRow;
@@ -52,6 +53,10 @@ impl Descriptor {
             (Operation::Vector(op), Layouts::Vector(signature)) => Some((op.row(), signature)),
             _ => None,
         }
+    }
+
+    pub fn generic(&self) -> Option<&'static GenericRow> {
+        if let Operation::Generic(op) = self.operation { Some(op.row()) } else { None }
     }
 
     pub fn scalar(&self) -> Option<&'static ScalarRow> {

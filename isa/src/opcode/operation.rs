@@ -4,7 +4,7 @@ use super::generic::{GenericFloat, GenericInt, GenericOp};
 use super::memory::access::{BufferOp, FlatOp, GenericBufferOp, GenericMemoryOp, LocalOp, ScalarMemoryOp};
 use super::rows::Sign;
 use super::scalar::ScalarOp;
-use super::vector::{VectorFloat, VectorInt, VectorOp, VectorPacked};
+use super::vector::{VectorCompare, VectorFloat, VectorInt, VectorOp, VectorPacked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -45,9 +45,12 @@ chapters! {
     VectorInt => |op| Operation::Vector(VectorOp::Int(op)),
     VectorFloat => |op| Operation::Vector(VectorOp::Float(op)),
     VectorPacked => |op| Operation::Vector(VectorOp::Packed(op)),
+    VectorCompare => |op| Operation::Vector(VectorOp::Compare(op)),
+    VectorOp => Operation::Vector,
     ScalarOp => Operation::Scalar,
     GenericInt => |op| Operation::Generic(GenericOp::Int(op)),
     GenericFloat => |op| Operation::Generic(GenericOp::Float(op)),
+    GenericOp => Operation::Generic,
     Rearrange => Operation::Rearrange,
     Intrinsic => Operation::Intrinsic,
     CrossLane => Operation::CrossLane,

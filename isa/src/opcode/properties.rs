@@ -33,5 +33,7 @@ bitflags::bitflags! {
         const ARTIFACT = 1 << 14;
         /// It reads M0 as an implicit operand.
         const READS_M0 = 1 << 15;
+        /// It calls an intrinsic that must run even if its results are unused.
+        const SIDE_EFFECTS = 1 << 16;
     }
 }

@@ -39,6 +39,10 @@ macro_rules! operations {
             /// Each operation with its name.
             pub const ALL: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
 
+            pub fn name(self) -> &'static str {
+                Self::ALL[self as usize].1
+            }
+
             pub fn row(self) -> &'static $row {
                 static ROWS: &[$row] = &[$($value),*];
                 &ROWS[self as usize]

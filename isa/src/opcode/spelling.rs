@@ -28,6 +28,10 @@ pub(super) fn calls_intrinsic(opcode: &str) -> bool {
     INTRINSIC_CALLS.contains(&opcode)
 }
 
+pub(super) fn has_side_effects(opcode: &str) -> bool {
+    opcode.ends_with("_W_SIDE_EFFECTS")
+}
+
 /// An intrinsic's name, then the same with one more of the suffixes that name types left out each time.
 pub(super) fn without_type_suffixes(intrinsic: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(intrinsic), |name| {
@@ -66,6 +70,7 @@ pub(super) fn properties_of(name: &str) -> Properties {
         (Properties::PSEUDO, ends(&["_PSEUDO"])),
         (Properties::PER_LANE, starts(&["V_", "DS_", "FLAT_", "GLOBAL_", "SCRATCH_", "BUFFER_", "TBUFFER_", "EXP"])),
         (Properties::SCALAR, starts(&["S_"])),
+        (Properties::SIDE_EFFECTS, has_side_effects(name)),
         (Properties::DEBUG, starts(&["DBG_"])),
         (Properties::ARTIFACT, is(&ARTIFACTS)),
         (Properties::HIDES_EXEC_WRITE, starts(&["SI_", "ENTER_", "EXIT_", "INLINEASM", "V_CMPX"])),

@@ -84,3 +84,14 @@ impl Place {
 pub(crate) fn locate(address: u64) -> (u64, usize) {
     (address & !(PAGE_BYTES - 1), (address % PAGE_BYTES / 4) as usize)
 }
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Global(address) => write!(f, "memory at {address:#x}"),
+            Self::Local(address) => write!(f, "LDS at {address:#x}"),
+            Self::Region(address) => write!(f, "GDS at {address:#x}"),
+            Self::Private { address, lane } => write!(f, "scratch at {address:#x}, lane {lane}"),
+        }
+    }
+}

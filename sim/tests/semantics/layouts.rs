@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use wavecheck_isa::Dialect;
-use wavecheck_sim::opcodes;
+use wavecheck_isa::opcode::{Descriptor, Properties, descriptors};
 
 use crate::writer::Writer;
 
@@ -43,12 +43,12 @@ fn llc_accepts_every_alu_opcode_as_we_lay_it_out() {
     {
         let mut writer = Writer { target: cpu.parse().unwrap(), dialect, choose: &mut |_| 0 };
         let mut instructions: Vec<_> =
-            opcodes().iter().filter_map(|opcode| Some((opcode.name(), writer.instruction(opcode)?))).collect();
+            descriptors().iter().filter_map(|opcode| Some((&*opcode.name, writer.instruction(opcode)?))).collect();
         instructions.retain(|(name, _)| !missing_from.get(name).is_some_and(|dialects| dialects.contains(&dialect)));
         // LLVM 15 gives these three no modifiers, a layout that we do not support.
         let unmodified = ["V_DOT2C_I32_I16_e64", "V_DOT4C_I32_I8_e64", "V_DOT8C_I32_I4_e64"];
         instructions.retain(|(name, _)| dialect != Dialect::LLVM_15 || !unmodified.contains(name));
-        instructions.sort_by_key(|(name, _)| name.ends_with("_term"));
+        instructions.sort_by_key(|(name, _)| Descriptor::named(name).unwrap().is(Properties::TERMINATOR));
 
         // The parser stops at its first error, so it is run again on what follows.
         let mut parsed = 0;

@@ -3,7 +3,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 use wavecheck_isa::Dialect;
-use wavecheck_sim::{LANES, Mode, Opcode, Operands, opcodes};
+use wavecheck_isa::opcode::GenericInt::{G_SDIV, G_SREM, G_UDIV, G_UREM};
+use wavecheck_isa::opcode::VectorCompare::{V_CMP_CLASS_F32, V_CMP_LE_F64, V_CMP_LT_F32, V_CMP_NGE_F16};
+use wavecheck_isa::opcode::{Descriptor, GenericOp, GenericTraits, Operation, VectorOp, descriptors};
+use wavecheck_sim::{LANES, Mode};
 
 use crate::machine::Machine;
 use crate::writer::Writer;
@@ -31,11 +34,14 @@ fn machine(cpu: &str, exec: u64, seed: u64) -> Machine {
 /// Straight-line code. Each instruction is the choice of its opcode, and then those of its operands.
 fn machine_code(cpu: &str, instructions: &[[usize; 16]]) -> String {
     // Writing EXEC would mostly end a run early. Compares are most of the catalog, and would crowd out the rest.
-    let usable = |opcode: &&Opcode| !opcode.name().contains("EXEC") && !opcode.name().starts_with("V_CMP");
-    let compares = ["V_CMP_LT_F32_e64", "V_CMP_NGE_F16_e32", "V_CMP_LE_F64_e64", "V_CMP_CLASS_F32_e32"];
-    let pool = opcodes().iter().filter(|opcode| usable(opcode) || compares.contains(&opcode.name()));
-    let pool: Vec<_> =
-        pool.filter(|opcode| matches!(opcode.operands(), Operands::Vector(..) | Operands::Scalar(_))).collect();
+    let compares = [V_CMP_LT_F32, V_CMP_NGE_F16, V_CMP_LE_F64, V_CMP_CLASS_F32];
+    let is_usable = |opcode: &&Descriptor| match opcode.operation {
+        Operation::Vector(VectorOp::Compare(op)) => compares.contains(&op),
+        Operation::Vector(_) => true,
+        Operation::Scalar(op) => op.row().exec.is_none(),
+        _ => false,
+    };
+    let pool: Vec<_> = descriptors().iter().filter(is_usable).collect();
     let lines = instructions.iter().filter_map(|[opcode, choices @ ..]| {
         let mut choices = choices.iter().cycle();
         let choose = &mut |count| choices.next().unwrap() % count;
@@ -80,13 +86,14 @@ fn generic_code((ty, bits, holds_floats): (&str, u32, bool), instructions: &[[us
         lines.push(format!("%w{index}:_(s128) = COPY {source}\n%n{index}:_(s{bits}) = G_TRUNC %w{index}"));
         lines.push(format!("%{index}:_({ty}) = {cast} %n{index}"));
     }
-    let pool = opcodes().iter().filter_map(|opcode| match opcode.operands() {
-        // A division by zero would end the run, and bytes cannot be swapped at every width.
-        _ if ["UDIV", "SDIV", "UREM", "SREM", "BSWAP"].iter().any(|name| opcode.name().contains(name)) => None,
-        Operands::SameType { count, float } if holds_floats || !float => Some((opcode.name(), count)),
-        _ => None,
-    });
-    let pool: Vec<_> = pool.filter(|(name, _)| name.starts_with("G_") && !name.starts_with("G_AMDGPU")).collect();
+    let usable = |(op, name): (GenericOp, _)| {
+        // A division by zero would end the run.
+        let divides = matches!(op, GenericOp::Int(G_UDIV | G_SDIV | G_UREM | G_SREM));
+        let has_meaning =
+            op.row().has(GenericTraits::SAME_TYPE) && (holds_floats || !op.row().has(GenericTraits::FLOAT));
+        (has_meaning && !divides).then_some((name, op.row().operands))
+    };
+    let pool: Vec<_> = GenericOp::all().filter_map(usable).collect();
     for (index, [opcode, choices @ ..]) in (3..).zip(instructions) {
         let (name, count) = pool[opcode % pool.len()];
         let operands: Vec<_> = choices[..count].iter().map(|choice| format!("%{}", choice % index)).collect();

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::llc::LlcFlags;
 
-use super::Sweep;
 use super::job::{Code, Job};
-use crate::cli::Error;
+use super::sweep::Sweep;
 use crate::cli::options::target_cpu;
 use crate::cli::report::Event;
 use crate::cli::source::{Source, render};
+use crate::cli::status::Error;
 
 impl Sweep<'_> {
     /// An error is one that no other file would escape, such as a missing llc.

@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use wavecheck::isa::Target;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::Function;
-use wavecheck::llc::{Llc, LlcFlags, LlcPass, Pipeline, PipelineInput, Step, defined_functions};
+use wavecheck::llc::{Llc, LlcFailure, LlcFlags, LlcPass, Pipeline, PipelineInput, Step, defined_functions};
 use wavecheck::{Checker, Reason, Verdict};
 
-use super::Sweep;
-use crate::cli::Error;
+use super::sweep::Sweep;
 use crate::cli::options::{ChosenPass, target_cpu};
 use crate::cli::report::{Event, Reproducer, Row, Subject};
 use crate::cli::source::{Mir, Source, is_amdgpu};
+use crate::cli::status::Error;
 
 pub enum Code {
     Mir(Mir),
@@ -150,27 +150,29 @@ impl Job<'_> {
     /// `names` are the input's functions, which get the verdict if llc is not run or fails outright.
     fn check_pipeline(&self, input: PipelineInput, mut names: Vec<&str>) -> Result<Vec<Event>, Error> {
         names.retain(|name| self.selects(name));
-        let refuse_all = |failure: &str| {
-            let refuse = |name: &&str| match self.target(name) {
-                Ok(_) => self.subject(name).inconclusive(Reason::PassFailed, failure).into(),
-                Err(cause) => self.subject(name).inconclusive(Reason::UnsupportedTarget, cause).into(),
-            };
-            names.iter().map(refuse).collect()
+        let unsupported = |name: &str| {
+            let cause = self.target(name).err()?;
+            Some(Event::from(self.subject(name).inconclusive(Reason::UnsupportedTarget, cause)))
         };
-        if !names.is_empty() && names.iter().all(|name| self.target(name).is_err()) {
-            return Ok(refuse_all(""));
+        let all_unsupported: Option<Vec<_>> = names.iter().map(|name| unsupported(name)).collect();
+        if let Some(refusals) = all_unsupported.filter(|refusals| !refusals.is_empty()) {
+            return Ok(refusals);
         }
         let llc = self.sweep.llc()?;
-        let pipeline = match Pipeline::record(llc, &self.flags, input) {
+        let pipeline = match Pipeline::try_record(llc, &self.flags, input) {
             Ok(pipeline) => pipeline,
             // llc is the only reader of LLVM IR, so its complaint about the text is ours.
-            Err(failure) if failure.to_string().contains("input.ll:") || names.is_empty() => {
-                let message = failure
-                    .to_string()
-                    .replace("llc: input.ll:", &format!("{} cannot read it: ", llc.path().display()));
-                return Ok(vec![Event::Error(Error::in_file(self.source.path, message))]);
+            Err(LlcFailure::UnreadableIr { line, column, complaint, .. }) => {
+                let cause = format!("{} cannot read it: {line}:{column}: {complaint}", llc.path().display());
+                return Ok(vec![Event::Error(Error::in_file(self.source.path, cause))]);
             }
-            Err(failure) => return Ok(refuse_all(&failure.to_string())),
+            Err(failure) if names.is_empty() => {
+                return Ok(vec![Event::Error(Error::in_file(self.source.path, failure))]);
+            }
+            Err(failure) => {
+                let failed = |name| self.subject(name).failed(failure.clone().into()).into();
+                return Ok(names.into_iter().map(|name| unsupported(name).unwrap_or_else(|| failed(name))).collect());
+            }
         };
         let place =
             format!("{}{}", self.source.path.display(), self.line.map(|line| format!(":{line}")).unwrap_or_default());

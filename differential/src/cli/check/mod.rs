@@ -2,66 +2,22 @@
 
 mod file;
 mod job;
+mod options;
+mod sweep;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{OnceLock, mpsc};
 
-use clap::Args;
+pub use options::Check;
 use rayon::prelude::*;
+use sweep::Sweep;
 use walkdir::WalkDir;
-use wavecheck::Checker;
-use wavecheck::llc::Llc;
 
-use super::options::{ChosenPass, CodeOptions, InputOption, LlcOptions, ReportOptions, TrialOptions};
+use super::options::ChosenPass;
 use super::report::{Event, Listing, Reporter};
 use super::source::has_extension;
-use super::{Error, Status};
-
-/// Run passes on MIR or LLVM IR, and compare each function before and after
-///
-/// With --pass, runs that pass on MIR. With --mcpu, runs llc's pipeline on LLVM IR and checks each machine pass. With
-/// neither, takes llc's flags from each RUN line of the file; no shell runs them.
-#[derive(Args)]
-#[command(after_help = "\
-Examples:
-  wavecheck check f.mir --pass builtin:dpp-combine --mcpu gfx900
-  wavecheck check f.mir --pass si-fold-operands --mcpu fiji --llc llc-19 --out findings
-  wavecheck check kernel.ll --mcpu gfx90a -- -global-isel -O1
-  wavecheck check llvm/test/CodeGen/AMDGPU --llc build/bin/llc --json")]
-pub struct Check {
-    /// Files, or folders to search for .mir and .ll files
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The passes of llc to run, or one builtin:NAME. On LLVM IR, the passes of the pipeline to report
-    #[arg(long, value_name = "P[,P]")]
-    pass: Option<String>,
-    #[command(flatten)]
-    code: CodeOptions,
-    #[command(flatten)]
-    trials: TrialOptions,
-    #[command(flatten)]
-    input: InputOption,
-    #[command(flatten)]
-    report: ReportOptions,
-    #[command(flatten)]
-    llc: LlcOptions,
-}
-
-/// What the files of one command share.
-struct Sweep<'a> {
-    options: &'a Check,
-    checker: Checker,
-    builtin: Option<ChosenPass>,
-    llc: OnceLock<Result<Llc, Error>>,
-}
-
-impl Sweep<'_> {
-    /// Looks for llc when it is first needed, since built-in passes work without one.
-    fn llc(&self) -> Result<&Llc, Error> {
-        self.llc.get_or_init(|| self.options.llc.find()).as_ref().map_err(Error::clone)
-    }
-}
+use super::status::{Error, Status};
 
 impl Check {
     pub fn run(self) -> Result<Status, Error> {

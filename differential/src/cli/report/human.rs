@@ -3,7 +3,7 @@
 use wavecheck::{Change, Counterexample, LaneResult, Verdict};
 
 use super::reproducer::Saved;
-use super::{Row, Subject};
+use super::row::{Row, Subject};
 use crate::cli::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, printable};
 
 const MAX_CHANGES: usize = 24;

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 use wavecheck::{Change, Counterexample, Verdict};
 
-use super::Row;
 use super::human::{change_line, lane_mark};
 use super::reproducer::Saved;
+use super::row::Row;
 
 pub fn row(Row { subject, comparison, reproducer }: &Row, saved: Option<&Saved>) -> Value {
     let (reason, detail, counterexample) = match &comparison.verdict {

@@ -3,48 +3,18 @@
 mod human;
 mod json;
 mod reproducer;
+mod row;
 mod tally;
 
-use std::fmt::Display;
-use std::path::PathBuf;
-
 use indicatif::{ProgressBar, ProgressStyle};
-use wavecheck::{Comparison, Reason, Verdict};
+use wavecheck::Verdict;
 
 use super::options::ReportOptions;
-use super::{Error, Status, terminal};
+use super::status::{Error, Status};
+use super::terminal;
 pub use reproducer::Reproducer;
+pub use row::{Row, Subject};
 use tally::Tally;
-
-/// What a result is about.
-#[derive(Clone, Debug)]
-pub struct Subject {
-    pub file: PathBuf,
-    /// Of the RUN line.
-    pub line: Option<usize>,
-    pub function: String,
-    pub pass: Option<String>,
-    pub mcpu: String,
-}
-
-impl Subject {
-    /// Makes the reproducer only for a mismatch.
-    pub fn row(self, comparison: Comparison, reproducer: impl FnOnce() -> Reproducer) -> Row {
-        let reproducer = matches!(comparison.verdict, Verdict::Mismatch(_)).then(reproducer);
-        Row { subject: self, comparison, reproducer }
-    }
-
-    pub fn inconclusive(self, reason: Reason, detail: impl Display) -> Row {
-        Row { subject: self, comparison: Verdict::Inconclusive(reason, detail.to_string()).into(), reproducer: None }
-    }
-}
-
-/// The result for one function and pass.
-pub struct Row {
-    pub subject: Subject,
-    pub comparison: Comparison,
-    pub reproducer: Option<Reproducer>,
-}
 
 pub enum Event {
     Row(Box<Row>),

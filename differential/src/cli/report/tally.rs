@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use wavecheck::{Reason, Verdict};
+use wavecheck::{Hindrance, Reason, Verdict};
 
-use super::Row;
+use super::row::Row;
 use crate::cli::terminal::{BOLD, RED, paint, printable};
 
 const VERDICTS: [&str; 5] = ["preserved", "inexact", "mismatch", "inconclusive", "unchanged"];
@@ -36,8 +36,9 @@ impl Tally {
             self.by_pass.entry(printable(without_instance.map_or(pass, |split| split.0))).or_default()[column] += 1;
         }
         if let Verdict::Inconclusive(reason, detail) = verdict {
-            // What follows a register's name is particular to one function.
-            let kind = detail.split(": %").next().unwrap_or_default().chars().take(MAX_OBSTACLE_CHARS).collect();
+            let kind =
+                if let Some(Hindrance::Pass(failure)) = &row.comparison.hindrance { failure.gist() } else { detail };
+            let kind = kind.chars().take(MAX_OBSTACLE_CHARS).collect();
             *self.obstacles.entry((*reason, kind)).or_default() += 1;
         }
     }

@@ -1,18 +1,17 @@
-//! The opcodes of the interpreter's table that a generator may draw.
+//! The opcodes that a generator may draw.
 
+use rustc_hash::FxHashSet;
+use wavecheck_isa::opcode::{
+    Descriptor, GenericFloat, GenericInt, GenericOp, GenericTraits, Operation, Properties, VectorTraits, descriptors,
+    stem,
+};
 use wavecheck_isa::valu::{Encoding, Form};
 use wavecheck_isa::{Dialect, Target};
-use wavecheck_sim::{Opcode, Operands, opcodes};
 
 use super::dice::Dice;
-use crate::fuzz::Profile;
-use crate::fuzz::profile::Construct;
+use crate::fuzz::profile::{Construct, Profile};
 
-/// The first of the known dialects to have each opcode that not all have, by the start of its name.
-const INTRODUCED: &[(Dialect, &[&str])] = &[
-    (Dialect::LLVM_19, &["G_FEXP10", "G_FLDEXP", "G_STRICT_FLDEXP", "G_AMDGPU_FMED3", "G_FTAN", "G_CONSTANT_FOLD"]),
-    (Dialect::LLVM_22, &["G_ABD", "G_FMINIMUMNUM", "G_FMAXIMUMNUM"]),
-];
+pub(super) type Opcode = &'static Descriptor;
 
 pub(super) struct Menu {
     pub profile: Profile,
@@ -25,65 +24,69 @@ pub(super) struct Menu {
     pub generic: Choices,
 }
 
-/// Opcodes with their weights, and apart from them the profile's favourites.
-pub(super) struct Choices([Vec<(&'static Opcode, u32)>; 2]);
+/// Opcodes with their weights.
+pub(super) struct Choices {
+    all: Vec<(Opcode, u32)>,
+    favourites: Vec<(Opcode, u32)>,
+}
 
 impl Choices {
     /// `None` if several draws gave nothing suitable.
-    pub fn draw(&self, dice: &Dice, suits: impl Fn(&Opcode) -> bool) -> Option<&'static Opcode> {
-        let [all, favourites] = &self.0;
-        let list = || if !favourites.is_empty() && dice.percent(55) { favourites } else { all };
-        (0..200).map(|_| dice.weighted(list())).find(|opcode| suits(opcode))
+    pub fn draw(&self, dice: &Dice, suits: impl Fn(Opcode) -> bool) -> Option<Opcode> {
+        let list = || if !self.favourites.is_empty() && dice.percent(55) { &self.favourites } else { &self.all };
+        (0..200).map(|_| dice.weighted(list())).find(|&opcode| suits(opcode))
     }
 }
 
 impl Menu {
     pub fn new(profile: Profile, target: Target, dialect: Dialect) -> Self {
-        let choices = |belongs: fn(Operands<'_>) -> bool| {
-            let known = opcodes().iter().filter(|opcode| belongs(opcode.operands()) && exists(opcode, target, dialect));
+        let named = descriptors().iter().filter(|opcode| profile.favourites.contains(&opcode.operation));
+        let favourite_stems: FxHashSet<_> = named.map(|opcode| stem(&opcode.name)).collect();
+        let exists = |opcode: Opcode| {
+            opcode.is_available(target) && opcode.generic().is_none_or(|row| row.since <= dialect.max(Dialect::LLVM_15))
+        };
+        let choices = |belongs: fn(Opcode) -> bool| {
+            let known = descriptors().iter().filter(|&opcode| belongs(opcode) && exists(opcode));
             let all: Vec<_> =
                 known.map(|opcode| (opcode, weight(opcode, &profile))).filter(|item| item.1 > 0).collect();
-            let is_favourite = |opcode: &Opcode| profile.favourites.iter().any(|part| opcode.name().contains(part));
-            let favourites = all.iter().copied().filter(|(opcode, _)| is_favourite(opcode)).collect();
-            Choices([all, favourites])
+            let favourites =
+                all.iter().copied().filter(|(opcode, _)| favourite_stems.contains(&stem(&opcode.name))).collect();
+            Choices { all, favourites }
         };
         Self {
             profile,
             target,
             dialect,
             constructs: profile.weights(),
-            vector: choices(|operands| matches!(operands, Operands::Vector(signature, _) if !signature.is_compare())),
-            compares: choices(|operands| matches!(operands, Operands::Vector(signature, _) if signature.is_compare())),
-            scalar: choices(|operands| matches!(operands, Operands::Scalar(_))),
-            generic: choices(|operands| matches!(operands, Operands::SameType { .. })),
+            vector: choices(|opcode| opcode.vector().is_some_and(|(_, signature)| !signature.is_compare())),
+            compares: choices(|opcode| opcode.vector().is_some_and(|(_, signature)| signature.is_compare())),
+            scalar: choices(|opcode| opcode.scalar().is_some()),
+            generic: choices(|opcode| opcode.generic().is_some_and(|row| row.has(GenericTraits::SAME_TYPE))),
         }
     }
 
-    /// The opcode with this name, if the processor has it.
-    pub fn find(&self, name: &str) -> Option<&'static Opcode> {
-        opcodes().iter().find(|opcode| opcode.name() == name && exists(opcode, self.target, self.dialect))
+    /// The processor's opcode for an operation, if it has one.
+    pub fn find(&self, operation: impl Into<Operation>, form: Form) -> Option<Opcode> {
+        Descriptor::select(operation, form, self.target)
     }
 }
 
-fn exists(opcode: &Opcode, target: Target, dialect: Dialect) -> bool {
-    let mut later = INTRODUCED.iter().filter(|(first, _)| dialect < *first).flat_map(|(_, names)| *names);
-    opcode.is_available(target) && !later.any(|name| opcode.name().starts_with(name))
-}
-
-fn weight(opcode: &Opcode, profile: &Profile) -> u32 {
-    let name = opcode.name();
-    match opcode.operands() {
+fn weight(opcode: Opcode, profile: &Profile) -> u32 {
+    match opcode.operation {
         // Terminators and writes to EXEC belong to control flow, which is written whole.
-        _ if name.ends_with("_term") || name.starts_with("V_CMPX") || name.starts_with("V_CMPSX") => 0,
-        // The legalizer has no rule for these, so no later pass meets them.
-        _ if profile.stage().preparation().is_some() && ["G_ABDS", "G_ABDU", "G_FNEARBYINT"].contains(&name) => 0,
-        Operands::Scalar(signature) if signature.saves_exec.is_some() => 0,
-        Operands::Vector(signature, form) => {
-            let is_short = signature.encoding == Encoding::Short;
-            let usual = if matches!(form, Form::Dpp | Form::Sdwa) { 1 } else { 6 };
-            let binary = if is_short && signature.sources.len() > 1 { 2 } else { 1 };
+        _ if opcode.is(Properties::TERMINATOR) => 0,
+        Operation::Scalar(op) if op.row().exec.is_some() => 0,
+        Operation::Vector(op) if op.row().has(VectorTraits::WRITES_EXEC) => 0,
+        Operation::Vector(op) => {
+            let is_short = op.row().encoding == Encoding::Short;
+            let usual = if matches!(opcode.form, Form::Dpp | Form::Sdwa) { 1 } else { 6 };
+            let binary = if is_short && op.row().sources.len() > 1 { 2 } else { 1 };
             usual * binary * if is_short && profile.favours_short { 4 } else { 1 }
         }
+        // The legalizer has no rule for these, so no later pass meets them.
+        Operation::Generic(
+            GenericOp::Int(GenericInt::G_ABDS | GenericInt::G_ABDU) | GenericOp::Float(GenericFloat::G_FNEARBYINT),
+        ) if profile.stage().preparation().is_some() => 0,
         _ => 1,
     }
 }

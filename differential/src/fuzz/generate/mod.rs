@@ -16,7 +16,7 @@ use proptest::prelude::{Strategy, any};
 use wavecheck_isa::mir::Function;
 use wavecheck_isa::{Dialect, Target};
 
-use super::Profile;
+use super::profile::Profile;
 use menu::Menu;
 
 const MOST_STEPS: usize = 4;

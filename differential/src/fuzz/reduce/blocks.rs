@@ -1,18 +1,14 @@
 //! Edits of control flow.
 
-use std::collections::BTreeSet;
-
+use wavecheck_isa::analysis::Graph;
 use wavecheck_isa::mir::{Function, Instruction, Operand};
 
 use super::edits::edited;
-use crate::fuzz::flow::successors;
 
 /// Each branch, always going one of its forward ways.
 pub(super) fn all(function: &Function) -> impl Iterator<Item = Function> {
-    let branches = (0..function.blocks.len()).map(|position| (position, successors(function, position)));
-    let edges =
-        branches.flat_map(|(from, targets)| targets.into_iter().filter(move |&to| to > from).map(move |to| (from, to)));
-    edges.map(|(from, to)| {
+    let forward_edges: Vec<_> = Graph::new(function).edges().filter(|(from, to)| to > from).collect();
+    forward_edges.into_iter().map(|(from, to)| {
         edited(function, |function| {
             jump(function, from, to);
             drop_unreachable(function);
@@ -33,24 +29,16 @@ fn jump(function: &mut Function, from: usize, to: usize) {
 }
 
 fn drop_unreachable(function: &mut Function) {
-    let (mut reached, mut pending) = (BTreeSet::new(), vec![0]);
-    while let Some(position) = pending.pop() {
-        if reached.insert(position) {
-            pending.extend(successors(function, position));
-        }
-    }
+    let reached = Graph::new(function).reachable();
     let mut positions = 0..;
     function.blocks.retain(|_| positions.next().is_some_and(|position| reached.contains(&position)));
 }
 
-fn predecessors(function: &Function, position: usize) -> Vec<usize> {
-    (0..function.blocks.len()).filter(|&from| successors(function, from).contains(&position)).collect()
-}
-
 /// Drops the values for edges that are gone. With one edge left, a phi is a copy.
 fn repair_phis(function: &mut Function) {
+    let graph = Graph::new(function);
     for position in 0..function.blocks.len() {
-        let sources = predecessors(function, position).into_iter().map(|from| Operand::Block(function.blocks[from].id));
+        let sources = graph.predecessors(position).map(|from| Operand::Block(function.blocks[from].id));
         let sources: Vec<_> = sources.collect();
         for phi in function.blocks[position].instructions.iter_mut().filter(|instruction| instruction.is_phi()) {
             let edges = phi.operands.chunks_exact(2).filter(|edge| sources.contains(&edge[1]));
@@ -65,11 +53,12 @@ fn repair_phis(function: &mut Function) {
 
 /// Joins a block to the one before it, if neither has another way in or out. Says whether it found such a pair.
 fn merge_neighbours(function: &mut Function) -> bool {
+    let graph = Graph::new(function);
     let is_straight = |&second: &usize| {
         let first = &function.blocks[second - 1];
         first.instructions[first.first_terminator()..].iter().all(Instruction::is_jump)
-            && successors(function, second - 1).into_iter().eq([second])
-            && predecessors(function, second) == [second - 1]
+            && graph.successors(second - 1).iter().eq([&second])
+            && graph.predecessors(second).eq([second - 1])
     };
     let Some(second) = (1..function.blocks.len()).find(is_straight) else { return false };
     let (absorbed, first) = (function.blocks.remove(second), &mut function.blocks[second - 1]);

@@ -1,20 +1,14 @@
 //! Edits that keep every instruction but make one plainer, and the measure of what is plain.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
-use wavecheck_isa::Dialect;
+use wavecheck_isa::analysis::{Site, sites};
+use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Flags, Function, Instruction, Operand, Yaml};
 use wavecheck_isa::valu::Field;
-use wavecheck_sim::{Operands, opcodes};
 
-use super::edits::{edited, is_argument, sites};
+use super::edits::{edited, is_argument};
 
 /// The keys of a header that say which stage a function is at.
 const STAGE_KEYS: [&str; 4] = ["tracksRegLiveness", "legalized", "regBankSelected", "selected"];
-
-static OPERANDS: LazyLock<FxHashMap<&str, Operands<'static>>> =
-    LazyLock::new(|| opcodes().iter().map(|opcode| (opcode.name(), opcode.operands())).collect());
 
 /// Every accepted edit lowers this, so reduction ends.
 pub(super) fn complexity(function: &Function) -> [usize; 3] {
@@ -28,7 +22,7 @@ pub(super) fn complexity(function: &Function) -> [usize; 3] {
 }
 
 pub(super) fn all(function: &Function) -> impl Iterator<Item = Function> {
-    let plainer = sites(function).flat_map(move |((block, index), instruction)| {
+    let plainer = sites(function).flat_map(move |(Site { block, index, .. }, instruction)| {
         let versions = plainer(instruction).into_iter();
         versions.map(move |version| edited(function, |function| function.blocks[block].instructions[index] = version))
     });
@@ -68,21 +62,16 @@ fn flags(instruction: &Instruction) -> impl Iterator<Item = Flags> {
     (instruction.flags - Flags::NOFPEXCEPT).iter()
 }
 
-pub(super) fn entry(instruction: &Instruction) -> Option<Operands<'static>> {
-    OPERANDS.get(instruction.opcode.as_str()).copied()
-}
-
 /// The modifiers that have an effect: the position of each, and the value that has none.
 fn modifiers(instruction: &Instruction) -> Vec<(usize, i64)> {
-    let Some(Operands::Vector(signature, form)) = entry(instruction) else { return Vec::new() };
-    let mut layouts = Dialect::ALL.into_iter().map(|dialect| signature.layout(form, dialect));
-    let fields = layouts.find(|fields| fields.len() == instruction.operands.len()).unwrap_or_default();
+    let decoded = Decoded::new(instruction, None).ok().filter(|decoded| decoded.descriptor.vector().is_some());
     let neutral = |field| match field {
         Field::Modifiers(_) | Field::Clamp | Field::Omod => Some(0),
         Field::RowMask | Field::BankMask => Some(15),
         Field::DstSel | Field::SourceSel(_) => Some(6),
         _ => None,
     };
-    let neutrals = fields.into_iter().enumerate().filter_map(|(position, field)| Some((position, neutral(field)?)));
+    let fields = decoded.iter().flat_map(Decoded::operands).enumerate();
+    let neutrals = fields.filter_map(|(position, (field, _))| Some((position, neutral(field)?)));
     neutrals.filter(|&(position, value)| instruction.operands[position] != Operand::Immediate(value)).collect()
 }

@@ -1,21 +1,13 @@
 //! Edits that leave out instructions. What they leave unused or undefined is tidied away afterwards.
 
+use wavecheck_isa::analysis::{Site, sites};
 use wavecheck_isa::mir::{
-    Block, Constraint, Function, Instruction, Operand, RegFlags, RegOperand, Register, VReg, VirtualInfo,
+    Constraint, Function, Instruction, Operand, RegFlags, RegOperand, Register, VReg, VirtualInfo,
 };
+use wavecheck_isa::opcode::Pseudo;
 use wavecheck_isa::{Bank, PhysReg, RegFile, Type};
 
 use super::tidy::{is_observation, is_structural};
-
-/// The position of a block, and of an instruction in it.
-pub(super) type Site = (usize, usize);
-
-pub(super) fn sites(function: &Function) -> impl DoubleEndedIterator<Item = (Site, &Instruction)> {
-    let blocks = function.blocks.iter().enumerate();
-    blocks.flat_map(|(block, Block { instructions, .. })| {
-        instructions.iter().enumerate().map(move |(index, instruction)| ((block, index), instruction))
-    })
-}
 
 pub(super) fn edited(function: &Function, edit: impl FnOnce(&mut Function)) -> Function {
     let mut copy = function.clone();
@@ -25,7 +17,8 @@ pub(super) fn edited(function: &Function, edit: impl FnOnce(&mut Function)) -> F
 
 /// The coarsest come first.
 pub(super) fn all(function: &Function) -> impl Iterator<Item = Function> {
-    let free = || sites(function).rev().filter(|(_, instruction)| !is_structural(instruction));
+    let free =
+        || Vec::from_iter(sites(function)).into_iter().rev().filter(|(_, instruction)| !is_structural(instruction));
     without_runs(function)
         .chain(fewer_results(function))
         .chain(free().filter_map(|(site, instruction)| observing_only(function, site, instruction)))
@@ -54,7 +47,7 @@ fn without_runs(function: &Function) -> impl Iterator<Item = Function> {
 /// A return with one of its operands, or with all but one.
 fn fewer_results(function: &Function) -> impl Iterator<Item = Function> {
     let returns = sites(function).filter(|(_, instruction)| is_observation(instruction));
-    returns.flat_map(move |((block, index), instruction)| {
+    returns.flat_map(move |(Site { block, index, .. }, instruction)| {
         let choices = instruction.implicit.iter().flat_map(|operand| [(operand, true), (operand, false)]);
         choices.map(move |(chosen, keeps)| {
             edited(function, |function| {
@@ -65,7 +58,7 @@ fn fewer_results(function: &Function) -> impl Iterator<Item = Function> {
 }
 
 /// Observes the result of this instruction, in place of all that was returned or pinned.
-fn observing_only(function: &Function, (block, _): Site, instruction: &Instruction) -> Option<Function> {
+fn observing_only(function: &Function, Site { block, .. }: Site, instruction: &Instruction) -> Option<Function> {
     let result = instruction.defs.first()?.as_virtual()?;
     let info = function.registers.get(&result)?;
     let mut pin = Instruction::new("S_NOP");
@@ -102,7 +95,7 @@ fn copy(to: Register, from: Register) -> Instruction {
 }
 
 /// Takes a result from the caller rather than computing it.
-fn as_argument(function: &Function, (block, index): Site, instruction: &Instruction) -> Vec<Function> {
+fn as_argument(function: &Function, Site { block, index, .. }: Site, instruction: &Instruction) -> Vec<Function> {
     let replace = |result: &RegOperand, file| {
         let info = function.registers.get(&result.as_virtual().filter(|_| result.subreg.is_none())?)?;
         let argument = unused_register(function, file, dwords_in(function, info, file)?)?;
@@ -139,7 +132,7 @@ fn unused_register(function: &Function, file: RegFile, dwords: u32) -> Option<Ph
 }
 
 /// Uses an operand of the instruction, or an earlier argument, wherever its result was used.
-fn bypassed(function: &Function, (block, index): Site, instruction: &Instruction) -> Vec<Function> {
+fn bypassed(function: &Function, Site { block, index, .. }: Site, instruction: &Instruction) -> Vec<Function> {
     let Some(result) = instruction.defs.first().and_then(RegOperand::as_virtual) else { return Vec::new() };
     let earlier = function.blocks[0].instructions.iter().take(if block == 0 { index } else { usize::MAX });
     let arguments = earlier.filter(|earlier| is_argument(earlier)).flat_map(|copy| &copy.defs).take(4);
@@ -152,7 +145,7 @@ fn bypassed(function: &Function, (block, index): Site, instruction: &Instruction
 
 pub(super) fn is_argument(instruction: &Instruction) -> bool {
     let is_passed = |register: PhysReg| matches!(register.file(), RegFile::Vgpr | RegFile::Sgpr);
-    instruction.opcode == "COPY" && instruction.uses().all(|operand| operand.as_physical().is_some_and(is_passed))
+    instruction.does(Pseudo::Copy) && instruction.uses().all(|operand| operand.as_physical().is_some_and(is_passed))
 }
 
 fn replace_uses(function: &mut Function, old: VReg, new: VReg) {

@@ -1,15 +1,16 @@
 //! Finding which operations a miscompile needs, by putting others in their place.
 
+use wavecheck_isa::analysis::{Site, sites};
 use wavecheck_isa::mir::{Function, Instruction};
+use wavecheck_isa::opcode::{
+    Descriptor, GenericRow, GenericTraits, Properties, ScalarRow, VectorTraits, descriptors, stem,
+};
 use wavecheck_isa::valu::{Form, Kind, Signature};
 use wavecheck_isa::{Dialect, Target};
-use wavecheck_sim::{Opcode, Operands};
 
-use super::details::entry;
-use super::edits::{edited, sites};
-use super::{Miscompile, Reducer};
-use crate::fuzz::Cause;
-use crate::fuzz::cause::{Operations, involved, operation, special_form};
+use super::edits::edited;
+use super::reducer::{Miscompile, Reducer};
+use crate::fuzz::cause::{Cause, Operations, involved, operation, special_form};
 
 /// The most opcodes that are tried in the place of one.
 const SUBSTITUTES: usize = 96;
@@ -20,18 +21,19 @@ impl Reducer<'_> {
     /// The cause of a miscompile that has been reduced.
     pub fn cause(&self, miscompile: &Miscompile) -> Cause {
         let positions = involved(&miscompile.before, &miscompile.after);
-        let involved = sites(&miscompile.before).enumerate().filter(|(position, _)| positions.contains(position));
-        let parts = involved.map(|(_, ((block, index), instruction))| {
-            let substitute = |opcode: &Opcode| {
+        let involved = sites(&miscompile.before).filter(|(site, _)| positions.contains(&site.position));
+        let parts = involved.map(|(Site { block, index, .. }, instruction)| {
+            let substitute = |opcode: &Descriptor| {
                 // Like instructions change together, as a rewrite may need them to match.
                 edited(&miscompile.before, |copy| {
                     let instructions = copy.blocks.iter_mut().flat_map(|block| &mut block.instructions);
                     instructions
                         .filter(|like| like.opcode == instruction.opcode)
-                        .for_each(|like| like.opcode = opcode.name().into());
+                        .for_each(|like| like.opcode = opcode.name.to_string());
                 })
             };
-            let candidates: Vec<_> = substitutes(instruction, self.checker.target).map(substitute).collect();
+            let candidates: Vec<_> =
+                substitutes(instruction, self.checker.target).into_iter().map(substitute).collect();
             let tried = candidates.len();
             let batches = candidates.chunks(self.batch_size());
             let found: Vec<_> = batches.flat_map(|batch| self.miscompiled(batch.to_vec(), miscompile)).collect();
@@ -54,27 +56,36 @@ fn have_same_operands(first: &Function, second: &Function) -> bool {
 }
 
 /// The opcodes of other operations that take the same operands.
-fn substitutes(instruction: &Instruction, target: Target) -> impl Iterator<Item = &'static Opcode> {
-    let is_plain = |name: &str| !["CMPX", "_term", "PSEUDO", "MK_", "AK_", "."].iter().any(|part| name.contains(part));
-    let operands = entry(instruction).filter(|_| is_plain(&instruction.opcode)).unwrap_or(Operands::Other);
-    let takes_the_same = move |other: &Opcode| match (operands, other.operands()) {
-        (Operands::Vector(signature, form), Operands::Vector(other, other_form)) => {
-            form == other_form && register_shape(signature, form) == register_shape(other, form)
-        }
-        (Operands::Scalar(signature), Operands::Scalar(other)) => signature == other,
-        (Operands::SameType { count, float }, Operands::SameType { count: other, float: other_float }) => {
-            (count, float) == (other, other_float)
-        }
-        _ => false,
-    };
-    let own = operation(instruction);
-    let others = wavecheck_sim::opcodes().iter().filter(move |other| {
-        takes_the_same(other)
-            && is_plain(other.name())
+fn substitutes(instruction: &Instruction, target: Target) -> Vec<&'static Descriptor> {
+    let Some(own) = instruction.descriptor().filter(|own| is_plain(own)) else { return Vec::new() };
+    let suits = |other: &&Descriptor| {
+        take_the_same(own, other)
+            && is_plain(other)
             && other.is_available(target)
-            && operation(&Instruction::new(other.name())) != own
-    });
-    others.take(SUBSTITUTES)
+            && stem(&other.name) != stem(&own.name)
+    };
+    descriptors().iter().filter(suits).take(SUBSTITUTES).collect()
+}
+
+/// Whether it has no demands beyond those that its operands show.
+fn is_plain(opcode: &Descriptor) -> bool {
+    !opcode.properties.intersects(Properties::TERMINATOR | Properties::PSEUDO | Properties::INTRINSIC)
+        && opcode.vector().is_none_or(|(row, _)| !row.has(VectorTraits::WRITES_EXEC) && row.literal_source.is_none())
+}
+
+fn take_the_same(first: &Descriptor, second: &Descriptor) -> bool {
+    if let (Some((_, ours)), Some((_, theirs))) = (first.vector(), second.vector()) {
+        first.form == second.form && register_shape(ours, first.form) == register_shape(theirs, first.form)
+    } else if let (Some(ours), Some(theirs)) = (first.scalar(), second.scalar()) {
+        let shape = |row: &ScalarRow| (row.result, row.sources, row.tied, row.scc, row.conditional, row.exec);
+        shape(ours) == shape(theirs) && first.implicit() == second.implicit()
+    } else if let (Some(ours), Some(theirs)) = (first.generic(), second.generic()) {
+        let shape =
+            |row: &GenericRow| row.has(GenericTraits::SAME_TYPE).then(|| (row.operands, row.has(GenericTraits::FLOAT)));
+        shape(ours).is_some() && shape(ours) == shape(theirs)
+    } else {
+        false
+    }
 }
 
 /// What an instruction's text shows of its signature: the operands, their registers' sizes, and which are floats.

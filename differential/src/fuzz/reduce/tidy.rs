@@ -1,22 +1,23 @@
 //! Making an edited function valid again.
 
 use std::collections::BTreeMap;
+use wavecheck_isa::opcode::{Control, Output, Properties};
 
 use rustc_hash::FxHashSet;
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand, Register, VReg};
 use wavecheck_isa::{PhysReg, RegFile};
 
-use crate::fuzz::flow::update_liveness;
+use crate::fuzz::liveness::{Clobbers, update_liveness};
 
 /// Whether it shows its implicit operands to the checker.
 pub(super) fn is_observation(instruction: &Instruction) -> bool {
-    instruction.is_return() || instruction.opcode == "S_NOP"
+    instruction.is_return() || instruction.does(Output::Pin)
 }
 
 /// Whether it is part of control flow, which only goes as a whole.
 pub(super) fn is_structural(instruction: &Instruction) -> bool {
     let restores_exec = instruction.defs.iter().any(|result| result.as_physical() == Some(PhysReg::EXEC));
-    restores_exec || instruction.is_terminator() || matches!(instruction.opcode.as_str(), "SI_END_CF" | "SI_IF_BREAK")
+    restores_exec || instruction.is_terminator() || instruction.does(Control::EndIf) || instruction.does(Control::Break)
 }
 
 /// Removes what uses a value that is gone, and what nothing uses. `None` if control flow needs such a value.
@@ -24,10 +25,10 @@ pub(super) fn tidied(mut function: Function) -> Option<Function> {
     loop {
         let before = function.instructions().count();
         drop_orphans(&mut function)?;
-        update_liveness(&mut function, false);
+        update_liveness(&mut function, Clobbers::Leave);
         // A pass may act on a `dead` flag, so clobbers get theirs only in a copy.
         let mut flagged = function.clone();
-        update_liveness(&mut flagged, true);
+        update_liveness(&mut flagged, Clobbers::MarkDead);
         let mut unused = flagged.instructions().map(is_unused);
         function.blocks.iter_mut().for_each(|block| block.instructions.retain(|_| unused.next() == Some(false)));
         if function.instructions().count() == before {
@@ -81,9 +82,9 @@ fn is_unused(instruction: &Instruction) -> bool {
     let mut results = instruction.registers().filter(|operand| operand.is_def());
     let is_pure = !instruction.defs.is_empty()
         && !is_structural(instruction)
-        && !instruction.opcode.contains("SIDE_EFFECTS")
+        && !instruction.is(Properties::SIDE_EFFECTS)
         && instruction.memory.iter().all(|access| !access.store);
-    let is_empty_pin = instruction.opcode == "S_NOP" && instruction.implicit.is_empty();
+    let is_empty_pin = instruction.does(Output::Pin) && instruction.implicit.is_empty();
     is_empty_pin || is_pure && results.all(|result| result.flags.contains(RegFlags::DEAD))
 }
 

@@ -1,21 +1,18 @@
-//! Replacing instructions with code that is written as text.
+//! The code that replaces one instruction, written as text.
 
 use std::fmt::{self, Display};
 
-use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegOperand, VReg};
+use wavecheck_isa::mir::{BlockId, Constraint, Function, Operand, RegOperand, VReg};
 use wavecheck_isa::{Bank, RegClass, Type};
-
-use super::waterfall::{self, Loop};
-use crate::pass::PassFailure;
 
 /// A whole virtual register, which prints as its name.
 #[derive(Clone)]
-pub(super) struct Value {
+pub(super) struct NamedRegister {
     pub register: VReg,
     name: String,
 }
 
-impl Display for Value {
+impl Display for NamedRegister {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "%{}", self.name)
     }
@@ -36,19 +33,19 @@ pub(super) struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn value(&self, register: VReg) -> Value {
+    fn value(&self, register: VReg) -> NamedRegister {
         let name = self.function.registers.get(&register).and_then(|info| info.name.clone());
-        Value { register, name: name.unwrap_or_else(|| register.0.to_string()) }
+        NamedRegister { register, name: name.unwrap_or_else(|| register.0.to_string()) }
     }
 
     /// A generic register and its type.
-    pub fn generic(&self, operand: &RegOperand) -> Option<(Value, Type)> {
+    pub fn generic(&self, operand: &RegOperand) -> Option<(NamedRegister, Type)> {
         let register = operand.as_virtual().filter(|_| operand.subreg.is_none())?;
         Some((self.value(register), self.function.registers.get(&register)?.ty?))
     }
 
     /// A generic register that is read, if it has this many bits.
-    pub fn source(&self, operand: &Operand, bits: u32) -> Option<Value> {
+    pub fn source(&self, operand: &Operand, bits: u32) -> Option<NamedRegister> {
         let (value, ty) = self.generic(operand.as_register()?)?;
         (ty.bits() == bits).then_some(value)
     }
@@ -57,35 +54,35 @@ impl Builder<'_> {
         self.lines.push(line.to_string());
     }
 
-    fn fresh(&mut self, constraint: Constraint, ty: Option<Type>) -> Value {
+    fn fresh(&mut self, constraint: Constraint, ty: Option<Type>) -> NamedRegister {
         let register = self.function.new_register(constraint, ty);
         self.value(register)
     }
 
-    fn fresh_generic(&mut self, ty: Type) -> Value {
+    fn fresh_generic(&mut self, ty: Type) -> NamedRegister {
         self.fresh(self.bank.map_or(Constraint::None, Constraint::Bank), Some(ty))
     }
 
     /// Emits a generic instruction, given from its opcode on.
-    pub fn define(&mut self, ty: Type, operation: impl Display) -> Value {
+    pub fn define(&mut self, ty: Type, operation: impl Display) -> NamedRegister {
         let value = self.fresh_generic(ty);
         self.emit(format_args!("{value} = {operation}"));
         value
     }
 
     /// Emits an instruction whose result has a register class.
-    pub fn define_in(&mut self, class: &str, operation: impl Display) -> Value {
+    pub fn define_in(&mut self, class: &str, operation: impl Display) -> NamedRegister {
         let value = self.fresh(RegClass::from_name(class).map_or(Constraint::None, Constraint::Class), None);
         self.emit(format_args!("{value} = {operation}"));
         value
     }
 
-    pub fn constant(&mut self, bits: u32, value: u64) -> Value {
+    pub fn constant(&mut self, bits: u32, value: u64) -> NamedRegister {
         self.define(Type::scalar(bits), format_args!("G_CONSTANT i{bits} {value}"))
     }
 
     /// The elements of a vector, or a scalar itself.
-    pub fn elements(&mut self, value: Value, ty: Type) -> Vec<Value> {
+    pub fn elements(&mut self, value: NamedRegister, ty: Type) -> Vec<NamedRegister> {
         if !ty.is_vector() {
             return vec![value];
         }
@@ -95,37 +92,16 @@ impl Builder<'_> {
     }
 
     /// Sets `result` from its elements, or from its one scalar.
-    pub fn assemble(&mut self, result: &Value, elements: &[Value]) {
+    pub fn assemble(&mut self, result: &NamedRegister, elements: &[NamedRegister]) {
         let opcode = if elements.len() == 1 { "COPY" } else { "G_BUILD_VECTOR" };
         self.emit(format_args!("{result} = {opcode} {}", list(elements)));
     }
 }
 
-/// Offers each instruction to `expand`, which returns `None` to keep it.
-pub(super) fn expand_each(
-    function: &mut Function,
-    expand: impl Fn(&mut Builder, &Instruction) -> Option<()>,
-) -> Result<(), PassFailure> {
-    let mut block = 0;
-    while block < function.blocks.len() {
-        let mut pending = std::mem::take(&mut function.blocks[block].instructions).into_iter();
-        while let Some(instruction) = pending.next() {
-            let result = instruction.defs.first().and_then(|def| function.registers.get(&def.as_virtual()?));
-            let bank = result.and_then(|info| Bank::from_name(info.constraint.name()));
-            let mut builder = Builder { function, bank, lines: Vec::new(), waterfall: None };
-            if instruction.bundled || expand(&mut builder, &instruction).is_none() {
-                function.blocks[block].instructions.push(instruction);
-                continue;
-            }
-            let Builder { lines, waterfall, .. } = builder;
-            let code: Result<Vec<_>, _> = lines.iter().map(|line| function.parse_instruction(line)).collect();
-            let code = code.map_err(|error| PassFailure::Crashed(format!("{error}, in `{}`", error.source_line())))?;
-            match waterfall {
-                None => function.blocks[block].instructions.extend(code),
-                Some(repeated) => block = waterfall::split_block(function, block, code, repeated, pending.as_slice())?,
-            }
-        }
-        block += 1;
-    }
-    Ok(())
+/// Where a loop is among the lines of a [`Builder`]. It ends with its branch, and the next line restores EXEC.
+#[derive(Clone, Copy)]
+pub(super) struct Loop {
+    pub start: usize,
+    pub end: usize,
+    pub id: BlockId,
 }

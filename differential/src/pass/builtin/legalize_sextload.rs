@@ -1,12 +1,16 @@
 //! Lowers `G_SEXTLOAD` of any shape to aligned loads of one, two or four bytes into 32 bits.
 
 use std::cmp::Ordering;
+use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::opcode::{Extension, GenericMemoryOp, Sign};
+use wavecheck_isa::valu::Field;
 
 use wavecheck_isa::mir::{Function, Instruction};
 use wavecheck_isa::{AddressSpace, Target, Type};
 
-use super::builder::{Builder, Value, expand_each};
-use crate::pass::PassFailure;
+use super::builder::{Builder, NamedRegister};
+use super::expansion::expand_each;
+use crate::failure::PassFailure;
 
 const DWORD: Type = Type::scalar(32);
 
@@ -15,20 +19,19 @@ pub(super) fn run(function: &mut Function, _: Target) -> Result<(), PassFailure>
 }
 
 struct Access {
-    base: Value,
+    base: NamedRegister,
     space: AddressSpace,
     /// The alignment of `base`.
     align: u64,
 }
 
 fn expand(code: &mut Builder, instruction: &Instruction) -> Option<()> {
-    let ("G_SEXTLOAD", [result], [address], [memory]) =
-        (instruction.opcode.as_str(), &instruction.defs[..], &instruction.operands[..], &instruction.memory[..])
-    else {
+    if !instruction.does(GenericMemoryOp::Load(Extension::By(Sign::Signed))) {
         return None;
-    };
-    let (result, ty) = code.generic(result)?;
-    let (base, pointer) = code.generic(address.as_register()?)?;
+    }
+    let (load, [memory]) = (Decoded::new(instruction, None).ok()?, &instruction.memory[..]) else { return None };
+    let (result, ty) = code.generic(instruction.defs.first()?)?;
+    let (base, pointer) = code.generic(load.register(Field::Address)?)?;
     let stored = memory.ty.filter(|stored| stored.length() == ty.length() && stored.bits() > 0)?;
     let bits = stored.element().bits();
 
@@ -47,7 +50,7 @@ fn expand(code: &mut Builder, instruction: &Instruction) -> Option<()> {
 
 impl Access {
     /// Loads `bits` bits from byte `start`, and extends their sign to the width of `ty`.
-    fn element(&self, code: &mut Builder, start: u64, bits: u32, ty: Type) -> Value {
+    fn element(&self, code: &mut Builder, start: u64, bits: u32, ty: Type) -> NamedRegister {
         let wide = Type::scalar(bits.next_multiple_of(32));
         let end = start + u64::from(bits.div_ceil(8));
         let (mut value, mut offset) = self.piece(code, start, end, wide);
@@ -68,7 +71,7 @@ impl Access {
     }
 
     /// Loads as much from `offset` as one aligned access can, with zeros above it. Also gives the offset after it.
-    fn piece(&self, code: &mut Builder, offset: u64, end: u64, wide: Type) -> (Value, u64) {
+    fn piece(&self, code: &mut Builder, offset: u64, end: u64, wide: Type) -> (NamedRegister, u64) {
         let size = 1u64 << (self.align | offset | 4).trailing_zeros().min((end - offset).ilog2());
         let mut address = self.base.clone();
         if offset > 0 {

@@ -4,16 +4,19 @@
 
 mod builder;
 mod dpp_combine;
+mod expansion;
 mod legalize_fsin;
 mod legalize_sextload;
 mod select_tbuffer_load;
 mod split_buffer_load;
+mod uniformity;
 mod waterfall;
 
 use wavecheck_isa::Target;
 use wavecheck_isa::mir::Function;
 
-use super::{Pass, PassFailure};
+use super::interface::Pass;
+use crate::failure::PassFailure;
 
 type Transform = fn(&mut Function, Target) -> Result<(), PassFailure>;
 

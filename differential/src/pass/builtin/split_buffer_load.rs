@@ -4,12 +4,16 @@
 //! to the 48-bit address instead, so moving part of a sum there would change the result when the other part is negative.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Function, Instruction, Operand, RegOperand, VReg};
+use wavecheck_isa::opcode::{GenericInt, GenericMemoryOp, GenericOp, Intrinsic, Operation, Properties, Pseudo};
+use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Bank, Target, Type};
 
-use super::builder::{Builder, Value, expand_each, list};
-use super::waterfall::uniform_registers;
-use crate::pass::PassFailure;
+use super::builder::{Builder, NamedRegister, list};
+use super::expansion::expand_each;
+use super::uniformity::uniform_registers;
+use crate::failure::PassFailure;
 
 const DWORD: Type = Type::scalar(32);
 const PIECE_BITS: u32 = 128;
@@ -32,12 +36,15 @@ fn sums_with_constants(function: &Function) -> FxHashMap<VReg, (Operand, u64)> {
     for instruction in function.instructions() {
         let Some(result) = instruction.defs.first().and_then(RegOperand::as_virtual) else { continue };
         let constant = |operand: &Operand| constants.get(&operand.as_register()?.as_virtual()?).copied();
-        match (instruction.opcode.as_str(), &instruction.operands[..]) {
-            ("G_CONSTANT", [Operand::Integer(bits)]) if bits.len() == 32 => {
+        let Some(operation) = instruction.operation() else { continue };
+        match (operation, &instruction.operands[..]) {
+            (Operation::Intrinsic(Intrinsic::Constant), [Operand::Integer(bits)]) if bits.len() == 32 => {
                 constants.insert(result, bits.iter_ones().map(|bit| 1u64 << bit).sum::<u64>());
             }
-            ("COPY", [source]) => constants.extend(constant(source).map(|value| (result, value))),
-            ("G_ADD", [left, right]) => {
+            (Operation::Pseudo(Pseudo::Copy), [source]) => {
+                constants.extend(constant(source).map(|value| (result, value)))
+            }
+            (Operation::Generic(GenericOp::Int(GenericInt::G_ADD)), [left, right]) => {
                 let sum = constant(right).map(|value| (left, value)).or_else(|| Some((right, constant(left)?)));
                 // A base that dies at the addition cannot be read again by the load.
                 let sum = sum.filter(|(base, _)| base.as_register().is_some_and(|base| base.flags.is_empty()));
@@ -62,14 +69,15 @@ fn pieces(ty: Type) -> Option<(Type, &'static str)> {
 
 impl Splitter {
     fn expand(&self, code: &mut Builder, instruction: &Instruction) -> Option<()> {
-        let ("G_AMDGPU_S_BUFFER_LOAD", [result], [descriptor, offset, Operand::Immediate(cache_policy)]) =
-            (instruction.opcode.as_str(), &instruction.defs[..], &instruction.operands[..])
-        else {
+        if !instruction.does(GenericMemoryOp::ScalarBufferLoad) || instruction.is(Properties::INTRINSIC) {
             return None;
-        };
-        let (result, ty) = code.generic(result)?;
+        }
+        let load = Decoded::new(instruction, None).ok()?;
+        let (descriptor, offset) = (load.get(Field::Resource)?, load.get(Field::ScalarOffset)?);
+        let cache_policy = load.get(Field::CachePolicy)?.as_immediate()?;
+        let (result, ty) = code.generic(instruction.defs.first()?)?;
         let (descriptor, offset) = (code.source(descriptor, 128)?, code.source(offset, 32)?);
-        let is_uniform = |value: &Value| self.uniform.contains(&value.register);
+        let is_uniform = |value: &NamedRegister| self.uniform.contains(&value.register);
         if is_uniform(&descriptor) && is_uniform(&offset) || code.bank == Some(Bank::Sgpr) {
             return None;
         }
@@ -87,7 +95,7 @@ impl Splitter {
         let voffset = if is_uniform(&voffset) { code.define(DWORD, format_args!("COPY {voffset}")) } else { voffset };
         code.bank = scalar_bank;
         let soffset = code.constant(32, 0);
-        let load = |code: &mut Builder, descriptor: &Value| {
+        let load = |code: &mut Builder, descriptor: &NamedRegister| {
             code.bank = vector_bank;
             let memory = format!("dereferenceable invariant load (s{}), align 1", piece.bits());
             let each = starts.iter().map(|start| {

@@ -3,66 +3,17 @@
 //! Each iteration takes the values of the first lane that is left, and runs the instruction in the lanes that share them.
 
 use rustc_hash::FxHashSet;
-use wavecheck_isa::mir::{Block, BlockId, Constraint, Function, Instruction, Operand, RegFlags, RegOperand, VReg};
-use wavecheck_isa::{Bank, PhysReg, RegFile, Target};
+use wavecheck_isa::analysis::Liveness;
+use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, Operand, RegFlags, RegOperand, VReg};
+use wavecheck_isa::{Features, PhysReg, Target};
 
-use super::builder::{Builder, Value, list};
-use crate::pass::PassFailure;
-
-/// Where a loop is among the lines of a [`Builder`]. It ends with its branch, and the next line restores EXEC.
-#[derive(Clone, Copy)]
-pub(super) struct Loop {
-    start: usize,
-    end: usize,
-    id: BlockId,
-}
-
-/// The registers that surely hold one value for the whole wave.
-pub(super) fn uniform_registers(function: &Function) -> FxHashSet<VReg> {
-    const PURE: [&str; 20] = [
-        "COPY",
-        "G_ADD",
-        "G_AMDGPU_S_BUFFER_LOAD",
-        "G_AND",
-        "G_ANYEXT",
-        "G_BITCAST",
-        "G_BUILD_VECTOR",
-        "G_CONCAT_VECTORS",
-        "G_CONSTANT",
-        "G_LSHR",
-        "G_MERGE_VALUES",
-        "G_MUL",
-        "G_OR",
-        "G_PTRTOINT",
-        "G_SHL",
-        "G_SUB",
-        "G_TRUNC",
-        "G_UNMERGE_VALUES",
-        "G_XOR",
-        "G_ZEXT",
-    ];
-    let mut uniform = FxHashSet::default();
-    for instruction in function.instructions() {
-        let stays_uniform = PURE.contains(&instruction.opcode.as_str())
-            && instruction.uses().all(|operand| match operand.as_virtual() {
-                Some(register) => uniform.contains(&register),
-                None => operand.as_physical().is_some_and(|register| register.file() == RegFile::Sgpr),
-            });
-        uniform.extend(instruction.defs.iter().filter_map(RegOperand::as_virtual).filter(|register| {
-            match function.registers.get(register).map(|info| &info.constraint) {
-                Some(Constraint::Bank(bank)) => *bank == Bank::Sgpr,
-                Some(Constraint::Class(class)) => !class.is_vector(),
-                _ => stays_uniform,
-            }
-        }));
-    }
-    uniform
-}
+use super::builder::{Builder, Loop, NamedRegister, list};
+use crate::failure::PassFailure;
 
 pub(super) fn vgpr_class(dwords: u32, target: Target) -> String {
     match dwords {
         1 => "vgpr_32".to_owned(),
-        _ => format!("vreg_{}{}", dwords * 32, if target.is_gfx90a() { "_align2" } else { "" }),
+        _ => format!("vreg_{}{}", dwords * 32, if target.has(Features::ALIGNED_VGPRS) { "_align2" } else { "" }),
     }
 }
 
@@ -70,7 +21,7 @@ pub(super) fn sgpr_class(dwords: u32) -> String {
     if dwords == 1 { "sreg_32".to_owned() } else { format!("sgpr_{}", dwords * 32) }
 }
 
-pub(super) fn register_sequence(dwords: &[Value]) -> String {
+pub(super) fn register_sequence(dwords: &[NamedRegister]) -> String {
     let parts: Vec<_> = dwords.iter().enumerate().map(|(index, part)| format!("{part}, %subreg.sub{index}")).collect();
     format!("REG_SEQUENCE {}", list(&parts))
 }
@@ -79,10 +30,10 @@ impl Builder<'_> {
     /// Runs `body` with each operand, given with its size in dwords, in SGPRs. There is a loop only if one may vary.
     pub fn with_scalars<const N: usize, T>(
         &mut self,
-        operands: [(&Value, u32); N],
+        operands: [(&NamedRegister, u32); N],
         uniform: &FxHashSet<VReg>,
         target: Target,
-        body: impl FnOnce(&mut Self, [Value; N]) -> T,
+        body: impl FnOnce(&mut Self, [NamedRegister; N]) -> T,
     ) -> T {
         let copies = operands.map(|(value, dwords)| {
             let varies = !uniform.contains(&value.register);
@@ -115,7 +66,12 @@ impl Builder<'_> {
     }
 
     /// Reads the first active lane's value, and narrows the mask `sharing` to the lanes that have the same.
-    fn first_lane(&mut self, vector: &Value, dwords: u32, sharing: &mut Option<Value>) -> Value {
+    fn first_lane(
+        &mut self,
+        vector: &NamedRegister,
+        dwords: u32,
+        sharing: &mut Option<NamedRegister>,
+    ) -> NamedRegister {
         let mut parts = Vec::new();
         for index in 0..dwords {
             let dword = if dwords == 1 { vector.to_string() } else { format!("{vector}.sub{index}") };
@@ -180,12 +136,9 @@ fn live_physical_register(function: &Function, position: usize, following: &[Ins
     let defs = block.instructions.iter().flat_map(Instruction::registers);
     let defs = defs.filter(|operand| operand.is_def() && !operand.flags.contains(RegFlags::DEAD));
     let held = block.live_ins.iter().map(|&(register, _)| register).chain(defs.filter_map(RegOperand::as_physical));
-    held.flat_map(PhysReg::units).map(PhysReg::from).filter(|unit| !unit.overlaps(PhysReg::EXEC)).find(|&unit| {
-        let names_unit = |operand: &RegOperand| operand.as_physical().is_some_and(|named| named.overlaps(unit));
-        let mut later_live_ins = function.blocks.iter().skip(1).flat_map(|block| &block.live_ins);
-        match following.iter().find(|instruction| instruction.registers().any(names_unit)) {
-            Some(instruction) => instruction.uses().any(names_unit),
-            None => later_live_ins.any(|(live_in, _)| live_in.overlaps(unit)),
-        }
-    })
+    let mut held = held.flat_map(PhysReg::units).map(PhysReg::from).filter(|unit| !unit.overlaps(PhysReg::EXEC));
+    let mut whole = function.clone();
+    whole.blocks[position].instructions.extend_from_slice(following);
+    let live = Liveness::new(&whole).before(position, following);
+    held.find(|&unit| live.overlaps(unit))
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::literal::{is_name_byte, unescape_name};
 use crate::mir::error::{Fault, Parsed};
-use crate::{AddressSpace, Type};
+use crate::ty::{AddressSpace, Type};
 
 /// Every method that takes a token also skips the blanks and `/* */` comments after it, but never a line's end.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use crate::mir::MemoryOperand;
 use crate::mir::error::{Fault, Parsed};
-use crate::{AddressSpace, Type};
+use crate::ty::{AddressSpace, Type};
 
 pub(super) fn memory_operand(cursor: &mut Cursor) -> Parsed<MemoryOperand> {
     cursor.expect("(")?;

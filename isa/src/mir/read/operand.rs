@@ -4,10 +4,10 @@ use std::str::FromStr;
 
 use super::cursor::Cursor;
 use super::registers::subregister;
-use crate::Type;
 use crate::literal::{FloatFormat, is_name_byte, parse_integer};
 use crate::mir::error::{Fault, Parsed};
 use crate::mir::{BlockId, FrameIndex, Operand};
+use crate::ty::Type;
 
 /// The words that start an operand which is kept as text.
 const OPAQUE: [&str; 10] = [

@@ -7,7 +7,7 @@ use crate::literal::is_name_byte;
 use crate::mir::error::{Fault, Parsed};
 use crate::mir::keyword::{REGISTER_FLAGS, look_up};
 use crate::mir::{Constraint, RegFlags, RegOperand, Register, VReg, VirtualInfo};
-use crate::{Bank, PhysReg, RegClass, SubReg};
+use crate::register::{Bank, PhysReg, RegClass, SubReg};
 
 /// A function's virtual registers while it is being read.
 pub(super) struct Registers<'f> {

@@ -2,18 +2,19 @@
 
 use wavecheck_isa::Type;
 
-use super::{Number, S1, S32, Value, Writer};
+use super::value::{GenericValue, Number, S1, S32};
+use super::writer::Writer;
 
 impl Writer<'_> {
     /// Writes some steps, and gives a value from among them.
-    fn body(&mut self, ty: Type, number: Number) -> Value {
+    fn body(&mut self, ty: Type, number: Number) -> GenericValue {
         self.is_nested = true;
         let made = self.arithmetic(ty, number).unwrap_or_else(|| self.operand(ty, number));
         self.is_nested = false;
         self.scope.mark_used(made)
     }
 
-    fn branch_on(&mut self, condition: Value, [taken, other]: [u32; 2]) {
+    fn branch_on(&mut self, condition: GenericValue, [taken, other]: [u32; 2]) {
         self.listing.lines.extend([format!("G_BRCOND {condition}, %bb.{taken}"), format!("G_BR %bb.{other}")]);
     }
 

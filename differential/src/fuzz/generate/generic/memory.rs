@@ -2,12 +2,13 @@
 
 use wavecheck_isa::{AddressSpace, Type};
 
-use super::Number::Integer;
-use super::{S32, Value, Writer};
+use super::value::Number::Integer;
+use super::value::{GenericValue, S16, S32};
+use super::writer::Writer;
 
 impl Writer<'_> {
     /// An address, and the end of a memory operand for an access of this type.
-    fn address(&mut self, accessed: Type, stores: bool) -> (Value, String) {
+    fn address(&mut self, accessed: Type, stores: bool) -> (GenericValue, String) {
         let spaces = [AddressSpace::GLOBAL, AddressSpace::GLOBAL, AddressSpace::LOCAL, AddressSpace::CONSTANT];
         let space = self.dice.pick(&spaces[..if stores { 3 } else { 4 }]);
         let known = self.pointers.iter().find(|(known, _)| *known == space).map(|(_, pointer)| *pointer);
@@ -27,12 +28,12 @@ impl Writer<'_> {
         (address, format!("({accessed}), align {align}, addrspace {}", space.0))
     }
 
-    pub(super) fn load(&mut self, ty: Type) -> Option<Value> {
+    pub(super) fn load(&mut self, ty: Type) -> Option<GenericValue> {
         let (address, access) = ty.element().bits().is_multiple_of(8).then(|| self.address(ty, false))?;
         Some(self.define(ty, &format!("G_LOAD {address} :: (load {access})")))
     }
 
-    pub(super) fn extending_load(&mut self, ty: Type) -> Option<Value> {
+    pub(super) fn extending_load(&mut self, ty: Type) -> Option<GenericValue> {
         let bits = Some(self.dice.pick(&[8, 8, 16, 16, 24, 32])).filter(|&bits| bits < ty.bits() && !ty.is_vector())?;
         let (address, access) = self.address(Type::scalar(bits), false);
         let opcode = self.dice.pick(&["G_SEXTLOAD", "G_SEXTLOAD", "G_ZEXTLOAD"]);
@@ -48,7 +49,7 @@ impl Writer<'_> {
     }
 
     /// A byte offset into a buffer.
-    fn buffer_offset(&mut self) -> Value {
+    fn buffer_offset(&mut self) -> GenericValue {
         let constant = self.integer(S32, self.dice.pick(&[0, 4, 64, 4032, 4092, 4096, 5000]));
         if self.dice.percent(20) {
             return constant;
@@ -58,7 +59,7 @@ impl Writer<'_> {
     }
 
     /// Writes a load of a type of its own choosing, and gives the result if that is the type asked for.
-    pub(super) fn scalar_buffer_load(&mut self, wanted: Type) -> Option<Value> {
+    pub(super) fn scalar_buffer_load(&mut self, wanted: Type) -> Option<GenericValue> {
         let ty = self.dice.pick(&[S32, S32.vector(2), S32.vector(4), S32.vector(8), S32.vector(16)]);
         let (descriptor, offset) = (self.argument(S32.vector(4), self.dice.percent(70)), self.buffer_offset());
         let access = format!("(dereferenceable invariant load (s{}), align 4)", ty.bits());
@@ -67,8 +68,8 @@ impl Writer<'_> {
     }
 
     /// Like `scalar_buffer_load`.
-    pub(super) fn typed_buffer_load(&mut self, wanted: Type) -> Option<Value> {
-        let (suffix, element) = self.dice.pick(&[("", S32), ("_D16", super::S16)]);
+    pub(super) fn typed_buffer_load(&mut self, wanted: Type) -> Option<GenericValue> {
+        let (suffix, element) = self.dice.pick(&[("", S32), ("_D16", S16)]);
         let ty = self.dice.pick(&[element, element.vector(2), element.vector(3), element.vector(4)]);
         let descriptor = self.argument(S32.vector(4), self.dice.percent(70));
         let (index, lanes, base) =

@@ -2,11 +2,12 @@
 
 use wavecheck_isa::Type;
 
-use super::Number::{self, Integer};
-use super::{S16, S32, Value, Writer, list};
+use super::value::Number::{self, Integer};
+use super::value::{GenericValue, S16, S32, list};
+use super::writer::Writer;
 
 impl Writer<'_> {
-    pub(super) fn tuple(&mut self, ty: Type, number: Number) -> Option<Value> {
+    pub(super) fn tuple(&mut self, ty: Type, number: Number) -> Option<GenericValue> {
         let bits = Some(ty.bits()).filter(|_| ty.element().bits().is_multiple_of(8))?;
         let (opcode, part, part_number) = match self.dice.below(3) {
             0 if bits <= 64 => return Some(self.unmerge(ty)),
@@ -21,16 +22,18 @@ impl Writer<'_> {
         Some(self.define(ty, &format!("{opcode} {}", list(&parts))))
     }
 
-    fn unmerge(&mut self, ty: Type) -> Value {
+    fn unmerge(&mut self, ty: Type) -> GenericValue {
         let is_vector = ty.is_vector() || ty.bits().is_power_of_two() && self.dice.percent(40);
         let whole = if is_vector { ty.element().vector(2 * ty.length()) } else { Type::scalar(2 * ty.bits()) };
         let whole = self.operand(whole, Integer);
         let parts = [(); 2].map(|()| self.fresh(ty));
-        self.listing.lines.push(format!("{} = G_UNMERGE_VALUES {whole}", parts.map(Value::definition).join(", ")));
+        self.listing
+            .lines
+            .push(format!("{} = G_UNMERGE_VALUES {whole}", parts.map(GenericValue::definition).join(", ")));
         self.scope.add(self.dice.pick(&parts))
     }
 
-    pub(super) fn shuffle(&mut self, ty: Type, number: Number) -> Option<Value> {
+    pub(super) fn shuffle(&mut self, ty: Type, number: Number) -> Option<GenericValue> {
         if !matches!(ty.element().bits(), 8 | 16 | 32 | 64) {
             return None;
         }
@@ -51,7 +54,7 @@ impl Writer<'_> {
         Some(self.define(ty, &operation))
     }
 
-    fn index(&mut self, vector: Type) -> Value {
+    fn index(&mut self, vector: Type) -> GenericValue {
         if self.dice.percent(65) {
             return self.integer(S32, self.dice.below(vector.length()).into());
         }

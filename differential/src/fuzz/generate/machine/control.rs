@@ -1,6 +1,7 @@
 //! Structured branches and loops, uniform or divergent.
 
-use super::{Class, I32, Value, Writer};
+use super::value::{Class, I32, MachineValue};
+use super::writer::{Condition, Writer};
 
 const CHANGES_EXEC: &str = "implicit-def $exec, implicit-def $scc, implicit $exec";
 
@@ -17,12 +18,13 @@ impl Writer<'_> {
     }
 
     /// A register that the body of a branch or loop does not overwrite.
-    fn protected(&mut self, class: Class) -> Value {
+    fn protected(&mut self, class: Class) -> MachineValue {
         if self.is_allocated() { self.argument(class) } else { self.fresh(class) }
     }
 
     /// Writes a body that some lanes or all of them skip.
-    pub(super) fn branch(&mut self, is_divergent: bool) {
+    pub(super) fn branch(&mut self, condition: Condition) {
+        let is_divergent = condition == Condition::Divergent;
         // Work that only the body may need.
         if self.dice.percent(50) {
             self.arithmetic(None);
@@ -44,7 +46,7 @@ impl Writer<'_> {
         if !self.is_allocated() {
             let inner = self.scope.close(depth, &self.dice);
             let mergeable =
-                |value: &Value| value.class.file().is_vector() || !is_divergent && value.class != Class::Mask;
+                |value: &MachineValue| value.class.file().is_vector() || !is_divergent && value.class != Class::Mask;
             let pairs: Vec<_> =
                 inner.into_iter().filter(mergeable).map(|value| (self.outer(value.class), value)).collect();
             for (skipped, value) in pairs {
@@ -57,7 +59,7 @@ impl Writer<'_> {
     }
 
     /// A value from before the branch, found without writing an instruction.
-    fn outer(&mut self, class: Class) -> Value {
+    fn outer(&mut self, class: Class) -> MachineValue {
         self.scope.choose(&self.dice, |value| value.class == class).unwrap_or_else(|| self.argument(class))
     }
 
@@ -76,7 +78,7 @@ impl Writer<'_> {
         (format!("S_CBRANCH_{}", self.dice.pick(&["VCCZ", "VCCNZ"])), ", implicit $vcc".into())
     }
 
-    fn narrow_exec(&mut self, saved: Value) -> (String, String) {
+    fn narrow_exec(&mut self, saved: MachineValue) -> (String, String) {
         let mask = self.operand(Class::Mask, I32);
         if !self.is_allocated() {
             return (format!("{} = SI_IF {mask},", self.definition(saved)), format!(", {CHANGES_EXEC}"));
@@ -93,7 +95,7 @@ impl Writer<'_> {
         ("S_CBRANCH_EXECZ".into(), ", implicit $exec".into())
     }
 
-    fn restore_exec(&mut self, saved: Value) {
+    fn restore_exec(&mut self, saved: MachineValue) {
         self.emit(match self.is_allocated() {
             true => format!("$exec = S_MOV_B64 {saved}"),
             false => format!("SI_END_CF {saved}, {CHANGES_EXEC}"),

@@ -1,20 +1,14 @@
 //! Loads and stores, in runs near one address.
 
-use wavecheck_isa::{Generation, RegFile};
+use wavecheck_isa::opcode::{
+    BufferAction, BufferAddressing, BufferOp, FlatAction, FlatAddressing, FlatOp, FlatSegment, FormatSource, LocalOp,
+    Operation, Properties, ScalarAction, ScalarBase, ScalarMemoryOp, ScalarOffset, Transfer,
+};
+use wavecheck_isa::valu::{Field, Form};
+use wavecheck_isa::{AddressSpace, Features, RegFile};
 
-use super::{Class, I32, Value, Writer};
-
-/// An argument that addresses are made from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Base {
-    Local,
-    Pointer,
-    ScalarPointer,
-    ConstantPointer,
-    Descriptor,
-    ConstantDescriptor,
-    Offset,
-}
+use super::value::{Class, I32, MachineValue};
+use super::writer::{Base, Writer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Family {
@@ -28,18 +22,6 @@ enum Family {
     ScalarBuffer,
 }
 
-const FAMILIES: [(Family, Generation); 9] = [
-    (Family::Local, Generation::Gfx6),
-    (Family::Local, Generation::Gfx6),
-    (Family::Flat, Generation::Gfx7),
-    (Family::Global, Generation::Gfx9),
-    (Family::GlobalScalarBase, Generation::Gfx9),
-    (Family::Buffer, Generation::Gfx6),
-    (Family::BufferPerLane, Generation::Gfx6),
-    (Family::Scalar, Generation::Gfx6),
-    (Family::ScalarBuffer, Generation::Gfx6),
-];
-
 #[derive(Clone, Copy)]
 struct Access {
     family: Family,
@@ -49,11 +31,77 @@ struct Access {
     offset: u32,
 }
 
+const FAMILIES: [Family; 9] = {
+    use Family::*;
+    [Local, Local, Flat, Global, GlobalScalarBase, Buffer, BufferPerLane, Scalar, ScalarBuffer]
+};
+
+impl Access {
+    fn operation(self) -> Operation {
+        let transfer = Transfer::of(4 * self.dwords);
+        let flat = |segment, addressing| {
+            let action = if self.stores { FlatAction::Store(transfer) } else { FlatAction::Load(transfer) };
+            Operation::Flat(FlatOp { segment, addressing, action })
+        };
+        let buffer = |addressing| {
+            let action = if self.stores { BufferAction::Store(transfer) } else { BufferAction::Load(transfer) };
+            Operation::Buffer(BufferOp { action, addressing, format: FormatSource::Descriptor })
+        };
+        let scalar = |base| {
+            Operation::ScalarMemory(ScalarMemoryOp {
+                action: ScalarAction::Load(transfer),
+                base,
+                offset: ScalarOffset::Immediate,
+            })
+        };
+        match self.family {
+            Family::Local if self.stores => Operation::Local(LocalOp::Write(transfer)),
+            Family::Local => Operation::Local(LocalOp::Read(transfer)),
+            Family::Flat => flat(FlatSegment::Flat, FlatAddressing::Vector),
+            Family::Global => flat(FlatSegment::Global, FlatAddressing::Vector),
+            Family::GlobalScalarBase => flat(FlatSegment::Global, FlatAddressing::Both),
+            Family::Buffer => buffer(BufferAddressing::Neither),
+            Family::BufferPerLane => buffer(BufferAddressing::Offset),
+            Family::Scalar => scalar(ScalarBase::Pointer),
+            Family::ScalarBuffer => scalar(ScalarBase::Buffer),
+        }
+    }
+}
+
+impl Family {
+    fn is_scalar(self) -> bool {
+        matches!(self, Self::Scalar | Self::ScalarBuffer)
+    }
+
+    fn space(self) -> AddressSpace {
+        match self {
+            Self::Local => AddressSpace::LOCAL,
+            Self::Flat => AddressSpace::FLAT,
+            Self::Global | Self::GlobalScalarBase | Self::Buffer | Self::BufferPerLane => AddressSpace::GLOBAL,
+            Self::Scalar | Self::ScalarBuffer => AddressSpace::CONSTANT,
+        }
+    }
+
+    /// The argument that an operand of this name gets.
+    fn base(self, field: Field) -> Option<Base> {
+        Some(match (field, self) {
+            (Field::Address, Self::Local) => Base::Local,
+            (Field::Address, Self::Flat | Self::Global) => Base::Pointer,
+            (Field::Address, _) => Base::Offset,
+            (Field::Base, Self::Scalar) => Base::ConstantPointer,
+            (Field::Base, _) => Base::ScalarPointer,
+            (Field::Resource, Self::ScalarBuffer) => Base::ConstantDescriptor,
+            (Field::Resource, _) => Base::Descriptor,
+            _ => return None,
+        })
+    }
+}
+
 impl Writer<'_> {
     pub(super) fn accesses(&mut self) {
-        let exists = |(_, first): &&(Family, Generation)| *first <= self.menu.target.generation();
-        let family = self.dice.pick(&FAMILIES.iter().filter(exists).map(|(family, _)| *family).collect::<Vec<_>>());
-        let can_store = !matches!(family, Family::Scalar | Family::ScalarBuffer);
+        let load = |family| Access { family, stores: false, dwords: 1, offset: 0 }.operation();
+        let exists = |&family: &Family| self.menu.find(load(family), Form::Bare).is_some();
+        let family = self.dice.pick(&FAMILIES.into_iter().filter(exists).collect::<Vec<_>>());
         let (stores, dwords) = (self.dice.percent(40), self.dice.pick(&[1, 1, 1, 2]));
         let (mut offset, stride) = match family {
             Family::Local => {
@@ -64,7 +112,7 @@ impl Writer<'_> {
         let mut run = Vec::new();
         for _ in 0..self.dice.between(2..=4) {
             let dwords = if self.dice.percent(15) { 3 - dwords } else { dwords };
-            let stores = can_store && stores != self.dice.percent(15);
+            let stores = !family.is_scalar() && stores != self.dice.percent(15);
             let aligned = if family == Family::Local { u32::next_multiple_of(offset, 4 * dwords) } else { offset };
             run.insert(
                 self.dice.below(run.len() as u32 + 1) as usize,
@@ -81,7 +129,7 @@ impl Writer<'_> {
         }
     }
 
-    fn base(&mut self, base: Base) -> Value {
+    fn base(&mut self, base: Base) -> MachineValue {
         if let Some(&(_, value)) = self.bases.iter().find(|(known, _)| *known == base) {
             return value;
         }
@@ -96,7 +144,7 @@ impl Writer<'_> {
     }
 
     /// The pointer plus a constant, added one half at a time.
-    fn displaced(&mut self, pointer: Value) -> Value {
+    fn displaced(&mut self, pointer: MachineValue) -> MachineValue {
         let distance = self.dice.pick(&[2048, 4096, 6144, 8192, 12288, -4096, -2048]);
         let addend = self.temporary(Class::S32, &format!("S_MOV_B32 {distance}"));
         let [low, high] = [0, 1].map(|index| pointer.part(Class::V32, index));
@@ -114,67 +162,40 @@ impl Writer<'_> {
         self.scope.mark_used(address)
     }
 
-    fn access(&mut self, Access { family, stores, dwords, offset }: Access, computes_address: bool) {
-        let generation = self.menu.target.generation();
-        let is_scalar = matches!(family, Family::Scalar | Family::ScalarBuffer);
-        let class = Class::of(if is_scalar { RegFile::Sgpr } else { RegFile::Vgpr }, 32 * dwords);
-        let data = if stores { format!("{}, ", self.operand(class, I32)) } else { String::new() };
-        let verb = if stores { "STORE" } else { "LOAD" };
-        let width = if dwords == 1 { "DWORD" } else { "DWORDX2" };
-        let cache = u8::from(self.dice.percent(5));
-        let (operation, space) = match family {
-            Family::Local => {
-                let (suffix, m0) = if generation < Generation::Gfx9 { ("", "implicit $m0, ") } else { ("_gfx9", "") };
-                if !m0.is_empty() && !self.listing.arguments.iter().any(|line| line.starts_with("$m0")) {
-                    self.listing.arguments.push("$m0 = S_MOV_B32 -1".into());
-                }
-                let (verb, address) = (if stores { "WRITE" } else { "READ" }, self.base(Base::Local));
-                let (bits, offset) = (32 * dwords, offset & 0xffff);
-                (format!("DS_{verb}_B{bits}{suffix} {address}, {data}{offset}, 0, {m0}implicit $exec"), 3)
-            }
-            Family::Flat | Family::Global => {
-                let pointer = self.base(Base::Pointer);
-                let address = if computes_address { self.displaced(pointer) } else { pointer };
-                let offset = if computes_address || generation < Generation::Gfx9 { 0 } else { offset };
-                let operands = format!("{address}, {data}{offset}, {cache}, implicit $exec");
-                match family {
-                    Family::Flat => (format!("FLAT_{verb}_{width} {operands}, implicit $flat_scr"), 0),
-                    _ => (format!("GLOBAL_{verb}_{width} {operands}"), 1),
-                }
-            }
-            Family::GlobalScalarBase => {
-                let (pointer, lanes) = (self.base(Base::ScalarPointer), self.base(Base::Offset));
-                let address = if stores { format!("{lanes}, {data}{pointer}") } else { format!("{pointer}, {lanes}") };
-                (format!("GLOBAL_{verb}_{width}_SADDR {address}, {offset}, {cache}, implicit $exec"), 1)
-            }
-            Family::Buffer | Family::BufferPerLane => {
-                let (mode, lanes) = match family {
-                    Family::Buffer => ("OFFSET", String::new()),
-                    _ => ("OFFEN", format!("{}, ", self.base(Base::Offset))),
-                };
-                let descriptor = self.base(Base::Descriptor);
-                let swizzle_and_more = if self.menu.dialect.0 <= 15 { "0, 0" } else { "0" };
-                let operands = format!("{data}{lanes}{descriptor}, 0, {offset}, {cache}, {swizzle_and_more}");
-                (format!("BUFFER_{verb}_{width}_{mode} {operands}, implicit $exec"), 1)
-            }
-            Family::Scalar | Family::ScalarBuffer => {
-                let (stem, base) = match family {
-                    Family::Scalar => ("S_LOAD", self.base(Base::ConstantPointer)),
-                    _ => ("S_BUFFER_LOAD", self.base(Base::ConstantDescriptor)),
-                };
-                let offset = if generation < Generation::Gfx8 { offset / 4 } else { offset };
-                (format!("{stem}_{width}_IMM {base}, {offset}, 0"), 4)
-            }
+    fn access(&mut self, access: Access, computes_address: bool) {
+        let (Access { family, stores, dwords, offset }, target) = (access, self.menu.target);
+        let Some(opcode) = self.menu.find(access.operation(), Form::Bare) else { return };
+        if opcode.is(Properties::READS_M0) && !self.listing.arguments.iter().any(|line| line.starts_with("$m0")) {
+            self.listing.arguments.push("$m0 = S_MOV_B32 -1".into());
+        }
+        let class = Class::of(if family.is_scalar() { RegFile::Sgpr } else { RegFile::Vgpr }, 32 * dwords);
+        let offset = match family {
+            Family::Local => offset & 0xffff,
+            Family::Flat | Family::Global if computes_address || !target.has(Features::FLAT_OFFSETS) => 0,
+            Family::Scalar | Family::ScalarBuffer if target.has(Features::DWORD_SCALAR_OFFSETS) => offset / 4,
+            _ => offset,
         };
-        let promise = if is_scalar { "dereferenceable invariant " } else { "" };
-        let (verb, align) = (verb.to_lowercase(), if family == Family::Local { 4 * dwords } else { 4 });
+        let operation = opcode.spell(self.menu.dialect, |field| match (field, family.base(field)) {
+            (_, Some(Base::Pointer)) if computes_address => {
+                let pointer = self.base(Base::Pointer);
+                self.displaced(pointer).to_string()
+            }
+            (_, Some(base)) => self.base(base).to_string(),
+            (Field::Data, _) => self.operand(class, I32).to_string(),
+            (Field::Offset, _) => offset.to_string(),
+            (Field::CachePolicy, _) if !family.is_scalar() => u8::from(self.dice.percent(5)).to_string(),
+            _ => "0".to_owned(),
+        });
+        let promise = if family.is_scalar() { "dereferenceable invariant " } else { "" };
+        let (verb, space) = (if stores { "store" } else { "load" }, family.space().0);
+        let align = if family == Family::Local { 4 * dwords } else { 4 };
         let operation =
             format!("{operation} :: ({promise}{verb} (s{}), align {align}, addrspace {space})", 32 * dwords);
         if stores {
             return self.emit(operation);
         }
         let result = self.fresh(class);
-        let class_name = if class == Class::S32 { "sreg_32_xm0_xexec" } else { class.name(self.menu.target) };
+        let class_name = if class == Class::S32 { "sreg_32_xm0_xexec" } else { class.name(target) };
         self.emit(format!("{} = {operation}", result.definition(class_name)));
         self.scope.add(result);
     }

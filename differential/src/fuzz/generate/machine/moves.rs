@@ -1,18 +1,22 @@
 //! Instructions that move values about, which passes fold into their neighbours.
 
-use wavecheck_isa::valu::{Field, Kind};
-use wavecheck_isa::{Generation, RegFile, SubReg};
+use wavecheck_isa::opcode::VectorFloat::*;
+use wavecheck_isa::opcode::VectorInt::*;
+use wavecheck_isa::opcode::VectorPacked::V_PK_MAX_F16;
+use wavecheck_isa::valu::{Field, Form, Kind};
+use wavecheck_isa::{Features, RegFile, SubReg};
 
-use super::vector::Given;
-use super::{Class, I32, Value, Writer};
+use super::value::{Class, I32, MachineValue};
+use super::writer::{Given, Writer};
 use crate::fuzz::generate::constants::{float_pattern, signed};
+use crate::fuzz::generate::menu::Opcode;
 
 fn source(position: usize, operand: impl ToString) -> Given {
     (Field::Source(position), operand.to_string())
 }
 
 impl Writer<'_> {
-    pub(super) fn constant(&mut self, class: Class, kind: Kind) -> Option<Value> {
+    pub(super) fn constant(&mut self, class: Class, kind: Kind) -> Option<MachineValue> {
         let bits = 32 * class.dwords();
         // The high half of a register matters even where an instruction reads only the low one.
         let fills_register = kind.bits() == bits || kind.bits() == 16 && bits == 32 && self.dice.percent(65);
@@ -30,7 +34,7 @@ impl Writer<'_> {
         Some(self.define(class, &operation))
     }
 
-    pub(super) fn copy(&mut self, class: Class, kind: Kind) -> Value {
+    pub(super) fn copy(&mut self, class: Class, kind: Kind) -> MachineValue {
         if class == Class::S32 && self.dice.percent(35) {
             let (lanes, result) = (self.operand(Class::V32, kind), self.fresh(class));
             self.emit(format!("{} = V_READFIRSTLANE_B32 {lanes}, implicit $exec", result.definition("sreg_32_xm0")));
@@ -62,7 +66,7 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn tuple(&mut self, class: Class, kind: Kind) -> Value {
+    pub(super) fn tuple(&mut self, class: Class, kind: Kind) -> MachineValue {
         let part_class = Class::of(class.file(), if class == Class::V128 && self.dice.percent(50) { 64 } else { 32 });
         let count = class.dwords() / part_class.dwords();
         let parts: Vec<_> = (0..count).map(|_| self.operand(part_class, kind)).collect();
@@ -70,14 +74,14 @@ impl Writer<'_> {
     }
 
     /// The parts are of one class, lowest first.
-    pub(super) fn join(&mut self, class: Class, parts: &[Value]) -> Value {
+    pub(super) fn join(&mut self, class: Class, parts: &[MachineValue]) -> MachineValue {
         let whole = self.fresh(class);
         let indexed = (0..).zip(parts);
         if self.is_allocated() {
             indexed.for_each(|(index, part)| self.emit(format!("{} = COPY {part}", whole.part(part.class, index))));
             return self.scope.add(whole);
         }
-        let place = |index, part: &Value| SubReg::dwords(index * part.class.dwords(), part.class.dwords());
+        let place = |index, part: &MachineValue| SubReg::dwords(index * part.class.dwords(), part.class.dwords());
         let mut operands: Vec<_> =
             indexed.map(|(index, part)| format!("{part}, %subreg.{}", place(index, part))).collect();
         if self.dice.percent(15) {
@@ -87,7 +91,7 @@ impl Writer<'_> {
     }
 
     /// What the lanes keep that a DPP instruction does not write.
-    pub(super) fn old(&mut self, class: Class, kind: Kind) -> Value {
+    pub(super) fn old(&mut self, class: Class, kind: Kind) -> MachineValue {
         let made = match self.dice.below(10) {
             0 | 1 if !self.is_allocated() => Some(self.define(class, "IMPLICIT_DEF")),
             2 if class == Class::V32 => Some(self.define(class, "V_MOV_B32_e32 0, implicit $exec")),
@@ -97,11 +101,12 @@ impl Writer<'_> {
         made.map(|value| self.scope.mark_used(value)).unwrap_or_else(|| self.whole(class))
     }
 
-    pub(super) fn shuffle(&mut self, class: Class, kind: Kind) -> Option<Value> {
+    pub(super) fn shuffle(&mut self, class: Class, kind: Kind) -> Option<MachineValue> {
         let (from, old) = (self.operand(class, kind), self.old(class, kind));
         let opcode = if class == Class::V32 { "V_MOV_B32_dpp" } else { "V_MOV_B64_DPP_PSEUDO" };
-        self.menu.find("V_MOV_B32_dpp")?;
-        let control = self.dpp_control(class == Class::V64 && self.menu.target.is_gfx90a() && self.dice.percent(50));
+        self.menu.find(V_MOV_B32, Form::Dpp)?;
+        let control =
+            self.dpp_control(class == Class::V64 && self.menu.target.has(Features::WIDE_DPP) && self.dice.percent(50));
         let [rows, banks] = [(); 2].map(|()| if self.dice.percent(80) { 15 } else { self.dice.below(16) });
         let (bound, result) = (u8::from(self.dice.percent(60)), self.tied_to(old));
         Some(
@@ -113,62 +118,62 @@ impl Writer<'_> {
     }
 
     /// Extracts, places or joins bytes and words.
-    pub(super) fn field(&mut self) -> Option<Value> {
+    pub(super) fn field(&mut self) -> Option<MachineValue> {
         let offset = if self.dice.percent(90) { self.dice.pick(&[8, 16, 16, 24]) } else { self.dice.below(33) };
         let width = if self.dice.percent(90) { self.dice.pick(&[8, 16]) } else { self.dice.below(32) };
         let from = self.operand(Class::V32, I32);
-        let has_16_bit = self.menu.target.generation() >= Generation::Gfx8;
+        let has_16_bit = self.menu.target.has(Features::GFX8_OPCODES);
         match self.dice.below(10) {
             0..=4 => {
-                let shifts = ["LSHRREV_B32", "ASHRREV_I32", "LSHLREV_B32", "LSHRREV_B16", "ASHRREV_I16", "LSHLREV_B16"];
+                let shifts = [V_LSHRREV_B32, V_ASHRREV_I32, V_LSHLREV_B32, V_LSHRREV_B16, V_ASHRREV_I16, V_LSHLREV_B16];
                 let shift = self.dice.pick(&shifts[..if has_16_bit && self.dice.percent(50) { 6 } else { 3 }]);
                 let amount = match self.dice.percent(20) {
                     true => self.temporary(Class::S32, &format!("S_MOV_B32 {offset}")).to_string(),
                     false => offset.to_string(),
                 };
-                self.named(&format!("V_{shift}"), &[source(0, amount), source(1, from)])
+                self.named(shift, &[source(0, amount), source(1, from)])
             }
             5 | 6 => {
                 let offset = if self.dice.percent(30) { 0 } else { offset };
-                let extract = self.dice.pick(&["V_BFE_U32", "V_BFE_I32"]);
+                let extract = self.dice.pick(&[V_BFE_U32, V_BFE_I32]);
                 self.named(extract, &[source(0, from), source(1, offset), source(2, width)])
             }
             7 | 8 => {
                 let mask = ((1_u64 << width) - 1) << if self.dice.percent(80) { 0 } else { offset };
                 let mask = self.temporary(Class::S32, &format!("S_MOV_B32 {}", signed(mask, 32)));
-                self.named("V_AND_B32", &[source(0, mask), source(1, from)])
+                self.named(V_AND_B32, &[source(0, mask), source(1, from)])
             }
             _ => {
                 let [first, second] = [(); 2].map(|()| {
-                    let is_partial = |opcode: &wavecheck_sim::Opcode| opcode.name().ends_with("_sdwa");
-                    let opcode = self.menu.vector.draw(&self.dice, is_partial);
+                    let opcode = self.menu.vector.draw(&self.dice, |opcode| opcode.form == Form::Sdwa);
                     let partial = opcode.and_then(|opcode| self.vector(opcode, &[])).unwrap_or(from);
                     self.scope.mark_used(partial)
                 });
-                self.named("V_OR_B32", &[source(0, first), source(1, second)])
+                self.named(V_OR_B32, &[source(0, first), source(1, second)])
             }
         }
     }
 
     /// Clamps, scales or changes the sign of a float.
-    pub(super) fn modifier(&mut self, kind: Kind) -> Option<Value> {
+    pub(super) fn modifier(&mut self, kind: Kind) -> Option<MachineValue> {
         let bits = if kind.bits() == 16 || self.dice.percent(25) { 16 } else { 32 };
-        let gives_float = |opcode: &wavecheck_sim::Opcode| {
-            matches!(opcode.operands(), wavecheck_sim::Operands::Vector(signature, _)
-                if signature.result == Kind::Float(bits))
-        };
+        let gives_float = |opcode: Opcode| opcode.vector().is_some_and(|(row, _)| row.result == Kind::Float(bits));
         let from = self
             .vector(self.menu.vector.draw(&self.dice, gives_float)?, &[])
             .filter(|from| from.class == Class::V32)?;
         self.scope.mark_used(from);
         let factor = float_pattern(self.dice.pick(&[0.5, 2.0, 4.0, 1.0, -1.0]), bits);
-        let (operation, first) = match self.dice.below(5) {
-            0 => (format!("V_ADD_F{bits}_e64"), from.to_string()),
-            1 | 2 => (format!("V_MUL_F{bits}_e64"), signed(factor, 32).to_string()),
-            _ if bits == 16 && self.dice.percent(30) => ("V_PK_MAX_F16".to_owned(), from.to_string()),
-            _ => (format!("V_MAX_F{bits}_e64"), from.to_string()),
+        let [add, multiply, maximum] =
+            if bits == 16 { [V_ADD_F16, V_MUL_F16, V_MAX_F16] } else { [V_ADD_F32, V_MUL_F32, V_MAX_F32] };
+        let (opcode, first, clamp_percent) = match self.dice.below(5) {
+            0 => (self.menu.find(add, Form::E64), from.to_string(), 10),
+            1 | 2 => (self.menu.find(multiply, Form::E64), signed(factor, 32).to_string(), 10),
+            _ if bits == 16 && self.dice.percent(30) => {
+                (self.menu.find(V_PK_MAX_F16, Form::Bare), from.to_string(), 100)
+            }
+            _ => (self.menu.find(maximum, Form::E64), from.to_string(), 100),
         };
-        let clamp = (Field::Clamp, u8::from(operation.contains("MAX") || self.dice.percent(10)).to_string());
-        self.vector(self.menu.find(&operation)?, &[source(0, first), source(1, from), clamp])
+        let clamp = (Field::Clamp, u8::from(self.dice.percent(clamp_percent)).to_string());
+        self.vector(opcode?, &[source(0, first), source(1, from), clamp])
     }
 }

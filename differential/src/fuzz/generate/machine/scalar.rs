@@ -1,10 +1,12 @@
-//! Scalar ALU instructions, written from their signatures.
+//! Scalar ALU instructions, written from their descriptors.
 
 use wavecheck_isa::RegFile;
+use wavecheck_isa::opcode::Sign;
 use wavecheck_isa::valu::Kind;
-use wavecheck_sim::{Opcode, Operands, SccEffect};
 
-use super::{Class, I32, Value, Writer};
+use super::value::{Class, I32, MachineValue};
+use super::writer::Writer;
+use crate::fuzz::generate::menu::Opcode;
 
 impl Writer<'_> {
     /// Any scalar instruction, and often one that depends on the SCC it leaves.
@@ -20,27 +22,28 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn scalar(&mut self, wanted: Option<Class>) -> Option<Value> {
-        let suits = |opcode: &Opcode| match opcode.operands() {
-            // A conditional move reads its own result, which SSA form cannot say.
-            Operands::Scalar(signature) if signature.conditional && !self.is_allocated() => false,
-            Operands::Scalar(signature) => wanted.is_none_or(|class| signature.result == Some(32 * class.dwords())),
-            _ => false,
+    pub(super) fn scalar(&mut self, wanted: Option<Class>) -> Option<MachineValue> {
+        let suits = |opcode: Opcode| {
+            opcode.scalar().is_some_and(|row| {
+                // A conditional move reads its own result, which SSA form cannot say.
+                (self.is_allocated() || !row.conditional)
+                    && wanted.is_none_or(|class| row.result == Some(32 * class.dwords()))
+            })
         };
         let opcode = self.menu.scalar.draw(&self.dice, suits)?;
-        let Operands::Scalar(signature) = opcode.operands() else { return None };
-        let name = opcode.name();
+        let (name, row) = (&opcode.name, opcode.scalar()?);
         let on_masks = wanted.map_or_else(|| self.dice.percent(40), |class| class == Class::Mask);
         let class = |bits| if bits == 64 && on_masks { Class::Mask } else { Class::of(RegFile::Sgpr, bits) };
 
         let (mut operands, mut tied, mut has_literal) = (Vec::new(), None, false);
-        for (position, &bits) in signature.sources.iter().enumerate() {
+        for (position, &bits) in row.sources.iter().enumerate() {
             let kind = Kind::Int(bits);
+            let immediate = row.immediate.filter(|_| position + 1 == row.sources.len());
             operands.push(match self.dice.below(100) {
-                _ if signature.tied == Some(position) => tied.insert(self.whole(class(bits))).to_string(),
-                _ if bits == 16 && name.ends_with("_U32") => (self.dice.literal(kind) & 0xffff).to_string(),
-                _ if bits == 16 || name.ends_with("_IMM_PSEUDO") => self.dice.literal(kind).to_string(),
-                _ if signature.sources.contains(&16) => self.operand(class(bits), kind).to_string(),
+                _ if row.tied == Some(position) => tied.insert(self.whole(class(bits))).to_string(),
+                _ if immediate == Some(Sign::Unsigned) => (self.dice.literal(kind) & 0xffff).to_string(),
+                _ if immediate.is_some() => self.dice.literal(kind).to_string(),
+                _ if row.immediate.is_some() => self.operand(class(bits), kind).to_string(),
                 0..15 => self.dice.inline(kind).to_string(),
                 15..40 if bits == 32 && !std::mem::replace(&mut has_literal, true) => {
                     self.dice.literal(kind).to_string()
@@ -49,14 +52,11 @@ impl Writer<'_> {
                 _ => self.operand(class(bits), kind).to_string(),
             });
         }
-        if signature.scc != SccEffect::Unchanged {
-            operands.push("implicit-def $scc".into());
-        }
-        if signature.reads_scc {
+        operands.extend(opcode.implicit().iter().map(ToString::to_string));
+        if row.reads_scc {
             self.ensure_scc();
-            operands.push("implicit $scc".into());
         }
-        let Some(bits) = signature.result else {
+        let Some(bits) = row.result else {
             self.emit(format!("{name} {}", operands.join(", ")));
             return None;
         };
@@ -64,19 +64,21 @@ impl Writer<'_> {
             Some(operand) => self.tied_to(operand),
             None => self.fresh(class(bits)),
         };
-        if signature.conditional {
+        if row.conditional {
             operands.push(format!("implicit {result}"));
         }
-        Some(self.assign(result, &format!("{name} {}", operands.join(", "))))
+        self.assign(result, &format!("{name} {}", operands.join(", ")));
+        self.has_scc &= !row.declares_scc;
+        Some(result)
     }
 
     /// A register allocator often puts a result where a source was.
-    fn reused_source(&mut self, class: Class, operands: &[String]) -> Option<Value> {
-        let is_source = |value: &Value| value.class == class && operands.contains(&value.to_string());
+    fn reused_source(&mut self, class: Class, operands: &[String]) -> Option<MachineValue> {
+        let is_source = |value: &MachineValue| value.class == class && operands.contains(&value.to_string());
         (self.is_allocated() && self.dice.percent(60)).then(|| self.scope.choose(&self.dice, is_source))?
     }
 
-    pub(super) fn scalar_select(&mut self, class: Class) -> Value {
+    pub(super) fn scalar_select(&mut self, class: Class) -> MachineValue {
         let operands = match self.dice.percent(50) {
             true => self.dice.pick(&["-1, 0", "1, 0", "0, -1"]).to_owned(),
             false => format!("{}, {}", self.existing(class), self.dice.inline(I32)),

@@ -1,8 +1,9 @@
 //! Registers, as the generator of machine code knows them.
 
 use std::fmt;
+use wavecheck_isa::valu::Kind;
 
-use wavecheck_isa::{PhysReg, RegFile, SubReg, Target};
+use wavecheck_isa::{Features, PhysReg, RegFile, SubReg, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -39,9 +40,9 @@ impl Class {
     pub fn name(self, target: Target) -> &'static str {
         match self {
             Self::V32 => "vgpr_32",
-            Self::V64 if target.is_gfx90a() => "vreg_64_align2",
+            Self::V64 if target.has(Features::ALIGNED_VGPRS) => "vreg_64_align2",
             Self::V64 => "vreg_64",
-            Self::V128 if target.is_gfx90a() => "vreg_128_align2",
+            Self::V128 if target.has(Features::ALIGNED_VGPRS) => "vreg_128_align2",
             Self::V128 => "vreg_128",
             Self::S32 => "sreg_32",
             Self::S64 => "sgpr_64",
@@ -58,12 +59,12 @@ pub(super) enum Name {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Value {
+pub(super) struct MachineValue {
     pub name: Name,
     pub class: Class,
 }
 
-impl Value {
+impl MachineValue {
     pub const VCC: Self = Self::physical(PhysReg::VCC, Class::Mask);
 
     pub const fn physical(register: PhysReg, class: Class) -> Self {
@@ -98,7 +99,7 @@ impl Value {
     }
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for MachineValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name {
             Name::Virtual(number, None) => write!(f, "%{number}"),
@@ -107,3 +108,5 @@ impl fmt::Display for Value {
         }
     }
 }
+
+pub(super) const I32: Kind = Kind::Int(32);

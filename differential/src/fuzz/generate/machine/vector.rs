@@ -1,11 +1,13 @@
-//! Vector ALU instructions, written from their signatures.
+//! Vector ALU instructions, written from their descriptors.
 
 use wavecheck_isa::dpp::DppControl;
+use wavecheck_isa::opcode::{Implicit, Operation, VectorFloat, VectorInt, VectorOp, VectorRow, VectorTraits};
 use wavecheck_isa::valu::{Encoding, Field, Form, Kind, Signature};
-use wavecheck_isa::{Generation, RegFile};
-use wavecheck_sim::{Opcode, Operands};
+use wavecheck_isa::{Features, PhysReg, RegFile};
 
-use super::{Class, I32, Value, Writer};
+use super::value::{Class, I32, MachineValue};
+use super::writer::{Given, Writer, Written};
+use crate::fuzz::generate::menu::Opcode;
 use crate::fuzz::profile::Construct;
 
 const SDWA_DWORD: u32 = 6;
@@ -13,45 +15,34 @@ const SDWA_PRESERVE: u32 = 2;
 const OP_SEL: u32 = 4;
 const OP_SEL_HIGH: u32 = 8;
 
-/// An operand that the caller has chosen.
-pub(super) type Given = (Field, String);
-
-/// An instruction without its results, so that it can be written again.
-#[derive(Clone)]
-pub(super) struct Written {
-    opcode: &'static Opcode,
-    operands: Vec<Given>,
-}
-
 /// One instruction while its operands are chosen.
 struct Draft<'a> {
-    name: &'a str,
+    row: &'a VectorRow,
+    /// It scales one of its other two sources, which take no modifiers.
+    is_division_scale: bool,
     signature: &'a Signature,
     form: Form,
     /// An instruction reads at most one scalar register or literal.
     bus_is_free: bool,
-    tied: Option<Value>,
+    tied: Option<MachineValue>,
 }
 
 impl Writer<'_> {
-    pub(super) fn arithmetic(&mut self, wanted: Option<Class>) -> Option<Value> {
-        let suits = |opcode: &Opcode| match opcode.operands() {
-            Operands::Vector(signature, _) => wanted.is_none_or(|class| class == result_class(signature)),
-            _ => false,
+    pub(super) fn arithmetic(&mut self, wanted: Option<Class>) -> Option<MachineValue> {
+        let suits = |opcode: Opcode| {
+            opcode.vector().is_some_and(|(_, signature)| wanted.is_none_or(|class| class == result_class(signature)))
         };
         self.vector(self.menu.vector.draw(&self.dice, suits)?, &[])
     }
 
-    /// Writes the construct, and with `is_used` an instruction that takes its result.
-    pub(super) fn feed(&mut self, construct: Construct, is_used: bool) -> Option<Value> {
+    /// Writes the construct, and most often an instruction that takes its result.
+    pub(super) fn feed(&mut self, construct: Construct) -> Option<MachineValue> {
+        let is_used = matches!(construct, Construct::Shuffle | Construct::Constant) || self.dice.percent(60);
         let position = self.dice.below(2) as usize;
-        let read_kind = |opcode: &Opcode| match opcode.operands() {
-            Operands::Vector(signature, _) if constant_source(opcode.name()).is_none() => signature
-                .sources
-                .get(position)
-                .copied()
-                .filter(|&kind| kind != Kind::BIT && class_of(signature, kind) == Class::V32),
-            _ => None,
+        let read_kind = |opcode: Opcode| {
+            let (_, signature) = opcode.vector().filter(|(row, _)| row.literal_source.is_none())?;
+            let kind = signature.sources.get(position).copied();
+            kind.filter(|&kind| kind != Kind::BIT && class_of(signature, kind) == Class::V32)
         };
         let choices = if self.dice.percent(8) { &self.menu.compares } else { &self.menu.vector };
         let user = choices.draw(&self.dice, |opcode| read_kind(opcode).is_some())?;
@@ -65,12 +56,12 @@ impl Writer<'_> {
         result.or(made).or_else(|| self.arithmetic(None))
     }
 
-    pub(super) fn compare(&mut self) -> Option<Value> {
+    pub(super) fn compare(&mut self) -> Option<MachineValue> {
         self.vector(self.menu.compares.draw(&self.dice, |_| true)?, &[])
     }
 
     /// A lane mask that needs no other.
-    pub(super) fn plain_compare(&mut self) -> Value {
+    pub(super) fn plain_compare(&mut self) -> MachineValue {
         let (left, right) = (self.existing(Class::V32), self.existing(Class::V32));
         let right = if left == right { self.dice.inline(I32).to_string() } else { right.to_string() };
         let condition = self.dice.pick(&["LT_I32", "GT_U32", "EQ_U32", "NE_U32"]);
@@ -78,9 +69,9 @@ impl Writer<'_> {
     }
 
     /// The operation in its short or long form. What is given must suit both.
-    pub(super) fn named(&mut self, operation: &str, given: &[Given]) -> Option<Value> {
-        let short = self.dice.percent(40).then(|| self.menu.find(&format!("{operation}_e32"))).flatten();
-        self.vector(short.or_else(|| self.menu.find(&format!("{operation}_e64")))?, given)
+    pub(super) fn named(&mut self, operation: VectorInt, given: &[Given]) -> Option<MachineValue> {
+        let short = self.dice.percent(40).then(|| self.menu.find(operation, Form::E32)).flatten();
+        self.vector(short.or_else(|| self.menu.find(operation, Form::E64))?, given)
     }
 
     /// An earlier instruction, perhaps with its sources swapped or one operand changed.
@@ -91,7 +82,7 @@ impl Writer<'_> {
         let index = self.dice.below(self.written.len() as u32) as usize;
         let Some(Written { opcode, mut operands }) = self.written.get(index).cloned() else { return };
         let position = |source| operands.iter().position(|(field, _)| *field == Field::Source(source));
-        let Operands::Vector(signature, form) = opcode.operands() else { return };
+        let (Some((_, signature)), form) = (opcode.vector(), opcode.form) else { return };
         if let (Some(first), Some(second), true) = (position(0), position(1), self.dice.percent(40))
             && signature.sources[0] == signature.sources[1]
             && (form == Form::Dpp || form == Form::E64)
@@ -104,21 +95,24 @@ impl Writer<'_> {
     }
 
     /// Writes the instruction, and gives its first result.
-    pub(super) fn vector(&mut self, opcode: &'static Opcode, given: &[Given]) -> Option<Value> {
-        let Operands::Vector(signature, form) = opcode.operands() else { return None };
-        let fields = signature.layout(form, self.menu.dialect);
+    pub(super) fn vector(&mut self, opcode: Opcode, given: &[Given]) -> Option<MachineValue> {
+        let ((row, signature), form) = (opcode.vector()?, opcode.form);
+        let (fields, implicit) = (opcode.layout(self.menu.dialect)?, opcode.implicit());
         let reads_mask = signature.sources.last() == Some(&Kind::BIT);
-        let reads_vcc = reads_mask && !fields.contains(&Field::Source(signature.sources.len() - 1));
-        let mut draft = Draft { name: opcode.name(), signature, form, bus_is_free: !reads_mask, tied: None };
-        draft.bus_is_free &= given.is_empty() && constant_source(draft.name).is_none();
+        let reads_vcc = implicit.contains(&Implicit::Use(PhysReg::VCC));
+        let is_division_scale = matches!(
+            opcode.operation,
+            Operation::Vector(VectorOp::Float(VectorFloat::V_DIV_SCALE_F32 | VectorFloat::V_DIV_SCALE_F64))
+        );
+        let bus_is_free = !reads_mask && given.is_empty() && row.literal_source.is_none();
+        let mut draft = Draft { row, is_division_scale, signature, form, bus_is_free, tied: None };
 
         let mut operands = Vec::new();
         for &field in &fields {
             let chosen = given.iter().find(|(known, _)| *known == field).map(|(_, text)| text.clone());
             operands.push((field, chosen.unwrap_or_else(|| self.field_operand(&mut draft, field))));
         }
-        if draft.name.starts_with("V_DIV_SCALE") {
-            // It scales one of its other two sources.
+        if is_division_scale {
             let position = |source| fields.iter().position(|&field| field == Field::Source(source));
             let (scaled, same) = (position(0)?, position(self.dice.between(1..=2) as usize)?);
             operands[same].1 = operands[scaled].1.clone();
@@ -132,47 +126,42 @@ impl Writer<'_> {
 
         let writes_mask = signature.carry_out || signature.is_compare();
         let names_mask = signature.names_mask_result(form);
-        let clobbers_vcc =
-            writes_mask && !names_mask || draft.name.ends_with("_U64_PSEUDO") || draft.name == "V_CMP_CLASS_F16_sdwa";
         let is_float = signature.sources.iter().chain([&signature.result]).any(|kind| kind.is_float());
         let mut texts: Vec<_> = operands.iter().map(|(_, text)| text.clone()).collect();
-        texts.extend((clobbers_vcc).then(|| "implicit-def $vcc".into()));
-        texts.extend((is_float && !draft.name.contains("_CLASS_")).then(|| "implicit $mode".into()));
-        texts.extend(reads_vcc.then(|| "implicit $vcc".into()));
-        texts.push("implicit $exec".into());
+        texts.extend(implicit.iter().map(Implicit::to_string));
         texts.extend(preserved.map(|old| format!("implicit {old}(tied-def 0)")));
 
         let result = (!signature.is_compare()).then(|| match preserved.or(draft.tied) {
             Some(operand) => self.tied_to(operand),
             None => self.fresh(result_class(signature)),
         });
-        let only_vcc = form == Form::Sdwa && self.menu.target.generation() == Generation::Gfx8;
-        let mask = names_mask.then(|| if only_vcc { Value::VCC } else { self.fresh(Class::Mask) });
+        let only_vcc = form == Form::Sdwa && !self.menu.target.has(Features::SDWA_SCALARS);
+        let mask = names_mask.then(|| if only_vcc { MachineValue::VCC } else { self.fresh(Class::Mask) });
         let results: Vec<_> = result.iter().chain(&mask).map(|&value| self.definition(value)).collect();
         let assignment = if results.is_empty() { String::new() } else { format!("{} = ", results.join(", ")) };
         let flags = if is_float { self.dice.some_of(&["nsz"], 15) + "nofpexcept " } else { String::new() };
-        self.emit(format!("{assignment}{flags}{} {}", draft.name, texts.join(", ")));
+        self.emit(format!("{assignment}{flags}{} {}", opcode.name, texts.join(", ")));
         if !self.is_allocated() {
             self.written.push(Written { opcode, operands });
         }
 
         let keeps_mask = writes_mask && (signature.is_compare() || self.dice.percent(40));
-        let mask = keeps_mask.then(|| match mask.unwrap_or(Value::VCC) {
-            Value::VCC if !self.is_allocated() => self.define(Class::Mask, "COPY $vcc"),
+        let mask = keeps_mask.then(|| match mask.unwrap_or(MachineValue::VCC) {
+            MachineValue::VCC if !self.is_allocated() => self.define(Class::Mask, "COPY $vcc"),
             mask => self.scope.add(mask),
         });
         result.map(|result| self.scope.add(result)).or(mask)
     }
 
     /// A value that is no part of another, as a tied operand must be.
-    pub(super) fn whole(&mut self, class: Class) -> Value {
+    pub(super) fn whole(&mut self, class: Class) -> MachineValue {
         let value = self.operand(class, I32);
         if value.is_whole() { value } else { self.temporary(class, &format!("COPY {value}")) }
     }
 
     fn field_operand(&mut self, draft: &mut Draft<'_>, field: Field) -> String {
         let (dice, signature) = (&self.dice, draft.signature);
-        let is_gfx8_sdwa = draft.form == Form::Sdwa && self.menu.target.generation() == Generation::Gfx8;
+        let is_plain_sdwa = draft.form == Form::Sdwa && !self.menu.target.has(Features::SDWA_SCALARS);
         let sometimes = |chance, range| if dice.percent(chance) { dice.between(range) } else { 0 };
         let immediate = match field {
             Field::Source(position) => return self.source(draft, position),
@@ -182,8 +171,10 @@ impl Writer<'_> {
             }
             Field::Modifiers(position) => self.modifiers(draft, position),
             Field::Clamp if signature.result.is_float() => sometimes(12, 1..=1),
-            Field::Clamp if !signature.is_compare() && self.saturates(draft) => sometimes(12, 1..=1),
-            Field::Omod if signature.result.is_float() && !is_gfx8_sdwa => sometimes(8, 1..=3),
+            Field::Clamp if draft.row.has(VectorTraits::SATURATES) && self.menu.target.has(Features::INTEGER_CLAMP) => {
+                sometimes(12, 1..=1)
+            }
+            Field::Omod if signature.result.is_float() && !is_plain_sdwa => sometimes(8, 1..=3),
             Field::DppControl => self.dpp_control(signature.sources[0].bits().max(signature.result.bits()) > 32),
             Field::RowMask | Field::BankMask => 15 - sometimes(25, 1..=15),
             Field::BoundControl => dice.below(2),
@@ -196,15 +187,9 @@ impl Writer<'_> {
         immediate.to_string()
     }
 
-    /// Whether the manuals say what the clamp bit does to this integer operation.
-    fn saturates(&self, draft: &Draft<'_>) -> bool {
-        let stems = ["_ADD_U", "_ADD_I", "_ADD_CO", "_SUB_", "_SUBREV_", "_MAD_U16", "_MAD_I16", "V_DOT"];
-        self.menu.target.generation() >= Generation::Gfx8 && stems.iter().any(|stem| draft.name.contains(stem))
-    }
-
     pub(super) fn dpp_control(&self, is_wide: bool) -> u32 {
         let exists = |control: &DppControl| match control.needs_gfx90a() {
-            true => self.menu.target.is_gfx90a(),
+            true => self.menu.target.has(Features::WIDE_DPP),
             false => !is_wide,
         };
         // Most of the numbers are quad permutations.
@@ -224,7 +209,7 @@ impl Writer<'_> {
             Encoding::OpSel if kind.bits() == 16 => signs | sometimes(OP_SEL),
             Encoding::Packed | Encoding::Mix => signs | OP_SEL_HIGH ^ sometimes(OP_SEL | OP_SEL_HIGH),
             Encoding::Dot | Encoding::NarrowDot => OP_SEL_HIGH,
-            _ if draft.name.starts_with("V_DIV_SCALE") => 0,
+            _ if draft.is_division_scale => 0,
             _ => signs,
         }
     }
@@ -236,7 +221,7 @@ impl Writer<'_> {
         let scalar = Class::of(RegFile::Sgpr, bits);
         if kind == Kind::BIT {
             return self.operand(Class::Mask, kind).to_string();
-        } else if constant_source(draft.name) == Some(position) {
+        } else if draft.row.literal_source == Some(position) {
             return self.dice.literal(kind).to_string();
         } else if signature.accumulates && position + 1 == signature.sources.len() {
             let accumulator = self.whole(vector);
@@ -246,8 +231,8 @@ impl Writer<'_> {
             _ if bits > 64 => false,
             Form::E32 => position == 0,
             Form::Dpp => false,
-            Form::Sdwa => self.menu.target.generation() >= Generation::Gfx9,
-            _ => position == 0 || constant_source(draft.name).is_none(),
+            Form::Sdwa => self.menu.target.has(Features::SDWA_SCALARS),
+            _ => position == 0 || draft.row.literal_source.is_none(),
         };
         match self.dice.below(100) {
             // A source that may have either width has no one pattern for a float.
@@ -269,9 +254,4 @@ fn class_of(signature: &Signature, kind: Kind) -> Class {
 
 fn result_class(signature: &Signature) -> Class {
     class_of(signature, signature.result)
-}
-
-/// The source that is a literal in the instruction itself.
-fn constant_source(opcode: &str) -> Option<usize> {
-    [("MK_", 1), ("AK_", 2)].into_iter().find(|(part, _)| opcode.contains(part)).map(|(_, position)| position)
 }

@@ -6,19 +6,21 @@
 //! - No lane keeps `old`, or none would with `bound_ctrl` set, because `old` is zero.
 //! - `old` is the operation's identity, so those lanes should get the other source, which becomes the new `old`.
 
-mod flow;
-mod operations;
+mod algebra;
+mod origins;
 
 use rustc_hash::FxHashSet;
+use wavecheck_isa::analysis::{Site, sites};
+use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::dpp::{DppControl, enabled_lanes};
 use wavecheck_isa::mir::Operand::Immediate;
 use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, RegOperand, VReg};
+use wavecheck_isa::opcode::{CrossLane, Descriptor, Operation, VectorInt, VectorOp, VectorTraits};
 use wavecheck_isa::valu::{Field, Form};
-use wavecheck_isa::{Dialect, Generation, PhysReg, RegClass, SubReg, Target};
+use wavecheck_isa::{Dialect, Features, PhysReg, RegClass, SubReg, Target};
 
-use self::flow::{Content, Dword, Flow, Site};
-use self::operations::Operation;
-use crate::pass::PassFailure;
+use self::origins::{Content, Dword, Flow};
+use crate::failure::PassFailure;
 
 /// The layouts of these operations are the same in every dialect.
 const DIALECT: Dialect = Dialect::LLVM_22;
@@ -45,7 +47,7 @@ struct Source<'a> {
 /// A combined instruction, but for an `old` that no lane keeps.
 struct Fold {
     site: Site,
-    operation: &'static Operation,
+    opcode: &'static Descriptor,
     mov: Move,
     modifiers: [i64; 2],
     second: Option<RegOperand>,
@@ -53,8 +55,8 @@ struct Fold {
 }
 
 pub(super) fn run(function: &mut Function, target: Target) -> Result<(), PassFailure> {
-    let Some(flow) = Flow::new(function).filter(|_| target.generation() >= Generation::Gfx8) else { return Ok(()) };
-    let folds: Vec<_> = flow.sites.iter().filter_map(|&(site, user)| plan(&flow, site, user)).collect();
+    let Some(flow) = Flow::new(function).filter(|_| target.has(Features::DPP)) else { return Ok(()) };
+    let folds: Vec<_> = sites(function).filter_map(|(site, user)| plan(&flow, site, user)).collect();
     folds.iter().for_each(|fold| apply(function, fold));
 
     // These registers are now read later than before, or twice in one instruction.
@@ -69,29 +71,30 @@ pub(super) fn run(function: &mut Function, target: Target) -> Result<(), PassFai
 }
 
 fn plan(flow: &Flow, site: Site, user: &Instruction) -> Option<Fold> {
-    let (name, form @ (Form::E32 | Form::E64)) = Form::split(&user.opcode) else { return None };
-    let operation = Operation::named(name)?;
+    let decoded = Decoded::new(user, Some(DIALECT)).ok()?;
+    let (Operation::Vector(operation), Form::E32 | Form::E64) = (decoded.descriptor.operation, decoded.descriptor.form)
+    else {
+        return None;
+    };
     let (result, carry) = user.defs.split_first()?;
     // The DPP form can only write its carry to VCC.
-    let is_unused = |def: &RegOperand| def.as_virtual().is_some_and(|def| !flow.use_counts.contains_key(&def));
+    let is_unused = |def: &RegOperand| def.as_virtual().is_some_and(|def| flow.reads(def) == 0);
     let can_shrink = carry.is_empty() || carry.iter().all(is_unused) && !flow.vcc_is_live_after(site);
     if user.bundled || !can_shrink || flow.vgpr_bits(result.as_virtual()?) != Some(32) {
         return None;
     }
-    match sources(user, operation, form)?[..] {
+    match sources(&decoded)?[..] {
         [only] => fold(flow, site, operation, only, None),
         [first, second] => fold(flow, site, operation, first, Some(second))
-            .or_else(|| fold(flow, site, Operation::named(operation.commuted?)?, second, Some(first))),
+            .or_else(|| fold(flow, site, algebra::commuted(operation)?, second, Some(first))),
         _ => None,
     }
 }
 
 /// The explicit sources, unless the instruction uses something that the DPP form lacks.
-fn sources<'a>(user: &'a Instruction, operation: &Operation, form: Form) -> Option<Vec<Source<'a>>> {
-    let layout = operation.signature().layout(form, DIALECT);
-    (layout.len() == user.operands.len()).then_some(())?;
+fn sources<'a>(user: &Decoded<'a>) -> Option<Vec<Source<'a>>> {
     let (mut sources, mut modifiers) = (Vec::new(), 0);
-    for (field, operand) in layout.into_iter().zip(&user.operands) {
+    for (field, operand) in user.operands() {
         match field {
             Field::Modifiers(_) => modifiers = operand.as_immediate().filter(|bits| bits & !NEG_AND_ABS == 0)?,
             Field::Source(_) => sources.push(Source { operand, modifiers: std::mem::take(&mut modifiers) }),
@@ -102,8 +105,12 @@ fn sources<'a>(user: &'a Instruction, operation: &Operation, form: Form) -> Opti
     Some(sources)
 }
 
-fn fold(flow: &Flow, site: Site, operation: &'static Operation, first: Source, second: Option<Source>) -> Option<Fold> {
-    operation.permutes_first_source().then_some(())?;
+fn fold(flow: &Flow, site: Site, operation: VectorOp, first: Source, second: Option<Source>) -> Option<Fold> {
+    let (row, opcode) = (operation.row(), Descriptor::doing(operation, Form::Dpp).next()?);
+    let unsuited = [VectorTraits::REVERSED, VectorTraits::ACCUMULATES, VectorTraits::LONG_FROM_GFX8];
+    if row.is_wide() || unsuited.into_iter().any(|traits| row.has(traits)) {
+        return None;
+    }
     let permuted = Dword::of(first.operand, 0)?;
     let mut mov = find_move(flow, site, permuted)?;
     if let Some(second) = second {
@@ -120,15 +127,15 @@ fn fold(flow: &Flow, site: Site, operation: &'static Operation, first: Source, s
     if writes_every_lane {
         mov.bound_control = true;
     } else {
-        operation.identity.filter(|&identity| mov.old.admits(identity))?;
+        algebra::identity(operation).filter(|&identity| mov.old.admits(identity))?;
         // The carry of a lane that is not written is undefined.
-        if operation.signature().carry_out && flow.vcc_is_live_after(site) {
+        if row.has(VectorTraits::CARRIES) && flow.vcc_is_live_after(site) {
             return None;
         }
     }
     Some(Fold {
         site,
-        operation,
+        opcode,
         mov,
         modifiers: [first.modifiers, second.map_or(0, |second| second.modifiers)],
         second: second.and_then(|second| second.operand.as_register().copied()),
@@ -142,19 +149,21 @@ fn find_move(flow: &Flow, user: Site, dword: Dword) -> Option<Move> {
     let mut site = user;
     for origin in &origins {
         flow.vgpr_bits(origin.register)?;
-        site = Some(flow.definition(origin.register)?.0).filter(|def| def.stretch == user.stretch && *def < site)?;
-        if flow.has_whole_wave_code && flow.use_counts.get(&origin.register) != Some(&1) {
+        site =
+            Some(flow.definition(origin.register)?.0).filter(|def| flow.have_same_exec(*def, user) && *def < site)?;
+        if flow.has_whole_wave_code && flow.reads(origin.register) != 1 {
             return None;
         }
     }
     let &Dword { register, index } = origins.last()?;
     let (_, mov) = flow.definition(register)?;
-    let ([old, source, Immediate(control), Immediate(row_mask), Immediate(bank_mask), Immediate(bound)], false) =
-        (&mov.operands[..], mov.bundled)
-    else {
+    let is_wide = mov.does(CrossLane::DppMove) && !mov.is_generic();
+    if mov.bundled || !(mov.does(VectorInt::V_MOV_B32) && index == 0 || is_wide && index < 2) {
         return None;
-    };
-    matches!((mov.opcode.as_str(), index), ("V_MOV_B32_dpp", 0) | ("V_MOV_B64_DPP_PSEUDO", 0 | 1)).then_some(())?;
+    }
+    let mov = Decoded::new(mov, Some(DIALECT)).ok()?;
+    let (old, source) = (mov.get(Field::Old)?, mov.get(Field::Source(0))?);
+    let immediate = |field| mov.get(field)?.as_immediate();
 
     let read = Dword::of(source, index)?;
     if flow.definition(read.register).is_some_and(|(def, _)| (site..=user).contains(&def)) {
@@ -165,10 +174,10 @@ fn find_move(flow: &Flow, user: Site, dword: Dword) -> Option<Move> {
     Some(Move {
         source,
         old: Dword::of(old, index).map_or(Content::Unknown, |old| flow.content(old)),
-        control: DppControl::new(*control)?,
-        row_mask: *row_mask,
-        bank_mask: *bank_mask,
-        bound_control: *bound != 0,
+        control: DppControl::new(immediate(Field::DppControl)?)?,
+        row_mask: immediate(Field::RowMask)?,
+        bank_mask: immediate(Field::BankMask)?,
+        bound_control: immediate(Field::BoundControl)? != 0,
         bypassed: origins.iter().map(|origin| origin.register).collect(),
     })
 }
@@ -188,9 +197,9 @@ fn apply(function: &mut Function, fold: &Fold) {
         Field::BankMask => Immediate(fold.mov.bank_mask),
         _ => Immediate(fold.mov.bound_control.into()),
     };
-    let user = &mut function.blocks[fold.site.block].instructions[fold.site.position];
-    user.opcode = format!("{}{}", fold.operation.name, Form::Dpp.suffix());
-    user.operands = fold.operation.signature().layout(Form::Dpp, DIALECT).into_iter().map(operand).collect();
+    let user = &mut function.blocks[fold.site.block].instructions[fold.site.index];
+    user.opcode = fold.opcode.name.to_string();
+    user.operands = fold.opcode.layout(DIALECT).into_iter().flatten().map(operand).collect();
     if user.defs.len() > 1 {
         user.defs.truncate(1);
         user.implicit.insert(0, RegOperand::new(PhysReg::VCC, RegFlags::IMPLICIT | RegFlags::DEF | RegFlags::DEAD));

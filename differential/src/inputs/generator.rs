@@ -1,13 +1,13 @@
 //! Makes the input of each trial from the seed and the trial's number.
 
 use std::collections::BTreeMap;
+use wavecheck_isa::mir::Function;
 
 use fastrand::Rng;
 use wavecheck_isa::ir::{IrFunction, Leaf, Parameter};
 use wavecheck_isa::{AddressSpace, PhysReg, Unit};
-use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, RegisterValue, Role};
+use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, Program, RegisterValue, Role};
 
-use super::judge::Version;
 use super::values::{Flavour, Values, chance, pick};
 use super::workgroup::Workgroups;
 
@@ -15,7 +15,7 @@ const ADDRESSES: Role = Role::ADDRESS_LOW.union(Role::ADDRESS_HIGH).union(Role::
 const DESCRIPTORS: Role = Role::BUFFER_STRIDE.union(Role::BUFFER_RECORDS).union(Role::BUFFER_FORMAT);
 const PLACES: Role = ADDRESSES.union(DESCRIPTORS).union(Role::BUFFER_INDEX).union(Role::BUFFER_OFFSET);
 
-pub(super) struct Generator<'a> {
+pub(crate) struct Generator<'a> {
     environment: &'a Environment<'a>,
     seed: u64,
     inputs: Vec<(Unit, Role)>,
@@ -51,20 +51,20 @@ struct Trial {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(environment: &'a Environment<'a>, versions: &[&Version<'_>], seed: u64) -> Self {
+    pub fn new(environment: &'a Environment<'a>, versions: &[(&Function, &Program)], seed: u64) -> Self {
         let mut inputs = BTreeMap::<Unit, Role>::new();
-        for input in versions.iter().flat_map(|version| version.program.inputs()) {
+        for input in versions.iter().flat_map(|(_, program)| program.inputs()) {
             *inputs.entry(input.unit).or_default() |= input.role;
         }
         let has = |unit, wanted| inputs.get(&unit).is_some_and(|role| role.intersects(wanted));
         let in_descriptor = |unit: &Unit| has(*unit, DESCRIPTORS) || has(unit.next(), Role::BUFFER_STRIDE);
         let descriptor_words =
             inputs.keys().copied().filter(|unit| unit.file().is_vector()).filter(in_descriptor).collect();
-        let functions = || versions.iter().map(|version| version.function);
+        let functions = || versions.iter().map(|&(function, _)| function);
         let accesses =
             || functions().flat_map(|function| function.instructions()).flat_map(|instruction| &instruction.memory);
         let mut float_widths: Vec<_> =
-            versions.iter().take(2).flat_map(|version| version.program.float_widths()).collect();
+            versions.iter().take(2).flat_map(|(_, program)| program.float_widths()).collect();
         float_widths.sort_unstable();
         float_widths.dedup();
         Self {
@@ -82,7 +82,7 @@ impl<'a> Generator<'a> {
                 .unwrap_or(16)
                 .clamp(1, 4096)
                 .next_power_of_two(),
-            accesses_memory: versions.iter().any(|version| version.program.accesses_memory()),
+            accesses_memory: versions.iter().any(|(_, program)| program.accesses_memory()),
             float_widths,
         }
     }

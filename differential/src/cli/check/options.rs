@@ -1,0 +1,37 @@
+//! The arguments of `wavecheck check`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::cli::options::{CodeOptions, InputOption, LlcOptions, ReportOptions, TrialOptions};
+
+/// Run passes on MIR or LLVM IR, and compare each function before and after
+///
+/// With --pass, runs that pass on MIR. With --mcpu, runs llc's pipeline on LLVM IR and checks each machine pass. With
+/// neither, takes llc's flags from each RUN line of the file; no shell runs them.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  wavecheck check f.mir --pass builtin:dpp-combine --mcpu gfx900
+  wavecheck check f.mir --pass si-fold-operands --mcpu fiji --llc llc-19 --out findings
+  wavecheck check kernel.ll --mcpu gfx90a -- -global-isel -O1
+  wavecheck check llvm/test/CodeGen/AMDGPU --llc build/bin/llc --json")]
+pub struct Check {
+    /// Files, or folders to search for .mir and .ll files
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The passes of llc to run, or one builtin:NAME. On LLVM IR, the passes of the pipeline to report
+    #[arg(long, value_name = "P[,P]")]
+    pub pass: Option<String>,
+    #[command(flatten)]
+    pub code: CodeOptions,
+    #[command(flatten)]
+    pub trials: TrialOptions,
+    #[command(flatten)]
+    pub input: InputOption,
+    #[command(flatten)]
+    pub report: ReportOptions,
+    #[command(flatten)]
+    pub llc: LlcOptions,
+}

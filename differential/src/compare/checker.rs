@@ -1,0 +1,47 @@
+//! The settings of a comparison.
+
+use wavecheck_isa::ir::IrModule;
+use wavecheck_isa::mir::{Flags, Function};
+use wavecheck_isa::{Dialect, Target};
+use wavecheck_sim::Context;
+
+use crate::state::State;
+
+/// Compares versions of functions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checker {
+    pub target: Target,
+    pub dialect: Option<Dialect>,
+    /// All inputs follow from this.
+    pub seed: u64,
+    /// `None` runs from 20 to 256 trials: more for a small function.
+    pub trials: Option<u32>,
+    /// Fixes all or part of every input.
+    pub input: Option<State>,
+    /// Fast-math flags that llc's options give to every float instruction.
+    pub assumed_flags: Flags,
+    /// The code was compiled with `+enable-flat-scratch`.
+    pub flat_scratch: bool,
+}
+
+impl Checker {
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            dialect: None,
+            seed: 1,
+            trials: None,
+            input: None,
+            assumed_flags: Flags::empty(),
+            flat_scratch: false,
+        }
+    }
+
+    pub(crate) fn context<'a>(&self, ir: &'a IrModule, callees: &'a [Function]) -> Context<'a> {
+        let mut context = Context::new(self.target, ir);
+        (context.dialect, context.callees) = (self.dialect, callees);
+        (context.assumed_flags, context.flat_scratch) = (self.assumed_flags, self.flat_scratch);
+        context
+    }
+}

@@ -1,0 +1,37 @@
+//! An input in a line.
+
+use wavecheck_sim::{Environment, LANES, LaneMask, Launch, RegisterValue, Start};
+
+pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Environment<'_>) -> String {
+    const MOST_PARTS: usize = 10;
+    let mut parts = vec![if start.exec() == LaneMask::ALL {
+        "exec = all".to_owned()
+    } else {
+        format!("exec = {:#x}", start.exec().0)
+    }];
+    if environment.sees_workgroup() {
+        let ([x, y, z], id) = (launch.workgroup_size, launch.workgroup_id);
+        let wave = if launch.wave == 0 { String::new() } else { format!("wave {} of ", launch.wave) };
+        parts.push(format!("{wave}workgroup {id:?} of {x}x{y}x{z}"));
+    }
+    for (unit, value) in launch.registers.iter().filter(|(_, value)| **value != RegisterValue::Uniform(0)) {
+        let set: Vec<_> = (0..LANES).filter(|&lane| value.lane(lane) != 0).collect();
+        parts.push(match value {
+            RegisterValue::Uniform(value) => format!("{unit} = {value:#010x}"),
+            _ if set.len() > 3 => format!("{unit} = {} values", set.len()),
+            _ => set
+                .iter()
+                .map(|&lane| format!("{unit}[{lane}] = {:#010x}", value.lane(lane)))
+                .collect::<Vec<_>>()
+                .join(", "),
+        });
+    }
+    for (offset, bytes) in launch.arguments.iter().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)) {
+        parts
+            .push(format!("argument at {offset} = 0x{}", hex::encode(bytes.iter().rev().copied().collect::<Vec<_>>())));
+    }
+    parts.retain(|part| !part.is_empty());
+    let rest = if parts.len() > MOST_PARTS { "and more" } else { "the rest 0" };
+    parts.truncate(MOST_PARTS);
+    format!("{}, {rest}", parts.join(", "))
+}

@@ -1,0 +1,88 @@
+//! Why a comparison is inconclusive.
+
+use std::fmt;
+
+use wavecheck_sim::{Fault, Refusal};
+
+use crate::failure::PassFailure;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    Unsupported,
+    UnsupportedTarget,
+    NothingObserved,
+    NoValidInput,
+    PassFailed,
+    InvalidMir,
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unsupported => "unsupported",
+            Self::UnsupportedTarget => "unsupported-target",
+            Self::NothingObserved => "nothing-observed",
+            Self::NoValidInput => "no-valid-input",
+            Self::PassFailed => "pass-failed",
+            Self::InvalidMir => "invalid-mir",
+        }
+    }
+}
+
+/// The facts behind an inconclusive verdict.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hindrance {
+    /// One of the versions cannot be run.
+    Code(Refusal),
+    /// The code sets a float mode that is not modelled.
+    Mode,
+    /// No trial was valid. This was the commonest fault.
+    #[non_exhaustive]
+    Fault {
+        fault: Fault,
+        /// The position and the opcode of the first version's instruction, if one is to blame.
+        at: Option<(usize, String)>,
+    },
+    NothingObserved,
+    /// The pass does nothing to a function whose results are all used.
+    OnlyUnusedResults,
+    Pass(PassFailure),
+    /// llc printed a function that cannot be read, with the reader's message.
+    UnreadableOutput(String),
+    /// The pass before this one did.
+    UnreadableInput,
+    /// llc failed on another function before it got to this one.
+    NotReached,
+}
+
+impl Hindrance {
+    pub fn reason(&self) -> Reason {
+        match self {
+            Self::Code(refusal) if refusal.is_invalid() => Reason::InvalidMir,
+            Self::Code(_) | Self::Mode => Reason::Unsupported,
+            Self::Fault { .. } => Reason::NoValidInput,
+            Self::NothingObserved | Self::OnlyUnusedResults => Reason::NothingObserved,
+            Self::Pass(_) | Self::NotReached => Reason::PassFailed,
+            Self::UnreadableOutput(_) | Self::UnreadableInput => Reason::InvalidMir,
+        }
+    }
+}
+
+impl fmt::Display for Hindrance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(refusal) => refusal.fmt(f),
+            Self::Mode => write!(f, "S_SETREG that {}", Fault::UnsupportedMode),
+            Self::Fault { fault, at: None } => write!(f, "the code {fault}"),
+            Self::Fault { fault, at: Some((_, opcode)) } => write!(f, "the code {fault}, at {opcode}"),
+            Self::NothingObserved => f.write_str("no defined result leaves the function"),
+            Self::OnlyUnusedResults => f.write_str("the pass acts only where results are left unused"),
+            Self::Pass(failure) => failure.fmt(f),
+            Self::UnreadableOutput(message) => write!(f, "cannot read the pass's output: {message}"),
+            Self::UnreadableInput => f.write_str("cannot read the pass's input"),
+            Self::NotReached => f.write_str("llc failed on another function first"),
+        }
+    }
+}

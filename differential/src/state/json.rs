@@ -1,0 +1,164 @@
+//! Between a state and its stored form, with the checks that span several keys.
+
+use serde_json::{Value, json};
+use wavecheck_isa::PhysReg;
+use wavecheck_sim::{LANES, LaneMask, RegisterValue};
+
+use super::error::{Problem, StateError};
+use super::format::{StoredArgument, StoredState, VERSION};
+use super::launch::{Argument, State};
+use super::numbers::{Bytes, Decimal, Hex, dwords};
+
+const LARGEST_WORKGROUP: u32 = 1024;
+
+impl State {
+    pub fn from_json(text: &str) -> Result<Self, StateError> {
+        let value: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|cause| Problem::Syntax(cause.to_string()).of_state())?;
+        if !value.is_object() {
+            return Err(Problem::NotAnObject.of_state());
+        }
+        // A newer format may have keys that this one would refuse.
+        if Decimal::<u64>::try_from(value["version"].clone()).is_ok_and(|version| version.0 > VERSION) {
+            return Err(Problem::NewerVersion { latest: VERSION }.at("version"));
+        }
+        let stored = serde_path_to_error::deserialize(value)
+            .map_err(|cause| Problem::Shape(cause.inner().to_string()).at(cause.path()))?;
+        Self::from_stored(stored)
+    }
+
+    fn from_stored(stored: StoredState) -> Result<Self, StateError> {
+        let triple = |numbers: [Decimal<u32>; 3]| numbers.map(|number| number.0);
+        let mut state = Self {
+            exec: stored.exec.map(|exec| LaneMask(exec.0)),
+            workgroup_size: stored.workgroup_size.map(triple),
+            workgroup_id: stored.workgroup_id.map(triple),
+            wave: stored.wave.unwrap_or_default().0,
+            buffers: stored.buffers.into_iter().map(|(name, bytes)| (name, bytes.0)).collect(),
+            filler: stored.filler.map(Into::into),
+            ..Self::default()
+        };
+        for (name, value) in &stored.registers {
+            state.set_register(name, value)?;
+        }
+        for argument in stored.args {
+            state.add_argument(argument)?;
+        }
+        let size = state.workgroup_size.unwrap_or([1; 3]);
+        if !size.iter().all(|extent| (1..=LARGEST_WORKGROUP).contains(extent)) {
+            return Err(Problem::WorkgroupSize { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
+        }
+        if state.wave >= size.iter().product::<u32>().div_ceil(LANES as u32) {
+            return Err(Problem::NoSuchWave(state.wave).at("wave"));
+        }
+        Ok(state)
+    }
+
+    fn set_register(&mut self, name: &str, value: &Value) -> Result<(), StateError> {
+        let here = |problem: Problem| problem.at(format_args!("registers.{name}"));
+        let register = PhysReg::from_name(name.strip_prefix('$').unwrap_or(name))
+            .filter(|register| register.extent().bits() >= 32)
+            .ok_or_else(|| here(Problem::NotARegister))?;
+        let count = register.units().len();
+        if register == PhysReg::EXEC {
+            self.exec = Some(LaneMask(Decimal::try_from(value.clone()).map_err(here)?.0));
+        } else if register.overlaps(PhysReg::EXEC) {
+            return Err(here(Problem::HalfOfExec));
+        } else if let Value::Array(lanes) = value {
+            if !register.file().is_vector() || lanes.len() != LANES {
+                return Err(here(Problem::LaneCount { given: lanes.len(), lanes: LANES }));
+            }
+            let read = |(lane, value)| {
+                dwords(value, count).map_err(|problem| problem.at(format_args!("registers.{name}[{lane}]")))
+            };
+            let lanes: Vec<_> = lanes.iter().enumerate().map(read).collect::<Result<_, _>>()?;
+            let of_dword = |dword| RegisterValue::Lanes(Box::new(std::array::from_fn(|lane| lanes[lane][dword])));
+            self.registers.extend(register.units().zip((0..count).map(of_dword)));
+        } else {
+            let values = dwords(value, count).map_err(here)?;
+            self.registers.extend(register.units().zip(values.into_iter().map(RegisterValue::Uniform)));
+        }
+        Ok(())
+    }
+
+    fn add_argument(&mut self, stored: StoredArgument) -> Result<(), StateError> {
+        let position = self.arguments.len();
+        let argument = match (stored.bytes, stored.buffer) {
+            (Some(bytes), None) => Argument::Bytes(bytes.0),
+            (None, Some(name)) if self.buffers.contains_key(&name) => Argument::Buffer(name),
+            (None, Some(_)) => return Err(Problem::NoSuchBuffer.at(format_args!("args[{position}].buffer"))),
+            _ => return Err(Problem::ArgumentContents.at(format_args!("args[{position}]"))),
+        };
+        self.arguments.push((stored.offset.0.into(), argument));
+        Ok(())
+    }
+
+    pub fn to_json(&self) -> Value {
+        let registers = self.registers.iter().map(|(unit, value)| match value {
+            RegisterValue::Uniform(value) => (unit.to_string(), json!(value)),
+            RegisterValue::Lanes(values) => (unit.to_string(), json!(values[..])),
+        });
+        let arguments = self.arguments.iter().map(|(offset, argument)| {
+            let offset = Decimal(*offset as u32);
+            match argument {
+                Argument::Bytes(bytes) => StoredArgument { offset, bytes: Some(Bytes(bytes.clone())), buffer: None },
+                Argument::Buffer(name) => StoredArgument { offset, bytes: None, buffer: Some(name.clone()) },
+            }
+        });
+        json!(StoredState {
+            version: Decimal(VERSION),
+            exec: self.exec.map(|exec| Hex(exec.0)),
+            registers: registers.collect(),
+            workgroup_size: self.workgroup_size.map(|size| size.map(Decimal)),
+            workgroup_id: self.workgroup_id.map(|id| id.map(Decimal)),
+            wave: (self.wave != 0).then_some(Decimal(self.wave)),
+            args: arguments.collect(),
+            buffers: self.buffers.iter().map(|(name, bytes)| (name.clone(), Bytes(bytes.clone()))).collect(),
+            filler: self.filler.as_ref().map(Into::into),
+            ..StoredState::default()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A state in format 1, as it was first written. It must always open.
+    const STORED: &str = r#"{"version":1,"exec":"0x00000000000000ff","registers":{"$sgpr0":7,"$vcc_lo":255,"$vcc_hi":1},
+        "workgroup_size":[8,8,2],"workgroup_id":[1,0,0],"wave":1,
+        "args":[{"offset":0,"buffer":"out"},{"offset":8,"bytes":"0a000000"}],
+        "buffers":{"out":"cdcdcdcd"},"filler":{"seed":"0x2a","mask":"0xff","palette":["0x3ff0000000000000"],"palette_share":64}}"#;
+
+    #[test]
+    fn a_stored_state_opens_whole() {
+        assert_eq!(State::from_json(STORED).unwrap().to_json(), serde_json::from_str::<Value>(STORED).unwrap());
+    }
+
+    #[test]
+    fn a_tuple_is_split_into_dwords() {
+        let state = State::from_json(r#"{"registers": {"$sgpr2_sgpr3": "0x100000002", "vgpr0": -1}}"#).unwrap();
+        assert_eq!(state.to_json()["registers"], serde_json::json!({ "$sgpr2": 2, "$sgpr3": 1, "$vgpr0": u32::MAX }));
+    }
+
+    #[test]
+    fn errors_name_the_place_and_the_cause() {
+        for (text, message) in [
+            (r#"{"registers": {"$vgpr0": [1, 2]}}"#, "registers.$vgpr0: has 2 values"),
+            (r#"{"registers": {"$sgpr0": 4294967296}}"#, "registers.$sgpr0: does not fit in 32 bits"),
+            (r#"{"registers": {"$sgpr0": 1.5}}"#, "must be an integer"),
+            (r#"{"registers": {"$sgpr0": "12"}}"#, "hexadecimal digits"),
+            (r#"{"args": [{"offset": 0, "buffer": "x"}]}"#, "args[0].buffer: must be the name"),
+            (r#"{"workgroup_size": [8, 8, 2], "wave": 2}"#, "large enough to have wave 2"),
+            (r#"{"exce": 1}"#, "exce: unknown field"),
+            (r#"{"version": 2, "novelty": 1}"#, "version: is newer"),
+            (r#"{"filler": {"palette_share": 256}}"#, "filler.palette_share: does not fit in 8 bits"),
+            (r#"{"buffers": {"out": "abc"}}"#, "buffers.out: must be hexadecimal bytes"),
+            ("[]", "must be an object"),
+            ("{", "line 1 column 1"),
+        ] {
+            let error = State::from_json(text).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+}

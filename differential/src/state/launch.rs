@@ -1,0 +1,89 @@
+//! A state, and the launch that it stands for.
+
+use std::collections::BTreeMap;
+
+use wavecheck_isa::Unit;
+use wavecheck_sim::{Filler, LaneMask, Launch, RegisterValue};
+
+/// What a state leaves out is generated when checking, and is zero or the default when running.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub(super) exec: Option<LaneMask>,
+    pub(super) registers: BTreeMap<Unit, RegisterValue>,
+    pub(super) workgroup_size: Option<[u32; 3]>,
+    pub(super) workgroup_id: Option<[u32; 3]>,
+    /// Zero unless there is a size.
+    pub(super) wave: u32,
+    /// Each with its offset in the kernarg segment.
+    pub(super) arguments: Vec<(u64, Argument)>,
+    pub(super) buffers: BTreeMap<String, Vec<u8>>,
+    pub(super) filler: Option<Filler>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Argument {
+    Bytes(Vec<u8>),
+    /// The address of a buffer.
+    Buffer(String),
+}
+
+impl State {
+    /// All of a launch. `given` is the state that was applied to it, which names its buffers.
+    pub(crate) fn of(launch: &Launch, given: Option<&Self>) -> Self {
+        let named = |offset| {
+            given?
+                .arguments
+                .iter()
+                .find(|(at, argument)| *at == offset && matches!(argument, Argument::Buffer(_)))
+                .cloned()
+        };
+        Self {
+            exec: launch.exec,
+            registers: launch.registers.clone(),
+            workgroup_size: Some(launch.workgroup_size),
+            workgroup_id: Some(launch.workgroup_id),
+            wave: launch.wave,
+            arguments: launch
+                .arguments
+                .iter()
+                .map(|(offset, bytes)| named(*offset).unwrap_or((*offset, Argument::Bytes(bytes.clone()))))
+                .collect(),
+            buffers: given.map(|given| given.buffers.clone()).unwrap_or_default(),
+            filler: Some(launch.filler.clone()),
+        }
+    }
+
+    /// Each buffer's name, address and bytes. They are far apart, so that no 32-bit index reaches from one to another.
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = (&str, u64, &[u8])> {
+        self.buffers
+            .iter()
+            .zip(0u64..)
+            .map(|((name, bytes), position)| (name.as_str(), 0x6000_0000_0000 + (position << 37), &bytes[..]))
+    }
+
+    /// Overrides the parts of a launch that this state has.
+    pub(crate) fn apply(&self, launch: &mut Launch) {
+        launch.exec = self.exec.or(launch.exec);
+        launch.registers.extend(self.registers.clone());
+        if let Some(size) = self.workgroup_size {
+            (launch.workgroup_size, launch.wave) = (size, self.wave);
+        }
+        launch.workgroup_id = self.workgroup_id.unwrap_or(launch.workgroup_id);
+        for (offset, argument) in &self.arguments {
+            let bytes = match argument {
+                Argument::Bytes(bytes) => bytes.clone(),
+                Argument::Buffer(wanted) => self
+                    .buffers()
+                    .filter(|(name, ..)| name == wanted)
+                    .flat_map(|(_, address, _)| address.to_le_bytes())
+                    .collect(),
+            };
+            launch.arguments.retain(|(at, old)| (at, old.len()) != (offset, bytes.len()));
+            launch.arguments.push((*offset, bytes));
+        }
+        launch.memory = self.buffers().map(|(_, address, bytes)| (address, bytes.to_vec())).collect();
+        if let Some(filler) = &self.filler {
+            launch.filler = filler.clone();
+        }
+    }
+}
