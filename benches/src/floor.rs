@@ -5,7 +5,7 @@
 
 use std::hint::black_box;
 
-use wavecheck::sim::{LANES, LaneMask};
+use wavecheck::sim::{LANES, LaneMask, with_host_vectors};
 
 use crate::loops::{REPEATS, initial_value};
 
@@ -48,11 +48,16 @@ const BODY: [Instruction; 4] = [
 pub fn run(iterations: u32, exec: LaneMask, vcc: LaneMask) -> (u64, [[u32; LANES]; REGISTERS]) {
     let mut registers = std::array::from_fn(|index| Register(std::array::from_fn(|lane| initial_value(index, lane))));
     let code = black_box(BODY.repeat(REPEATS));
-    interpret(&code, iterations, &mut registers, &Register::of_mask(exec), &Register::of_mask(vcc));
+    let (exec, vcc) = (Register::of_mask(exec), Register::of_mask(vcc));
+    with_host_vectors(
+        &mut registers,
+        #[inline(always)]
+        |registers| interpret(&code, iterations, registers, &exec, &vcc),
+    );
     (code.len() as u64 * u64::from(iterations), registers.map(|register| register.0))
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+fma"))]
+#[inline(always)]
 fn interpret(code: &[Instruction], iterations: u32, file: &mut [Register; REGISTERS], exec: &Register, vcc: &Register) {
     for _ in 0..iterations {
         for instruction in code {

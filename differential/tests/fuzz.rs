@@ -226,6 +226,6 @@ fn reduce_shrinks_a_file() {
     let out = tempfile::tempdir().unwrap();
     let arguments = "reduce ../examples/mul24-identity.mir --pass gcn-dpp-combine --mcpu gfx900 --llc llc-22";
     assert_eq!(wavecheck(arguments, out.path()).0, 1);
-    let reduced: Module = fs::read_to_string(out.path().join("scale/before.mir")).unwrap().parse().unwrap();
+    let reduced: Module = fs::read_to_string(out.path().join("amplify/before.mir")).unwrap().parse().unwrap();
     assert_eq!(reduced.functions[0].instructions().count(), 6);
 }

@@ -49,6 +49,8 @@ pub use machine::filler::Filler;
 pub use machine::lanes::{LANES, LaneMask};
 pub use machine::launch::{Launch, RegisterValue};
 pub use machine::layout::{PAGE_BYTES, Place};
+#[doc(hidden)]
+pub use machine::simd::with_host_vectors;
 pub use machine::start::Start;
 pub use micro::EventKind;
 pub use micro::inputs::{Input, Role};

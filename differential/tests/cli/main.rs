@@ -6,5 +6,7 @@ mod fake_llc;
 mod input;
 #[cfg(unix)]
 mod real_llc;
+#[cfg(unix)]
+mod released;
 mod run;
 mod verdicts;

@@ -33,12 +33,15 @@ fn the_dpp_combiner_is_caught_and_its_mistake_replays() {
     for llc in ["llc-15", "llc-19", "llc-22"] {
         let desk = Desk::with(&[("a.mir", &example("mul24-identity.mir"))]);
         let outcome = desk.run(&format!("check a.mir --pass gcn-dpp-combine --mcpu gfx900 --llc {llc} --out out"));
-        assert!(outcome.labelled("mismatch").starts_with("gcn-dpp-combine changed @scale"), "{llc}");
-        assert!(outcome.stdout.contains("row 3  X... .... .... ...."), "{llc}: {}", outcome.stdout);
+        assert!(outcome.labelled("mismatch").starts_with("gcn-dpp-combine changed @amplify"), "{llc}");
+        assert!(outcome.stdout.contains("row 3  .... XXXX .... XXXX"), "{llc}: {}", outcome.stdout);
         assert_eq!((outcome.status, desk.shell(outcome.labelled("replay")).status), (1, 1), "{llc}");
         assert_eq!(desk.shell(outcome.labelled("replay the pass")).status, 0, "{llc}");
-        assert_eq!(desk.run("diff out/scale/after.mir out/scale/llc-output.mir --json").json()["verdict"], "unchanged");
-        assert_eq!(desk.shell("out/scale/replay-pass.sh").status, 1, "{llc}");
+        assert_eq!(
+            desk.run("diff out/amplify/after.mir out/amplify/llc-output.mir --json").json()["verdict"],
+            "unchanged"
+        );
+        assert_eq!(desk.shell("out/amplify/replay-pass.sh").status, 1, "{llc}");
     }
 }
 
@@ -84,7 +87,7 @@ fn pasted_dumps_can_be_compared() {
             desk.shell(&format!("{llc} {flags} -print-{when}=gcn-dpp-combine a.mir 2> {when}.txt"));
         }
         let row = desk.run("diff before.txt after.txt --mcpu gfx900 --json").json();
-        assert_eq!(row["counterexample"]["lanes"], "X...............".repeat(4), "{llc}: {row}");
+        assert_eq!(row["counterexample"]["lanes"], "....XXXX".repeat(8), "{llc}: {row}");
     }
 }
 

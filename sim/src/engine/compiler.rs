@@ -1,8 +1,11 @@
 //! Making a step of a closure.
 //!
-//! A step is compiled twice, with AVX2 and for the host's baseline, so what it uses must be `#[inline(always)]`. Several
-//! hundred steps would then each hold a copy of all that they use, which takes minutes to compile. So a step holds only
-//! its own loop over the lanes, and calls the rarer work that steps share through `out_of_line!`.
+//! A step is compiled for the host's vector instructions, so what it uses must be `#[inline(always)]`. Several hundred
+//! steps would then each hold a copy of all that they use, which takes minutes to compile. Two things prevent that:
+//!
+//! - A step holds only its own loop over the lanes, and calls the rarer work that steps share through `out_of_line!`.
+//! - The steps of arithmetic, which are most, are *tuned* for one instruction set only. An x86 without AVX2 runs
+//!   *general* ones in their place, which look the primitive up as they go.
 
 use super::run::{Flow, Run};
 use crate::machine::fault::Fault;
@@ -53,27 +56,69 @@ pub(super) struct Compiler {
     pub avx2: Option<Avx2>,
 }
 
+/// Proof that tuned steps can run.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(super) struct Tuned(Avx2);
+
+#[cfg(not(target_arch = "x86_64"))]
+#[derive(Clone, Copy)]
+pub(super) struct Tuned;
+
 impl Compiler {
-    /// Each step begins by stating what it was compiled for. That lets the optimiser drop the code for the other host.
+    #[cfg(target_arch = "x86_64")]
+    pub fn tuned(self) -> Option<Tuned> {
+        self.avx2.map(Tuned)
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub fn tuned(self) -> Option<Tuned> {
+        Some(Tuned)
+    }
+
+    /// A step that is compiled both ways.
     pub fn step(self, body: impl Body) -> Step {
-        let Some(avx2) = self.avx2 else {
-            return Box::new(move |run, op| {
-                run.file.avx2 = None;
-                body(run, op)
-            });
-        };
+        match self.tuned() {
+            Some(tuned) => tuned.step(body),
+            None => Baseline.step(body),
+        }
+    }
+}
+
+/// Each step begins by stating what it was compiled for. That lets the optimiser drop the code for the other host.
+impl Tuned {
+    #[cfg(target_arch = "x86_64")]
+    pub fn step(self, body: impl Body) -> Step {
         let body = as_body(
             #[inline(always)]
             move |run, op| {
-                run.file.avx2 = Some(avx2);
+                run.file.avx2 = Some(self.0);
                 body(run, op)
             },
         );
-        Box::new(move |run, op| avx2.call(&body, run, op))
+        Box::new(move |run, op| self.0.call(&body, run, op))
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub fn step(self, body: impl Body) -> Step {
+        Baseline.step(body)
+    }
+}
+
+/// The instructions that every host has.
+pub(super) struct Baseline;
+
+impl Baseline {
+    pub fn step(self, body: impl Body) -> Step {
+        Box::new(move |run, op| {
+            run.file.avx2 = None;
+            body(run, op)
+        })
     }
 }
 
 /// Gives a closure the signature of a step.
+#[cfg(target_arch = "x86_64")]
 fn as_body<B: Body>(body: B) -> B {
     body
 }

@@ -1,8 +1,9 @@
 //! The step of each float primitive: its function of one lane.
 
 use num_traits::{Float, One, Zero};
+use wavecheck_isa::valu::Kind;
 
-use super::compiler::{Compiler, Ending, Step, step};
+use super::compiler::{Baseline, Compiler, Ending, Step, step};
 use super::registers::RegisterFile;
 use crate::micro::Op;
 use crate::primitive::{
@@ -12,8 +13,8 @@ use crate::primitive::{
 pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: FloatOp) -> Step {
     /// Makes a step of code that writes the values. `$op` is spelled out so that its kinds are constants.
     macro_rules! tracked {
-        ($primitive:expr, |$file:ident, $op:ident| $compute:expr) => {
-            step!(compiler, |run, $op| run.file.float(
+        ($tuned:ident, $primitive:expr, |$file:ident, $op:ident| $compute:expr) => {
+            step!($tuned, |run, $op| run.file.float(
                 $primitive.kinds(E::FORMAT),
                 $op,
                 #[inline(always)]
@@ -24,21 +25,27 @@ pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: Flo
     /// A function of the operands' bits.
     macro_rules! on_bits {
         ($primitive:expr, |$a:tt, $b:tt, $c:tt| $body:expr) => {
-            tracked!($primitive, |file, op| file.map(
-                op,
-                #[inline(always)]
-                |$a, $b, $c| $body
-            ))
+            match compiler.tuned() {
+                Some(tuned) => tracked!(tuned, $primitive, |file, op| file.map(
+                    op,
+                    #[inline(always)]
+                    |$a, $b, $c| $body
+                )),
+                None => general($primitive.kinds(E::FORMAT), Box::new(move |$a, $b, $c| $body)),
+            }
         };
     }
     /// A function of their values.
     macro_rules! on_values {
         (|$a:tt, $b:tt, $c:tt| $body:expr) => {
-            tracked!(Add, |file, op| file.arithmetic::<E>(
-                op,
-                #[inline(always)]
-                |$a, $b, $c| $body
-            ))
+            match compiler.tuned() {
+                Some(tuned) => tracked!(tuned, Add, |file, op| file.arithmetic::<E>(
+                    op,
+                    #[inline(always)]
+                    |$a, $b, $c| $body
+                )),
+                None => general_on_values::<E>(|$a, $b, $c| $body),
+            }
         };
     }
     macro_rules! compare {
@@ -57,8 +64,11 @@ pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: Flo
         Fma => on_values!(|a, b, c| E::fma(a, b, c)),
         Sqrt => on_values!(|a, _, _| a.sqrt()),
         ReciprocalRoot => on_bits!(ReciprocalRoot, |a, _, _| E::narrow(E::widen(a).sqrt().recip())),
-        Extreme { max: false, ieee } => tracked!(Add, |file, op| extreme::<E>(file, op, false, ieee)),
-        Extreme { max: true, ieee } => tracked!(Add, |file, op| extreme::<E>(file, op, true, ieee)),
+        Extreme { max, ieee } => match compiler.tuned() {
+            Some(tuned) if max => tracked!(tuned, Add, |file, op| extreme::<E>(file, op, true, ieee)),
+            Some(tuned) => tracked!(tuned, Add, |file, op| extreme::<E>(file, op, false, ieee)),
+            None => general(float.kinds(E::FORMAT), Box::new(move |a, b, _| E::extreme(max, ieee, a, b))),
+        },
         Compare { test: Test::Less, negated } => compare!(Test::Less, negated),
         Compare { test: Test::LessOrEqual, negated } => compare!(Test::LessOrEqual, negated),
         Compare { test: Test::Equal, negated } => compare!(Test::Equal, negated),
@@ -82,6 +92,20 @@ pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: Flo
         ToInt { signed: false } => on_bits!(ToInt { signed: false }, |a, _, _| truncated::<E>(a, false)),
         ToInt { signed: true } => on_bits!(ToInt { signed: true }, |a, _, _| truncated::<E>(a, true)),
     }
+}
+
+type LaneFunction<A, R> = Box<dyn Fn(A, A, A) -> R + Send + Sync>;
+
+fn general<A: LaneBits + 'static, R: LaneBits + 'static>(
+    kinds: ([Kind; 3], Kind),
+    function: LaneFunction<A, R>,
+) -> Step {
+    step!(Baseline, |run, op| run.file.float(kinds, op, |file| file.map(op, &function)))
+}
+
+fn general_on_values<E: FloatCodec + 'static>(function: fn(E::Host, E::Host, E::Host) -> E::Host) -> Step {
+    let on_bits = move |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c)));
+    general(FloatOp::Add.kinds(E::FORMAT), Box::new(on_bits))
 }
 
 #[inline(always)]

@@ -50,3 +50,23 @@ impl RegisterFile {
         }
     }
 }
+
+/// A primitive that is called for each lane. Otherwise the optimiser would copy the loop for every one of its family.
+#[derive(Clone, Copy)]
+pub(super) struct OutOfLine<F>(pub F);
+
+impl<F: IntFunction> IntFunction for OutOfLine<F> {
+    #[inline(never)]
+    fn eval(self, operands: [u32; 3]) -> u32 {
+        self.0.eval(operands)
+    }
+
+    #[inline(never)]
+    fn undefined(self, operands: [u32; 3], undefined: [u32; 3]) -> u32 {
+        self.0.undefined(operands, undefined)
+    }
+
+    fn undefines(self) -> bool {
+        self.0.undefines()
+    }
+}

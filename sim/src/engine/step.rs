@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::compiler::{Compiler, Ending, Step, step};
+use super::compiler::{Baseline, Compiler, Ending, Step, step};
 use super::float_step::float_step;
+use super::int::OutOfLine;
 use super::run::Flow;
 use crate::machine::lanes::LaneMask;
 use crate::micro::{Code, Denormals, Op};
@@ -33,14 +34,21 @@ impl Compiler {
     }
 
     fn operation(self, code: Code) -> Step {
+        /// A tuned step for each primitive of a family, or one general step for all.
+        macro_rules! each {
+            ($specialize:ident, $primitive:ident, $method:ident, $general:expr) => {
+                match self.tuned() {
+                    Some(tuned) => $specialize!($primitive, OP => step!(tuned, |run, op| run.file.$method(OP, op))),
+                    None => step!(Baseline, |run, op| run.file.$method($general, op)),
+                }
+            };
+        }
         match code {
-            Code::Scalar(int) => with_int_op!(int, OP => step!(self, |run, op| run.file.scalar_int(OP, op))),
-            Code::Vector(int) => with_int_op!(int, OP => step!(self, |run, op| run.file.vector_int(OP, op))),
-            Code::Fused(fusion) => with_fusion!(fusion, OP => step!(self, |run, op| run.file.vector_int(OP, op))),
-            Code::PackedInt(int) => with_packed_int!(int, OP => step!(self, |run, op| run.file.vector_int(OP, op))),
-            Code::PackedFloat(float) => {
-                with_packed_float!(float, OP => step!(self, |run, op| run.file.packed_float(OP, op)))
-            }
+            Code::Scalar(int) => each!(with_int_op, int, scalar_int, int),
+            Code::Vector(int) => each!(with_int_op, int, vector_int, OutOfLine(int)),
+            Code::Fused(fusion) => each!(with_fusion, fusion, vector_int, OutOfLine(fusion)),
+            Code::PackedInt(int) => each!(with_packed_int, int, vector_int, int),
+            Code::PackedFloat(float) => each!(with_packed_float, float, packed_float, float),
             Code::Float(float, Format::Half, _) => float_step::<Half>(self, float),
             Code::Float(float, Format::Single, Denormals::Kept) => float_step::<Single>(self, float),
             Code::Float(float, Format::Single, Denormals::Flushed) => float_step::<FlushedSingle>(self, float),

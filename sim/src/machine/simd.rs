@@ -275,3 +275,18 @@ pub(crate) fn lanes_where(test: impl Fn(usize) -> bool) -> LaneMask {
         |lane| all_if(test(lane)),
     ))
 }
+
+/// Calls `body`, which is compiled for the same vector instructions as the interpreter if it is inlined.
+pub fn with_host_vectors<S>(state: S, body: impl Fn(S)) {
+    match Avx2::detect() {
+        Some(avx2) => avx2.call(
+            &std::convert::identity(
+                #[inline(always)]
+                |state, ()| body(state),
+            ),
+            state,
+            (),
+        ),
+        None => body(state),
+    }
+}
