@@ -67,7 +67,7 @@ fn a_bad_state_or_an_unclear_function_is_wrong_usage() {
     let two = ["f", "g"].map(|name| function(name, "S_ENDPGM 0")).concat();
     let desk = Desk::with(&[("a.mir", &two), ("state.json", r#"{"registers": {"$vgpr0": [1]}}"#)]);
     desk.run("run a.mir").assert_says(2, "--function: f, g");
-    desk.run("run a.mir --function f --input state.json").assert_says(2, "state.json: registers.$vgpr0 has 1 values");
+    desk.run("run a.mir --function f --input state.json").assert_says(2, "state.json: registers.$vgpr0: has 1 values");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Instruction, VReg, Yaml};
+use super::instruction::Instruction;
+use super::operand::{BlockId, VReg};
+use super::yaml::Yaml;
 use crate::register::{Bank, PhysReg, RegClass};
 use crate::ty::Type;
 
@@ -84,8 +86,6 @@ impl Constraint {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BlockId(pub u32);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -14,9 +14,9 @@ mod yaml;
 
 pub use crate::predicate::{FloatPredicate, IntPredicate};
 pub use error::SyntaxError;
-pub use function::{Block, BlockId, Constraint, Function, Module, VirtualInfo};
+pub use function::{Block, Constraint, Function, Module, VirtualInfo};
 pub use header::FrameObject;
 pub use instruction::{Flags, Instruction, MemoryOperand};
-pub use operand::{FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};
+pub use operand::{BlockId, FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};
 pub use read::{DumpBody, DumpEntry, read_dump};
 pub use yaml::Yaml;

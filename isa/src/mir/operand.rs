@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use super::{BlockId, FloatPredicate, IntPredicate};
+use crate::predicate::{FloatPredicate, IntPredicate};
 use crate::register::{PhysReg, SubReg};
 
 /// A virtual register: its number, or for a named one its order of appearance after [`VReg::FIRST_NAMED`].
@@ -84,6 +84,9 @@ impl RegOperand {
         }
     }
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockId(pub u32);
 
 /// `%stack.N` or `%fixed-stack.N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

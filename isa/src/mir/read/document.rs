@@ -162,3 +162,7 @@ impl<'a> Document<'a> {
 fn value_of<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     Some(line.trim_start().strip_prefix(key)?.trim_start().strip_prefix(':')?.trim())
 }
+
+pub(super) fn without_byte_order_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}

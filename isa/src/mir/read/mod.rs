@@ -33,7 +33,7 @@ impl Module {
     ///
     /// The text may also be a dump (see [`read_dump`]), of which the last version of each function counts.
     pub fn read_leniently(text: &str) -> (Self, Vec<SyntaxError>) {
-        let file = without_byte_order_mark(text);
+        let file = document::without_byte_order_mark(text);
         if dump::is_dump(file) {
             return dump::last_versions(file);
         }
@@ -77,9 +77,6 @@ impl Function {
     }
 }
 
-fn without_byte_order_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
-}
 
 /// Names the usual mistakes, which would otherwise show as puzzling YAML errors.
 fn refuse_other_formats(file: &str) -> Parsed<()> {

@@ -9,9 +9,8 @@ use std::ops::Range;
 
 use super::body::BodyReader;
 use super::cursor::Cursor;
-use super::document::lines;
+use super::document::{lines, without_byte_order_mark};
 use super::registers::Registers;
-use super::without_byte_order_mark;
 use crate::mir::error::{Fault, Parsed};
 use crate::mir::{Function, Module, SyntaxError};
 

@@ -1,0 +1,3 @@
+#!/bin/sh
+cd "$(dirname "$0")" || exit 2
+wavecheck diff before.mir after.mir --input input.json --mcpu gfx701 --llvm 22 --seed 3
