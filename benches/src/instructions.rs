@@ -74,7 +74,10 @@ const HOSTED: &[&str] = &["v3 = V_EXP_F32_e32 v4", "v3 = V_SIN_F32_e32 v4"];
 
 /// A loop for each instruction, named after its opcode, under the name of its group.
 pub fn groups() -> [(&'static str, Vec<Loop>); 2] {
-    let repeated =
-        |&body: &&'static str| Loop { name: body.split(' ').find(|word| word.starts_with("V_")).unwrap_or(body), body };
+    let repeated = |&body: &&'static str| Loop {
+        name: body.split(' ').find(|word| word.starts_with("V_")).unwrap_or(body),
+        cpu: "gfx900",
+        body,
+    };
     [("common", COMMON), ("hosted", HOSTED)].map(|(group, bodies)| (group, bodies.iter().map(repeated).collect()))
 }

@@ -4,9 +4,9 @@
 
 use std::error::Error;
 
+use wavecheck::isa::PhysReg;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::Module;
-use wavecheck::isa::{PhysReg, Target};
 use wavecheck::sim::{Context, Environment, LaneMask, Launch, Mode, Outcome, Program, RegisterValue, RunOptions, Wave};
 
 /// How often a body is repeated in the loop, so that the three instructions that count weigh little.
@@ -35,6 +35,7 @@ pub fn initial_value(register: usize, lane: usize) -> u32 {
 
 pub struct Loop {
     pub name: &'static str,
+    pub(crate) cpu: &'static str,
     /// Lines of MIR. `{n}` counts the repeats, `{offset}` is 256 bytes for each, and `{next}` and `{after}` are block
     /// numbers. `vN` stands for `$vgprN`, and vector instructions get their implicit use of EXEC.
     pub(crate) body: &'static str,
@@ -43,16 +44,41 @@ pub struct Loop {
 /// What the floor runs.
 pub const MIXED: Loop = Loop {
     name: "mixed",
+    cpu: "gfx900",
     body: "v0 = V_MUL_LO_U32_e64 v0, v1
            v4 = V_FMA_F32_e64 0, v4, 0, v5, 0, v6, 0, 0
            v2 = V_ADD_U32_e32 v2, v3
            v3 = V_CNDMASK_B32_e32 v0, v2, implicit $vcc",
 };
 
-pub const LOOPS: [Loop; 16] = [
+pub const LOOPS: [Loop; 21] = [
     MIXED,
+    Loop { name: "wave32-mixed", cpu: "gfx1030", ..MIXED },
+    Loop {
+        name: "wave32-dual",
+        cpu: "gfx1100",
+        body: "v4, v1 = V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11 v4, v5, v2, v3
+               v4, v3 = V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11 v4, v6, v1, v0",
+    },
+    Loop {
+        name: "wave32-permlane",
+        cpu: "gfx1100",
+        body: "v0 = V_PERMLANEX16_B32_e64 0, v2, 0, $sgpr2, 0, $sgpr3, v0, 0
+               v2 = V_ADD_U32_dpp v2, v0, v1, 353, 15, 15, 0",
+    },
+    Loop {
+        name: "matrix-mfma",
+        cpu: "gfx942",
+        body: "v0_vgpr1_vgpr2_vgpr3 = V_MFMA_F32_16X16X16F16_vgprcd_e64 v8_vgpr9, v8_vgpr9, 0, 0, 0, 0",
+    },
+    Loop {
+        name: "matrix-wmma",
+        cpu: "gfx1201",
+        body: "v0_vgpr1_vgpr2_vgpr3 = V_WMMA_F16_16X16X16_F16_w32_threeaddr 8, v6_vgpr7_vgpr8_vgpr9, 8, v6_vgpr7_vgpr8_vgpr9, 8, 0, 0, 0",
+    },
     Loop {
         name: "integer",
+        cpu: "gfx900",
         body: "v0 = V_ADD_U32_e32 v0, v1
                v2 = V_XOR_B32_e32 v2, v0
                v3 = V_LSHRREV_B32_e32 v1, v2
@@ -64,6 +90,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "f32",
+        cpu: "gfx900",
         body: "v4 = V_MUL_F32_e32 v4, v5
                v4 = V_ADD_F32_e32 v4, v6
                v4 = V_FMA_F32_e64 0, v4, 1, v5, 2, v6, 0, 0
@@ -72,6 +99,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "f16",
+        cpu: "gfx900",
         body: "v7 = V_MUL_F16_e32 v7, v8
                v7 = V_ADD_F16_e32 v7, v9
                v7 = V_FMA_F16_gfx9_e64 0, v7, 0, v8, 0, v9, 0, 0, 0
@@ -79,6 +107,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "f64",
+        cpu: "gfx900",
         body: "v10_vgpr11 = V_MUL_F64_e64 0, v10_vgpr11, 0, v12_vgpr13, 0, 0
                v10_vgpr11 = V_ADD_F64_e64 0, v10_vgpr11, 0, v12_vgpr13, 0, 0
                v10_vgpr11 = V_FMA_F64_e64 0, v10_vgpr11, 0, v12_vgpr13, 0, v12_vgpr13, 0, 0
@@ -86,6 +115,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "dpp",
+        cpu: "gfx900",
         body: "v0 = V_ADD_U32_dpp v0, v2, v1, 273, 15, 15, 1
                v2 = V_MOV_B32_dpp v2, v0, 177, 15, 15, 0
                v0 = V_XOR_B32_dpp v0, v2, v1, 322, 10, 15, 0
@@ -93,6 +123,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "sdwa",
+        cpu: "gfx900",
         body: "v0 = V_ADD_U32_sdwa 0, v2, 0, v1, 0, 6, 0, 1, 5
                v2 = V_XOR_B32_sdwa 0, v0, 0, v1, 0, 5, 0, 4, 6
                v0 = V_MUL_U32_U24_sdwa 0, v2, 0, v1, 0, 6, 0, 5, 0
@@ -100,6 +131,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "compare-carry",
+        cpu: "gfx900",
         body: "v0 = V_ADD_CO_U32_e32 v0, v1, implicit-def $vcc
                v2 = V_ADDC_U32_e32 v2, v3, implicit-def $vcc, implicit $vcc
                V_CMP_LT_U32_e32 v0, v2, implicit-def $vcc
@@ -109,6 +141,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "generic",
+        cpu: "gfx900",
         body: "%a{n}:_(s32) = COPY v0
                %b{n}:_(s32) = COPY v1
                %sum{n}:_(s32) = G_ADD %a{n}, %b{n}
@@ -121,6 +154,7 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "divergent",
+        cpu: "gfx900",
         body: "V_CMP_LT_U32_e32 v0, v2, implicit-def $vcc
                $sgpr6_sgpr7 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc, implicit $exec
                S_CBRANCH_EXECZ %bb.{after}, implicit $exec
@@ -133,26 +167,32 @@ pub const LOOPS: [Loop; 16] = [
     },
     Loop {
         name: "load-coalesced",
+        cpu: "gfx900",
         body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v14, {offset}, 0, implicit $exec :: (load (s32), addrspace 1)",
     },
     Loop {
         name: "store-coalesced",
+        cpu: "gfx900",
         body: "GLOBAL_STORE_DWORD_SADDR v14, v0, $sgpr2_sgpr3, {offset}, 0, implicit $exec :: (store (s32), addrspace 1)",
     },
     Loop {
         name: "load-strided",
+        cpu: "gfx900",
         body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v10, 0, 0, implicit $exec :: (load (s32), addrspace 1)",
     },
     Loop {
         name: "store-strided",
+        cpu: "gfx900",
         body: "GLOBAL_STORE_DWORD_SADDR v10, v0, $sgpr2_sgpr3, 0, 0, implicit $exec :: (store (s32), addrspace 1)",
     },
     Loop {
         name: "load-scattered",
+        cpu: "gfx900",
         body: "v3 = GLOBAL_LOAD_DWORD_SADDR $sgpr2_sgpr3, v15, 0, 0, implicit $exec :: (load (s32), addrspace 1)",
     },
     Loop {
         name: "store-scattered",
+        cpu: "gfx900",
         body: "GLOBAL_STORE_DWORD_SADDR v15, v0, $sgpr2_sgpr3, 0, 0, implicit $exec :: (store (s32), addrspace 1)",
     },
 ];
@@ -186,7 +226,7 @@ impl Loop {
     ) -> Result<T, Box<dyn Error>> {
         let (module, ir) = (self.mir().parse::<Module>()?, IrModule::default());
         let function = &module.functions[0];
-        let environment = Environment::new(Context::new(Target::GFX900, &ir), &[function]);
+        let environment = Environment::new(Context::new(self.cpu.parse()?, &ir), &[function]);
         let program = Program::lower(function, &environment)?;
         let launch = launch(exec);
         let (start, mut wave, mut options) = (environment.start(&launch), Wave::default(), RunOptions::default());

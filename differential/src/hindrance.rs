@@ -36,7 +36,7 @@ impl Reason {
 pub enum Hindrance {
     /// One of the versions cannot be run.
     Code(Refusal),
-    /// The code sets a float mode that is not modelled.
+    /// The code sets bits of MODE that are not modelled.
     Mode,
     /// No trial was valid. This was the commonest fault.
     #[non_exhaustive]

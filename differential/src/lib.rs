@@ -95,6 +95,7 @@ pub mod fuzz;
 mod hindrance;
 mod inputs;
 pub mod llc;
+mod masks;
 pub mod pass;
 pub mod run;
 mod state;

@@ -1,5 +1,6 @@
 //! Running one function on one input.
 
+use wavecheck_isa::Target;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
@@ -77,7 +78,7 @@ impl Checker {
         };
         let (steps, observed): (Vec<_>, Vec<_>) = outcome.events().partition(|event| event.kind() == EventKind::Step);
         let mut registers: Vec<Dword> = Vec::new();
-        for dword in observed.into_iter().flat_map(dwords) {
+        for dword in observed.into_iter().flat_map(|event| dwords(event, self.target)) {
             registers.retain(|earlier| earlier.name != dword.name);
             registers.push(dword);
         }
@@ -103,18 +104,20 @@ impl Checker {
                 .map(|step| Step {
                     instruction: text(step.position()),
                     exec: step.active(),
-                    results: dwords(step).collect(),
+                    results: dwords(step, self.target).collect(),
                 })
                 .collect(),
         })
     }
 }
 
-fn dwords(event: Event<'_>) -> impl Iterator<Item = Dword> {
-    event.operands().flat_map(|operand| (0..operand.dwords().len()).map(move |index| dword(operand, index)))
+fn dwords(event: Event<'_>, target: Target) -> impl Iterator<Item = Dword> {
+    event
+        .operands()
+        .flat_map(move |operand| (0..operand.dwords().len()).map(move |index| dword(operand, index, target)))
 }
 
-fn dword(operand: Observed<'_>, index: usize) -> Dword {
+fn dword(operand: Observed<'_>, index: usize, target: Target) -> Dword {
     let name = match operand.physical().and_then(|register| register.units().nth(index)) {
         _ if operand.dwords().len() == 1 => operand.name().to_owned(),
         Some(unit) => unit.to_string(),
@@ -125,5 +128,5 @@ fn dword(operand: Observed<'_>, index: usize) -> Dword {
         let cell = |dwords: &Dwords| (dwords.values[lane], dwords.undefined[lane]);
         is_known(cell(own), above.map(cell)).then_some(own.values[lane])
     };
-    Dword { name, values: (0..if operand.varies() { own.values.len() } else { 1 }).map(value).collect() }
+    Dword { name, values: (0..if operand.varies() { target.wave_size() } else { 1 }).map(value).collect() }
 }

@@ -147,7 +147,7 @@ fn wrong_usage_is_explained() {
     let out = tempfile::tempdir().unwrap();
     for (arguments, advice) in [
         ("fuzz --pass builtin:dpp-combine --mcpu gfx900", "--cases"),
-        ("fuzz --pass builtin:dpp-combine --mcpu gfx1100 --cases 1", "wave64"),
+        ("fuzz --pass builtin:dpp-combine --mcpu mi250 --cases 1", "gfx90a"),
         ("fuzz --pass builtin:dpp-combine --mcpu gfx900 --cases 1 --shard 3/2", "from 1 to N"),
         ("fuzz --pass greedy --mcpu gfx900 --cases 1", "--stage"),
         ("reduce absent.mir --pass builtin:dpp-combine --mcpu gfx900", "absent.mir"),

@@ -1,5 +1,7 @@
 //! Data-parallel primitives: which lane each lane reads, and which lanes are written.
 
+use crate::target::Features;
+
 /// A valid `dpp_ctrl` immediate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DppControl(u16);
@@ -8,22 +10,32 @@ impl DppControl {
     pub fn new(immediate: i64) -> Option<Self> {
         let valid = matches!(immediate,
             0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x130 | 0x134 | 0x138 | 0x13c | 0x140..=0x143
-            | 0x150..=0x15f);
+            | 0x150..=0x16f);
         valid.then_some(Self(immediate as u16))
     }
 
     /// Every control, in numerical order.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..0x160).filter_map(Self::new)
+        (0..0x170).filter_map(Self::new)
     }
 
     pub fn immediate(self) -> i64 {
         self.0.into()
     }
 
-    /// Whether this is `row_newbcast`, which only gfx90a has.
+    /// Whether this is `row_newbcast` or a later control, which no processor before gfx90a has.
     pub fn needs_gfx90a(self) -> bool {
         self.0 >= 0x150
+    }
+
+    #[doc(hidden)]
+    pub fn requires(self) -> Features {
+        match self.0 {
+            0x130..=0x13c | 0x142 | 0x143 => Features::WAVE_DPP,
+            0x150..=0x15f => Features::ROW_SHARE,
+            0x160.. => Features::ROW_XMASK,
+            _ => Features::empty(),
+        }
     }
 
     /// Whether this is `row_bcast`, on whose lanes without a source the manuals disagree.
@@ -48,7 +60,8 @@ impl DppControl {
             0x141 => Some(lane ^ 7),
             0x142 => row.checked_sub(1),
             0x143 => (lane >= 32).then_some(31),
-            _ => Some(row + count),
+            0x150..=0x15f => Some(row + count),
+            _ => Some(lane ^ count),
         }
     }
 }
@@ -73,7 +86,8 @@ impl std::fmt::Display for DppControl {
             0x141 => f.write_str("row_half_mirror"),
             0x142 => f.write_str("row_bcast:15"),
             0x143 => f.write_str("row_bcast:31"),
-            _ => write!(f, "row_newbcast:{count}"),
+            0x150..=0x15f => write!(f, "row_newbcast:{count}"),
+            _ => write!(f, "row_xmask:{count}"),
         }
     }
 }
@@ -114,6 +128,7 @@ mod tests {
             (0x143, 60, Some(31)),
             (0x143, 31, None),
             (0x155, 50, Some(53)),
+            (0x169, 19, Some(26)),
         ] {
             assert_eq!(DppControl::new(control).unwrap().source(lane), source, "{control:#x} in lane {lane}");
         }

@@ -19,6 +19,25 @@ pub enum Field {
     DstSel,
     DstUnused,
     SourceSel(usize),
+    /// Which byte of a register holds an 8-bit float.
+    ByteSel,
+    /// Whether a lane may read an inactive one.
+    FetchInactive,
+    /// The lanes that a permutation picks, or the first half of them.
+    Selectors,
+    HighSelectors,
+
+    /// MFMA's `cbsz`, `abid` and `blgp`: which blocks share one's first matrix, that one, and how the second is dealt.
+    BroadcastSize,
+    BroadcastBlock,
+    LanePattern,
+    /// The register that says which elements of a sparse matrix are stored, and the set of indices in it.
+    Sparsity,
+    SparsitySet,
+    /// Whether a source's integers are signed.
+    Signed(usize),
+    /// Whether a 16-bit matrix lies in the high halves of its registers.
+    HighHalves,
 
     /// A boolean of each lane, which may be held as a lane mask.
     Condition,
@@ -57,6 +76,8 @@ pub enum Field {
     /// What a compare-and-swap compares memory with.
     Expected,
     Length,
+    /// Where in LDS a load puts its data.
+    Destination,
     Format,
     CachePolicy,
     /// Asks for a status dword after the loaded ones.

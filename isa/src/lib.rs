@@ -41,6 +41,6 @@ pub mod valu;
 pub use dialect::Dialect;
 pub use register::{Bank, PhysReg, RegClass, RegFile, SubReg, Unit};
 #[doc(hidden)]
-pub use target::{BufferRules, Features, WaveSize};
+pub use target::{BufferRules, Features, SumRules, WaveSize, processor_of_triple, split_target_id};
 pub use target::{Generation, Target, UnsupportedTarget};
 pub use ty::{AddressSpace, Type};

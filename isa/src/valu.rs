@@ -38,6 +38,8 @@ pub enum Form {
     Sdwa,
     /// No suffix: the operation has one encoding.
     Bare,
+    /// DPP on the long form.
+    LongDpp,
 }
 
 impl Form {
@@ -48,12 +50,22 @@ impl Form {
             Self::Dpp => "_dpp",
             Self::Sdwa => "_sdwa",
             Self::Bare => "",
+            Self::LongDpp => "_e64_dpp",
         }
+    }
+
+    /// Whether a source comes from another lane.
+    pub fn is_dpp(self) -> bool {
+        matches!(self, Self::Dpp | Self::LongDpp)
+    }
+
+    fn is_long(self) -> bool {
+        matches!(self, Self::E64 | Self::LongDpp)
     }
 
     /// Splits an opcode into its operation and form.
     pub fn split(opcode: &str) -> (&str, Self) {
-        [Self::E32, Self::E64, Self::Dpp, Self::Sdwa]
+        [Self::E32, Self::E64, Self::LongDpp, Self::Dpp, Self::Sdwa]
             .into_iter()
             .find_map(|form| Some((opcode.strip_suffix(form.suffix())?, form)))
             .unwrap_or((opcode, Self::Bare))
@@ -81,6 +93,28 @@ pub enum Encoding {
     Plain,
 }
 
+/// Where an opcode has its 16-bit operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Halves {
+    /// In whole registers, as up to gfx10.
+    Unnamed,
+    /// In registers of 16 bits. Up to LLVM 19, most opcodes of this name are really the next kind.
+    True16,
+    /// In whole registers, from gfx11 on.
+    Fake16,
+}
+
+impl Halves {
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Unnamed => "",
+            Self::True16 => "_t16",
+            Self::Fake16 => "_fake16",
+        }
+    }
+}
+
 /// The operands of an operation, and the modifiers that its long form takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -100,6 +134,12 @@ pub struct Signature {
     pub modified_sources: usize,
     pub clamp: bool,
     pub omod: bool,
+    pub halves: Halves,
+    /// The compare's only result is EXEC.
+    pub only_exec: bool,
+    /// What follows the sources in the long form, where the encoding does not tell.
+    pub(crate) tail: Option<&'static [Field]>,
+    pub(crate) first_modified: usize,
 }
 
 impl Signature {
@@ -118,9 +158,14 @@ impl Signature {
             modified_sources: if reads_float || always_modified { data_sources } else { 0 },
             clamp: reads_float || result.is_float() || always_modified,
             omod: result.is_float() || reads_float && result != Kind::BIT && !always_modified,
+            halves: Halves::Unnamed,
+            only_exec: false,
+            tail: None,
+            first_modified: 0,
         }
     }
 
+    /// Those that gfx9 has.
     pub fn forms(&self) -> &'static [Form] {
         let wide = self.sources.iter().chain([&self.result]).any(|kind| kind.bits() > 32);
         match self.encoding {
@@ -137,59 +182,82 @@ impl Signature {
         self.result == Kind::BIT
     }
 
-    /// Whether a lane mask that the instruction writes is an explicit result, rather than VCC.
+    /// Whether a lane mask that the instruction writes is an explicit result, rather than VCC or EXEC.
     pub fn names_mask_result(&self, form: Form) -> bool {
-        form == Form::E64 && self.carry_out || self.is_compare() && form != Form::E32
+        form.is_long() && self.carry_out
+            || self.is_compare() && !self.only_exec && !matches!(form, Form::E32 | Form::Dpp)
+    }
+
+    /// Whether a lane mask that it reads is an explicit operand, rather than VCC.
+    pub(crate) fn names_mask_source(&self, form: Form) -> bool {
+        (form.is_long() || form == Form::Bare) && !self.reads_vcc
     }
 
     /// The explicit operands of a form, after its results.
     pub fn layout(&self, form: Form, dialect: Dialect) -> Vec<Field> {
-        let names_mask = matches!(form, Form::E64 | Form::Bare) && !self.reads_vcc;
-        let explicit = self.sources.iter().filter(|&&kind| kind != Kind::BIT || names_mask).count();
+        let explicit = self.sources.iter().filter(|&&kind| kind != Kind::BIT || self.names_mask_source(form)).count();
         let untied = explicit - usize::from(self.accumulates);
+        let is_true16 = self.halves == Halves::True16 && dialect > Dialect::LLVM_19;
+        let in_long_form = match is_true16 && matches!(self.encoding, Encoding::Short | Encoding::Vop3) {
+            true => self.sources.iter().filter(|&&kind| kind != Kind::BIT).count(),
+            false => self.modified_sources,
+        };
+        let has_only_op_sel =
+            self.encoding == Encoding::OpSel && self.halves == Halves::Unnamed && !self.sources[0].is_float();
         let modified = match form {
             Form::E32 => 0,
             Form::Bare if self.encoding == Encoding::Plain => 0,
-            Form::E64 | Form::Bare => self.modified_sources,
-            Form::Dpp => self.modified_sources.min(untied),
+            Form::LongDpp if has_only_op_sel => 0,
+            Form::E64 | Form::LongDpp | Form::Bare => in_long_form,
+            Form::Dpp if self.encoding == Encoding::Short => in_long_form.min(untied),
+            Form::Dpp => in_long_form,
             Form::Sdwa => untied,
         };
         let mut fields = Vec::with_capacity(16);
-        if form == Form::Dpp && !self.accumulates {
+        if !self.is_compare() && (form == Form::LongDpp || form == Form::Dpp && !self.accumulates) {
             fields.push(Field::Old);
         }
         for source in 0..explicit {
-            fields.extend((source < modified).then_some(Field::Modifiers(source)));
+            fields.extend((self.first_modified..modified).contains(&source).then_some(Field::Modifiers(source)));
             fields.push(Field::Source(source));
         }
         match form {
             Form::E32 => {}
-            Form::Dpp => fields.extend([Field::DppControl, Field::RowMask, Field::BankMask, Field::BoundControl]),
-            Form::Sdwa => {
-                fields.push(Field::Clamp);
-                fields.extend((self.result.is_float() && self.omod).then_some(Field::Omod));
-                if !self.is_compare() {
-                    fields.extend([Field::DstSel, Field::DstUnused]);
-                }
-                fields.extend((0..untied).map(Field::SourceSel));
-            }
-            Form::E64 | Form::Bare => fields.extend(self.long_tail(dialect)),
+            Form::Dpp if self.encoding == Encoding::Short => {}
+            Form::Sdwa => fields.extend(self.sdwa_tail(untied)),
+            Form::E64 | Form::LongDpp | Form::Dpp | Form::Bare => fields.extend(self.long_tail(dialect, is_true16)),
+        }
+        if form.is_dpp() {
+            fields.extend([Field::DppControl, Field::RowMask, Field::BankMask, Field::BoundControl]);
         }
         fields
     }
 
-    fn long_tail(&self, dialect: Dialect) -> Vec<Field> {
+    fn sdwa_tail(&self, sources: usize) -> Vec<Field> {
+        // Only the source of a conversion from 8-bit floats can be selected.
+        let widens_bytes = self.result.bits() == 64 || self.sources[0].bits() == 8;
+        let mut fields = Vec::from_iter((!self.only_exec).then_some(Field::Clamp));
+        fields.extend((self.result.is_float() && self.omod || widens_bytes).then_some(Field::Omod));
+        if !self.is_compare() && !widens_bytes {
+            fields.extend([Field::DstSel, Field::DstUnused]);
+        }
+        fields.extend((0..sources).map(Field::SourceSel));
+        fields
+    }
+
+    fn long_tail(&self, dialect: Dialect, is_true16: bool) -> Vec<Field> {
         use Field::{Clamp, Old, Omod, Unused};
+        let present = |fields: [(Field, bool); 3]| fields.into_iter().filter(|one| one.1).map(|one| one.0).collect();
         match self.encoding {
+            _ if self.tail.is_some() => self.tail.unwrap_or_default().to_vec(),
             Encoding::Plain => vec![],
-            Encoding::Short | Encoding::Vop3 => {
-                [self.clamp.then_some(Clamp), self.omod.then_some(Omod)].into_iter().flatten().collect()
+            Encoding::Short | Encoding::Vop3 => present([(Clamp, self.clamp), (Omod, self.omod), (Unused, is_true16)]),
+            Encoding::OpSel => {
+                present([(Clamp, self.clamp), (Omod, self.omod && dialect > Dialect::LLVM_15), (Unused, true)])
             }
-            Encoding::OpSel if self.omod && dialect > Dialect::LLVM_15 => vec![Clamp, Omod, Unused],
-            Encoding::OpSel => vec![Clamp, Unused],
             Encoding::NarrowDot if dialect >= Dialect::LLVM_22 => vec![Clamp, Unused, Unused],
             Encoding::Packed | Encoding::Dot | Encoding::NarrowDot => vec![Clamp, Unused, Unused, Unused, Unused],
-            Encoding::Mix if self.result.bits() == 16 => vec![Clamp, Old, Unused, Unused],
+            Encoding::Mix if self.result.bits() == 16 && !is_true16 => vec![Clamp, Old, Unused, Unused],
             Encoding::Mix => vec![Clamp, Unused, Unused],
         }
     }

@@ -42,7 +42,9 @@ impl Family {
         match descriptor.operation {
             _ if descriptor.is(Properties::INTRINSIC) => Self::Intrinsic,
             _ if descriptor.is(Properties::GENERIC) => Self::Generic,
-            Operation::Vector(_) | Operation::Pseudo(Swap | PackedMove) => Self::Vector,
+            Operation::Vector(_) | Operation::Dual(_) | Operation::Matrix(_) | Operation::Pseudo(Swap | PackedMove) => {
+                Self::Vector
+            }
             Operation::Scalar(_) if descriptor.is(Properties::TERMINATOR) => Self::Pseudo,
             Operation::Scalar(_)
             | Operation::Output(Output::Message)
@@ -142,7 +144,7 @@ impl Opcode {
         Family::of(self.descriptor)
     }
 
-    /// Whether the processor has it. An opcode is interpreted either way, as llc's passes accept it either way.
+    /// Whether the processor has it. Up to gfx90a most are interpreted either way, as LLVM's tests mix them freely.
     pub fn is_available(&self, target: Target) -> bool {
         self.descriptor.is_available(target)
     }

@@ -1,4 +1,4 @@
-//! What AMD GCN code does: an interpreter for LLVM Machine IR on one wave of 64 lanes.
+//! What AMD GPU code does: an interpreter for LLVM Machine IR on one wave of 32 or 64 lanes.
 //!
 //! A function is lowered once into a flat [`Program`] over a few dozen primitives, and then run on many inputs. Each
 //! opcode is a row of a table that builds its result from those primitives, so the rules for undefined bits are

@@ -61,6 +61,7 @@ impl Program {
         self.runnable.executable.tables.code.iter().filter_map(|op| match op.code {
             Code::Float(_, format, _) | Code::Approximate(format) => Some(format.bits()),
             Code::PackedFloat(_) => Some(16),
+            Code::Stage { number, .. } if !number.is_integer() => Some(number.bits().max(16)),
             _ => None,
         })
     }

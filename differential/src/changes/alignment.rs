@@ -80,8 +80,11 @@ fn fingerprints(function: &Function, by_number: bool) -> Vec<u64> {
     let hash_register = |operand: &RegOperand, hasher: &mut FxHasher| {
         (operand.subreg, operand.flags - (RegFlags::KILLED | RegFlags::DEAD | RegFlags::RENAMABLE)).hash(hasher);
         let info = operand.as_virtual().and_then(|register| function.registers.get(&register));
-        if by_number || info.is_none() {
-            operand.register.hash(hasher);
+        match operand.as_physical() {
+            // In wave32, llc narrows an implicit VCC to its low half.
+            Some(register) if operand.flags.contains(RegFlags::IMPLICIT) => register.first().hash(hasher),
+            _ if by_number || info.is_none() => operand.register.hash(hasher),
+            _ => {}
         }
         if let Some(info) = info.filter(|_| operand.is_def()) {
             (std::mem::discriminant(&info.constraint), info.ty).hash(hasher);

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, MemoryOperand, Operand, RegOperand};
+use wavecheck_isa::PhysReg;
+use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, MemoryOperand, Operand, RegFlags, RegOperand};
 
 use super::renaming::Renaming;
 
@@ -61,6 +62,10 @@ impl Walk<'_> {
                     let infos = [self.before.registers.get(&before), self.after.registers.get(&after)];
                     let [first, second] = infos.map(|info| info.map(|info| (&info.constraint, info.ty)));
                     first == second && self.renaming.pair(before, after)
+                }
+                // In wave32, llc narrows an implicit VCC to its low half.
+                _ if before.flags.contains(RegFlags::IMPLICIT) && before.as_physical() == Some(PhysReg::VCC) => {
+                    after.as_physical().is_some_and(|after| after.first() == PhysReg::VCC.first())
                 }
                 _ => before.register == after.register,
             }

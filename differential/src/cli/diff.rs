@@ -10,6 +10,7 @@ use wavecheck::llc::LlcFlags;
 use wavecheck::{Checker, Reason};
 
 use super::options::{CodeOptions, InputOption, ReportOptions, TrialOptions};
+use super::processor::{Precedence, Processor};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
 use super::source::{Mir, Source, render};
 use super::status::{Error, Status};
@@ -28,7 +29,7 @@ pub struct Diff {
     before: PathBuf,
     /// The second version, which must agree wherever the first is defined
     after: PathBuf,
-    /// The flags that llc had, for those that loosen floating point, such as -fp-contract=fast
+    /// The flags that llc had, such as -mattr=+wavefrontsize64 or -fp-contract=fast
     #[arg(last = true, value_name = "LLC_FLAGS")]
     llc_flags: Vec<String>,
     #[command(flatten)]
@@ -45,7 +46,6 @@ pub struct Diff {
 struct Setting<'a> {
     checker: Checker,
     flags: LlcFlags,
-    run_line_cpu: Option<&'a str>,
     /// The version that has an IR module, if either does.
     with_ir: &'a Mir,
     callees: &'a [Function],
@@ -82,17 +82,17 @@ impl Diff {
             }
         }
 
-        let flags = LlcFlags::new(&self.llc_flags);
+        let flags =
+            self.code.with_processor(&LlcFlags::new(&self.llc_flags), sources.iter().find_map(Source::run_line_flags));
         flags.configure(&mut checker);
         let setting = Setting {
             checker,
             flags,
-            run_line_cpu: sources.iter().find_map(Source::run_line_cpu),
             with_ir: versions.iter().find(|version| version.module.ir.is_some()).unwrap_or(&versions[0]),
             callees: &versions[0].module.functions,
         };
         let shared = names[0].par_iter().filter_map(|&(name, before)| Some((name, [before, *by_name[1].get(name)?])));
-        let rows: Vec<_> = shared.map(|(name, pair)| self.compare(name, pair, &setting)).collect();
+        let rows: Vec<_> = shared.map(|(name, pair)| self.compare(name, pair, &setting)).collect::<Result<_, _>>()?;
         rows.into_iter().for_each(|row| reporter.report(row.into()));
         Ok(reporter.finish())
     }
@@ -108,23 +108,23 @@ impl Diff {
             .collect()
     }
 
-    fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Row {
-        let Setting { ref checker, ref flags, run_line_cpu, with_ir, callees } = *setting;
-        let mcpu = self.code.cpu_for(run_line_cpu, &with_ir.ir, name);
+    fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Result<Row, Error> {
+        let Setting { ref checker, ref flags, with_ir, callees } = *setting;
+        let Processor { name: mcpu, target } = Processor::of(name, &with_ir.ir, flags, Precedence::Flags);
         let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
         let [before, after] = match pair {
             [Ok(before), Ok(after)] => [before, after],
-            [Err(error), _] | [_, Err(error)] => return subject.inconclusive(Reason::InvalidMir, error.message()),
+            [Err(error), _] | [_, Err(error)] => return Ok(subject.inconclusive(Reason::InvalidMir, error.message())),
         };
         let mut checker = checker.clone();
-        checker.target = match subject.mcpu.parse() {
+        checker.target = match target {
             Ok(target) => target,
-            Err(cause) => return subject.inconclusive(Reason::UnsupportedTarget, cause),
+            Err(cause) => return Ok(subject.inconclusive(Reason::UnsupportedTarget, cause)),
         };
+        self.input.require_fit(&checker)?;
         checker.dialect = self.code.dialect().or_else(|| [after, before].into_iter().find_map(Function::printed_by));
         let comparison = checker.check_output(before, after, &with_ir.ir, callees);
-        subject.row(comparison, || {
-            Reproducer::new(&checker, [before, after], with_ir.module.ir.as_deref(), callees, flags)
-        })
+        let ir = with_ir.module.ir.as_deref();
+        Ok(subject.row(comparison, || Reproducer::new(&checker, [before, after], ir, callees, flags)))
     }
 }

@@ -91,7 +91,8 @@ impl Setup {
 }
 
 impl Fuzz {
-    pub fn run(self) -> Result<Status, Error> {
+    pub fn run(mut self) -> Result<Status, Error> {
+        self.mcpu = self.mcpu.with_features(&self.llc.flags().features())?;
         let mut checker = self.trials.start()?;
         let setups = self.setups()?;
         let (flags, llc) = (self.llc.flags(), setups.iter().find_map(|setup| setup.pass.as_llc()).map(LlcPass::llc));

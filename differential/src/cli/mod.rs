@@ -5,6 +5,7 @@ mod diff;
 mod fuzz;
 mod ops;
 mod options;
+mod processor;
 mod reduce;
 mod report;
 mod run;

@@ -24,7 +24,9 @@ pub struct Ops {
 
 impl Ops {
     pub fn run(self) -> Result<Status, Error> {
-        let available = opcodes().iter().filter(|opcode| self.mcpu.is_none_or(|target| opcode.is_available(target)));
+        let available = opcodes().iter().filter(|opcode| {
+            self.mcpu.is_none_or(|cpu| cpu.in_each_wave_size().any(|target| opcode.is_available(target)))
+        });
         let mut listed: Vec<_> = available.map(|opcode| (opcode.family(), opcode.name())).collect();
         listed.sort_unstable();
         let line = |(family, name): (wavecheck::sim::Family, &str)| match self.json {

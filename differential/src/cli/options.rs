@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::{Dialect, Target};
 use wavecheck::llc::{Llc, LlcFlags, LlcPass};
 use wavecheck::pass::builtin;
 use wavecheck::{Checker, Pass, State};
 
+use super::processor::known_name;
 use super::source;
 use super::status::Error;
 
@@ -21,8 +21,8 @@ const MAX_JOBS: i64 = 512;
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Code")]
 pub struct CodeOptions {
-    /// The processor, such as gfx900 or fiji [default: the RUN line's, or the function's target-cpu]
-    #[arg(long, value_name = "CPU")]
+    /// The processor, such as gfx942, gfx1100 or gfx90a:xnack- [default: the RUN line's, or the function's target-cpu]
+    #[arg(long, value_name = "CPU", value_parser = known_name)]
     pub mcpu: Option<String>,
     /// Only the function with this name
     #[arg(long, value_name = "NAME")]
@@ -41,15 +41,21 @@ impl CodeOptions {
         self.llvm.map(Dialect)
     }
 
-    /// The name of a function's processor: from `--mcpu`, the file's RUN lines or the IR, or else the default.
-    pub fn cpu_for(&self, run_line_cpu: Option<&str>, ir: &IrModule, function: &str) -> String {
-        let named = self.mcpu.as_deref().or(run_line_cpu).or_else(|| target_cpu(ir, function));
-        named.map_or_else(|| Target::default().to_string(), str::to_owned)
+    /// The flags, with the processor of `--mcpu`. If neither names one, that of a RUN line and its size of wave.
+    pub fn with_processor(&self, given: &LlcFlags, run_line: Option<&LlcFlags>) -> LlcFlags {
+        let mut flags = LlcFlags::default();
+        let run_line = run_line.filter(|_| self.mcpu.is_none() && given.processor().is_none());
+        if let Some((name, features)) = run_line.and_then(|line| Some((line.processor()?, line.features()))) {
+            flags.set("mcpu", &name);
+            let of_wave = features.split(',').filter(|feature| feature.contains("wavefrontsize"));
+            flags.extend(&LlcFlags::new(of_wave.map(|feature| format!("-mattr={feature}"))));
+        }
+        flags.extend(given);
+        if let Some(name) = &self.mcpu {
+            flags.set("mcpu", name);
+        }
+        flags
     }
-}
-
-pub fn target_cpu<'a>(ir: &'a IrModule, function: &str) -> Option<&'a str> {
-    ir.function(function)?.attributes.get("target-cpu").map(String::as_str)
 }
 
 /// How two versions are tried.
@@ -89,6 +95,14 @@ impl InputOption {
     pub fn read(&self) -> Result<Option<State>, Error> {
         let read = |path| State::from_json(&source::read_text(path)?).map_err(|cause| Error::in_file(path, cause));
         self.input.as_deref().map(read).transpose()
+    }
+
+    /// Refuses a state that is written for another size of wave.
+    pub fn require_fit(&self, checker: &Checker) -> Result<(), Error> {
+        match (&self.input, &checker.input) {
+            (Some(path), Some(state)) => state.fits(checker.target).map_err(|cause| Error::in_file(path, cause)),
+            _ => Ok(()),
+        }
     }
 }
 

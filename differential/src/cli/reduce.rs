@@ -9,7 +9,8 @@ use wavecheck::isa::mir::{Function, Module};
 use wavecheck::llc::LlcPass;
 use wavecheck::{Checker, Reason};
 
-use super::options::{ChosenPass, CodeOptions, LlcOptions, ReportOptions, TrialOptions, target_cpu};
+use super::options::{ChosenPass, CodeOptions, LlcOptions, ReportOptions, TrialOptions};
+use super::processor::{Precedence, Processor};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
 use super::source::{Mir, Source, render};
 use super::status::{Error, Status};
@@ -36,8 +37,8 @@ pub struct Reduce {
 
 impl Reduce {
     pub fn run(self) -> Result<Status, Error> {
-        let (mut checker, flags) = (self.trials.start()?, self.llc.flags());
-        let source = Source::read(&self.file)?;
+        let (mut checker, source) = (self.trials.start()?, Source::read(&self.file)?);
+        let flags = self.code.with_processor(&self.llc.flags(), source.run_line_flags());
         let Mir { module, ir, errors } = source.mir()?;
         source.require_amdgpu(&ir)?;
         let pass = match ChosenPass::builtin(&self.pass)? {
@@ -48,19 +49,19 @@ impl Reduce {
         checker.dialect = pass.as_llc().and_then(|pass| pass.llc().dialect()).or(self.code.dialect());
         flags.configure(&mut checker);
 
+        let precedence = if pass.as_llc().is_some() { Precedence::Attribute } else { Precedence::Flags };
         let mut reporter = Reporter::new(&self.report, Listing::Everything);
         errors.iter().for_each(|error| reporter.report(Event::Syntax(render(&self.file, error))));
         for function in module.functions.iter().filter(|function| self.code.selects(&function.name)) {
-            // llc lets a function's attribute override `-mcpu`.
-            let fixed = target_cpu(&ir, &function.name).filter(|_| pass.as_llc().is_some()).map(str::to_owned);
+            let Processor { name: mcpu, target } = Processor::of(&function.name, &ir, &flags, precedence);
             let subject = Subject {
                 file: self.file.clone(),
                 line: None,
                 function: function.name.clone(),
                 pass: Some(self.pass.clone()),
-                mcpu: fixed.unwrap_or_else(|| self.code.cpu_for(source.run_line_cpu(), &ir, &function.name)),
+                mcpu,
             };
-            let row = match subject.mcpu.parse() {
+            let row = match target {
                 Ok(target) => {
                     checker.target = target;
                     self.reduce(&checker, &pass, &module, function, subject)

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
+use wavecheck::Checker;
 use wavecheck::isa::ir::CallingConvention;
 use wavecheck::isa::mir::Function;
+use wavecheck::llc::LlcFlags;
 use wavecheck::run::{Dword, Run as Outcome};
 use wavecheck::sim::LowerError;
-use wavecheck::{Checker, isa::Target};
 
 use super::options::{CodeOptions, InputOption};
+use super::processor::{Precedence, Processor};
 use super::source::{Mir, Source, render};
 use super::status::{Error, Status};
 use super::terminal::{self, printable, some_of};
@@ -25,6 +27,9 @@ Examples:
 pub struct Run {
     /// A MIR file with one function or one kernel, unless --function picks one
     file: PathBuf,
+    /// The flags that llc had, such as -mattr=+wavefrontsize64
+    #[arg(last = true, value_name = "LLC_FLAGS")]
+    llc_flags: Vec<String>,
     /// Print each instruction as it runs, with its results. With --json it goes to standard error
     #[arg(long)]
     trace: bool,
@@ -58,12 +63,15 @@ impl Run {
             terminal::error(&Error::in_file(&self.file, format_args!("cannot run @{}: {cause}", function.name)));
             Ok(Status::Inconclusive)
         };
-        let mut checker = match self.code.cpu_for(source.run_line_cpu(), &mir.ir, &function.name).parse::<Target>() {
+        let flags = self.code.with_processor(&LlcFlags::new(&self.llc_flags), source.run_line_flags());
+        let mut checker = match Processor::of(&function.name, &mir.ir, &flags, Precedence::Flags).target {
             Ok(target) => Checker::new(target),
             Err(cause) => return inconclusive(&cause),
         };
         (checker.seed, checker.input, checker.dialect) =
             (self.seed, self.input.read()?, self.code.dialect().or(function.printed_by()));
+        flags.configure(&mut checker);
+        self.input.require_fit(&checker)?;
         let outcome = match checker.run(function, &mir.ir, &mir.module.functions, self.max_steps, self.trace) {
             Ok(outcome) => outcome,
             Err(cause @ LowerError::Invalid(_)) => return inconclusive(&format_args!("invalid MIR: {cause}")),

@@ -9,7 +9,7 @@ use anstream::adapter::strip_str;
 use wavecheck::isa::Target;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Module, SyntaxError};
-use wavecheck::llc::{RunLine, run_lines};
+use wavecheck::llc::{LlcFlags, RunLine, run_lines};
 
 use super::status::Error;
 use super::terminal::printable;
@@ -87,10 +87,11 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The first supported processor that a RUN line names, or else the first of all.
-    pub fn run_line_cpu(&self) -> Option<&str> {
-        let named = self.run_lines.iter().filter_map(|line| line.flags.as_ref().ok()?.value("mcpu"));
-        named.min_by_key(|cpu| cpu.parse::<Target>().is_err())
+    /// The first RUN line's flags that name a supported processor, or else any processor.
+    pub fn run_line_flags(&self) -> Option<&LlcFlags> {
+        let all = self.run_lines.iter().filter_map(|line| line.flags.as_ref().ok());
+        let named = all.filter_map(|flags| Some((flags, flags.processor()?)));
+        named.min_by_key(|(_, name)| name.parse::<Target>().is_err()).map(|(flags, _)| flags)
     }
 }
 
@@ -99,7 +100,7 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 pub fn is_amdgpu(architecture: &str) -> bool {
-    architecture.starts_with("amdgcn")
+    architecture.starts_with("amdgcn") || architecture.starts_with("amdgpu")
 }
 
 /// The error with its place and source line, styled for a terminal.

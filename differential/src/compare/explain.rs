@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use wavecheck_sim::{
-    Dwords, Environment, Event, EventKind, LANES, LaneMask, Launch, Observed, Outcome, Place, Program, Start, Wave,
+    Dwords, Environment, Event, EventKind, LaneMask, Launch, Observed, Outcome, Place, Program, Start, Wave,
 };
 
 use super::judge::{Discrepancy, Judge, Judgement, Patience, after};
@@ -67,7 +67,7 @@ impl Case<'_> {
         let Description { difference, lanes, exposed_at } = self.describe(wave, &start, &first, discrepancy);
         Counterexample {
             trial,
-            input: State::of(&launch, self.given),
+            input: State::of(&launch, self.given, self.environment.target()),
             input_summary: summarize(&launch, &start, self.environment),
             summary: difference.to_string(),
             difference,
@@ -86,10 +86,15 @@ impl Case<'_> {
         let disputes = if let Discrepancy::Values(disputes) = &witness.discrepancy { disputes.len() } else { 0 };
         let cost = runs * (witness.first.cost() + 50 * disputes as u64);
         // Shrinking keeps exactly the inputs that fail, so the last of these is the one that it gives.
-        witness.launch = shrink(witness.launch.clone(), (SHRINKING_BUDGET / cost.max(1)).max(8), |launch| {
-            let found = self.run(wave, &self.environment.start(launch));
-            found.map(|found| (witness.first, witness.discrepancy) = found).is_some()
-        });
+        witness.launch = shrink(
+            witness.launch.clone(),
+            self.environment.target(),
+            (SHRINKING_BUDGET / cost.max(1)).max(8),
+            |launch| {
+                let found = self.run(wave, &self.environment.start(launch));
+                found.map(|found| (witness.first, witness.discrepancy) = found).is_some()
+            },
+        );
         witness
     }
 
@@ -107,7 +112,7 @@ impl Case<'_> {
             }
             Discrepancy::Events(unpaired) => (unpaired.difference, unpaired.position),
             Discrepancy::Values(disputes) => match disputes[0].site {
-                Site::Operands(from) => return describe_operand(first, from, &disputes),
+                Site::Operands(from) => return describe_operand(first, start, from, &disputes),
                 Site::Page(page) => {
                     let dispute = &disputes[0];
                     let address = page + (4 * dispute.lane.unwrap_or(0) + dispute.open[0]) as u64;
@@ -176,7 +181,7 @@ fn compare_results(first: Observed<'_>, second: Observed<'_>, lanes: LaneMask) -
 }
 
 /// `from` is the first operand of the dispute's group.
-fn describe_operand(first: &Outcome, from: usize, disputes: &[Dispute]) -> Description {
+fn describe_operand(first: &Outcome, start: &Start<'_>, from: usize, disputes: &[Dispute]) -> Description {
     let (dispute, mut end) = (&disputes[0], 0);
     let operands = first.events().flat_map(|event| event.operands().map(move |operand| (event, operand)));
     let found = operands.skip(from).find(|(_, operand)| {
@@ -194,7 +199,7 @@ fn describe_operand(first: &Outcome, from: usize, disputes: &[Dispute]) -> Descr
             first: in_register(operand, (dispute.open[0] - bytes.start) / 4, dispute),
             spread,
         },
-        lanes: spread.map(|spread| (0..LANES).map(|lane| lane_result(operand, spread, lane)).collect()),
+        lanes: spread.map(|spread| start.lanes().iter().map(|lane| lane_result(operand, spread, lane)).collect()),
         exposed_at: Some(event.position()),
     }
 }

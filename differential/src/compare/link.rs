@@ -19,6 +19,8 @@ pub(super) struct Link<'a> {
     /// The changed instructions that no valid trial has run.
     not_run: Changed,
     valid_trials: u32,
+    /// Those of them in which the first version stored to a buffer that drops every store.
+    sealed_trials: u32,
     /// The one that says most, of all trials.
     agreement: Agreement,
     /// Why trials were invalid, with the instruction's position.
@@ -34,6 +36,7 @@ impl<'a> Link<'a> {
             not_run: alignment.changed.clone(),
             alignment,
             valid_trials: 0,
+            sealed_trials: 0,
             agreement: Agreement::Vacuous,
             faults: BTreeMap::new(),
             mismatch: None,
@@ -73,6 +76,7 @@ impl<'a> Link<'a> {
 
     fn note_valid(&mut self, first: &Outcome, second: &Outcome) {
         self.valid_trials += 1;
+        self.sealed_trials += u32::from(first.stored_to_sealed_buffer());
         self.not_run.removed.retain(|&position| !first.ran(&self.judge.first.program, position));
         self.not_run.added.retain(|&position| !second.ran(&self.judge.second.program, position));
     }
@@ -86,6 +90,10 @@ impl<'a> Link<'a> {
             }
             (None, Agreement::Inexact) => Verdict::Inexact.into(),
             (None, Agreement::Exact) => Verdict::Preserved.into(),
+            // Storing nothing is then what the code does, and no accident of the inputs.
+            (None, Agreement::Vacuous) if self.sealed_trials >= self.valid_trials.max(ENOUGH_VALID_TRIALS) => {
+                Verdict::Preserved.into()
+            }
             (None, Agreement::Vacuous) => self.hindrance().into(),
         };
         comparison.valid_trials = self.valid_trials;

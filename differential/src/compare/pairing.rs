@@ -107,7 +107,7 @@ pub(super) fn visit(
         };
         let lanes = event.visible();
         for (position, operand) in event.operands().enumerate() {
-            let Some((second, varies)) = counterpart(event, operand, other, position) else {
+            let Some((second, varies)) = counterpart(start, event, operand, other, position) else {
                 let difference = Difference::MissingOperand(RegisterName::of(operand));
                 return Err(Unpaired { difference, position: Some(event.position()) });
             };
@@ -160,6 +160,7 @@ pub(super) fn visit(
 
 /// What stands for an operand of the first version in the second, at the first's type, and whether it varies by lane.
 fn counterpart<'a>(
+    start: &Start<'_>,
     event: Event<'_>,
     operand: Observed<'_>,
     other: Event<'a>,
@@ -171,10 +172,13 @@ fn counterpart<'a>(
         return Some((register.units().map(|unit| other.unit(unit).map(Cow::Borrowed)).collect::<Option<_>>()?, false));
     }
     let found = other.operands().nth(position)?;
+    // In wave32 a mask is as wide as a boolean that all lanes share.
+    let fits_mask = found.bits() as usize == start.lanes().iter().count()
+        && (found.bits() > 32 || operand.varies() && !found.varies());
     match found.dwords() {
-        [low, high] if operand.bits() == 1 => {
-            let mut bits = low.clone();
-            bits.values = std::array::from_fn(|lane| [low, high][lane / 32].values[lane] >> (lane % 32) & 1);
+        mask if operand.bits() == 1 && fits_mask => {
+            let mut bits = mask[0].clone();
+            bits.values = std::array::from_fn(|lane| mask[lane / 32 % mask.len()].values[lane] >> (lane % 32) & 1);
             Some((vec![Cow::Owned(bits)], true))
         }
         dwords => Some((dwords.get(..operand.dwords().len())?.iter().map(Cow::Borrowed).collect(), found.varies())),

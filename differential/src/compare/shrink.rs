@@ -1,10 +1,11 @@
 //! Makes a failing input as plain as it can be.
 
+use wavecheck_isa::Target;
 use wavecheck_sim::{Filler, LANES, LaneMask, Launch, RegisterValue};
 
 /// Keeps each simplification under which the input still fails, until `attempts` are used up.
-pub(super) fn shrink(launch: Launch, attempts: u64, fails: impl FnMut(&Launch) -> bool) -> Launch {
-    let mut shrinker = Shrinker { launch, attempts, fails };
+pub(super) fn shrink(launch: Launch, target: Target, attempts: u64, fails: impl FnMut(&Launch) -> bool) -> Launch {
+    let mut shrinker = Shrinker { launch, all_lanes: LaneMask::first(target.wave().lanes()), attempts, fails };
     shrinker.surroundings();
     for _ in 0..2 {
         shrinker.lanes();
@@ -16,6 +17,7 @@ pub(super) fn shrink(launch: Launch, attempts: u64, fails: impl FnMut(&Launch) -
 
 struct Shrinker<F> {
     launch: Launch,
+    all_lanes: LaneMask,
     attempts: u64,
     fails: F,
 }
@@ -49,12 +51,14 @@ impl<F: FnMut(&Launch) -> bool> Shrinker<F> {
 
     /// All lanes if possible, or else few.
     fn lanes(&mut self) {
-        if self.launch.exec.is_none() || self.attempt(|launch| launch.exec = Some(LaneMask::ALL)) {
+        let all = self.all_lanes;
+        if self.launch.exec.is_none() || self.attempt(|launch| launch.exec = Some(all)) {
             return;
         }
         for width in [32, 16, 8, 4, 2, 1] {
             for first in (0..LANES as u32).step_by(width).rev() {
-                let rest = self.launch.exec.unwrap_or_default() & !LaneMask(LaneMask::first(width as u32).0 << first);
+                let rest =
+                    self.launch.exec.unwrap_or_default() & all & !LaneMask(LaneMask::first(width as u32).0 << first);
                 if !rest.is_empty() {
                     self.attempt(|launch| launch.exec = Some(rest));
                 }
@@ -71,7 +75,7 @@ impl<F: FnMut(&Launch) -> bool> Shrinker<F> {
             }
         }
         // Most faults need only one lane's values, so first try giving those to every lane.
-        for lane in self.launch.exec.unwrap_or(LaneMask::ALL).iter() {
+        for lane in self.launch.exec.unwrap_or(self.all_lanes).iter() {
             if self.attempt(|launch| {
                 launch.registers.values_mut().for_each(|value| *value = RegisterValue::Uniform(value.lane(lane)))
             }) {

@@ -1,10 +1,10 @@
 //! An input in a line.
 
-use wavecheck_sim::{Environment, LANES, LaneMask, Launch, RegisterValue, Start};
+use wavecheck_sim::{Environment, Launch, RegisterValue, Start};
 
 pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Environment<'_>) -> String {
     const MOST_PARTS: usize = 10;
-    let mut parts = vec![if start.exec() == LaneMask::ALL {
+    let mut parts = vec![if start.exec() == start.lanes() {
         "exec = all".to_owned()
     } else {
         format!("exec = {:#x}", start.exec().0)
@@ -15,7 +15,7 @@ pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Enviro
         parts.push(format!("{wave}workgroup {id:?} of {x}x{y}x{z}"));
     }
     for (unit, value) in launch.registers.iter().filter(|(_, value)| **value != RegisterValue::Uniform(0)) {
-        let set: Vec<_> = (0..LANES).filter(|&lane| value.lane(lane) != 0).collect();
+        let set: Vec<_> = start.lanes().iter().filter(|&lane| value.lane(lane) != 0).collect();
         parts.push(match value {
             RegisterValue::Uniform(value) => format!("{unit} = {value:#010x}"),
             _ if set.len() > 3 => format!("{unit} = {} values", set.len()),

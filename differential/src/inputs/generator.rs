@@ -5,7 +5,7 @@ use wavecheck_isa::mir::Function;
 
 use fastrand::Rng;
 use wavecheck_isa::ir::{IrFunction, Leaf, Parameter};
-use wavecheck_isa::{AddressSpace, PhysReg, Unit};
+use wavecheck_isa::{AddressSpace, BufferRules, PhysReg, Unit, WaveSize};
 use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, Program, RegisterValue, Role};
 
 use super::values::{Flavour, Values, chance, pick};
@@ -48,6 +48,7 @@ struct Trial {
     bases: [u64; 2],
     records: u32,
     record_stride: u32,
+    buffers: BufferRules,
 }
 
 impl<'a> Generator<'a> {
@@ -97,7 +98,8 @@ impl<'a> Generator<'a> {
             launch.arguments = self.arguments(&mut trial, kernel);
         }
         if !self.environment.is_kernel() {
-            launch.exec = Some(if number == 1 { LaneMask::ALL } else { exec(&mut trial.rng) });
+            launch.exec =
+                Some(if number == 1 { LaneMask::ALL } else { exec(&mut trial.rng, self.environment.target().wave()) });
         }
         self.registers(&mut trial, &mut launch.registers);
         launch.filler = self.filler(&mut trial.rng);
@@ -137,6 +139,7 @@ impl<'a> Generator<'a> {
             bases,
             records: pick(&mut rng, &[256, 4096, 0x4000, 0x1_0000, 0x10_0000, 0x10_0000, 0xffff_fff0]),
             record_stride: pick(&mut rng, &[0, 0, 0, 0, 4, 16, 32, 64]),
+            buffers: self.environment.target().buffer_rules(),
             rng,
         }
     }
@@ -199,7 +202,7 @@ impl<'a> Generator<'a> {
     fn arguments(&self, trial: &mut Trial, kernel: &IrFunction) -> Vec<(u64, Vec<u8>)> {
         let mut may_alias = Vec::new();
         let mut arguments = Vec::new();
-        for (parameter, position) in kernel.parameters.iter().zip(1..) {
+        for (parameter, position) in kernel.parameters.iter().filter(|parameter| !parameter.is_hidden).zip(1..) {
             for leaf in parameter.leaves.iter().take(256) {
                 let value = self.argument(trial, parameter, leaf, position, &mut may_alias);
                 let bytes = value.to_le_bytes().into_iter().take(leaf.ty.bits().div_ceil(8) as usize).collect();
@@ -289,7 +292,7 @@ fn spread<T: Copy>(
 
 /// Part of an address or of a buffer descriptor.
 fn place(trial: &mut Trial, role: Role, count: usize) -> [u32; LANES] {
-    let Trial { align, stride, records, record_stride, bases, huddled, .. } = *trial;
+    let Trial { align, stride, records, record_stride, bases, huddled, buffers, .. } = *trial;
     let rng = &mut trial.rng;
     if huddled && !role.intersects(PLACES.difference(ADDRESSES)) {
         let first = (bases[0] as u32).wrapping_add(align * rng.u32(..4));
@@ -309,14 +312,15 @@ fn place(trial: &mut Trial, role: Role, count: usize) -> [u32; LANES] {
     };
     let nearby = if rng.bool() { 0 } else { align * rng.u32(..4) };
     if role.contains(Role::BUFFER_STRIDE) {
-        let swizzle = u32::from(record_stride != 0 && chance(rng, 15)) << 31;
+        let swizzle =
+            u32::from(record_stride != 0 && chance(rng, 15)) << if buffers == BufferRules::Gfx11 { 30 } else { 31 };
         spread(rng, count, few, |rng| ((base >> 32) as u32 + rng.u32(..2)) | record_stride << 16 | swizzle)
     } else if role.contains(Role::BUFFER_RECORDS) {
         spread(rng, count, few, |rng| {
             if count > 1 && chance(rng, 30) { pick(rng, &[0, 16]) } else { records - 16 * rng.u32(..3) }
         })
     } else if role.contains(Role::BUFFER_FORMAT) {
-        spread(rng, count, few, descriptor_format)
+        spread(rng, count, few, |rng| descriptor_format(rng, buffers))
     } else if role.contains(Role::BUFFER_INDEX) {
         let first = pick(rng, &[0, 0, 1, 7, records.wrapping_sub(32)]);
         stepped(rng, first, 1)
@@ -337,26 +341,31 @@ fn place(trial: &mut Trial, role: Role, count: usize) -> [u32; LANES] {
 }
 
 /// The last dword of a descriptor, with a valid format and mostly the identity for `dst_sel`.
-fn descriptor_format(rng: &mut Rng) -> u32 {
+fn descriptor_format(rng: &mut Rng, rules: BufferRules) -> u32 {
     let selector =
         |rng: &mut Rng, component: u32| if chance(rng, 80) { 4 + component } else { pick(rng, &[0, 1, 4, 5, 6, 7]) };
     let selectors: u32 = (0..4).map(|component| selector(rng, component) << (3 * component)).sum();
+    if matches!(rules, BufferRules::Gfx10 | BufferRules::Gfx11) {
+        let range_check = pick(rng, &[0, 1, 1, 2, 3, 3, 3, 3]);
+        return selectors | rng.u32(1..64) << 12 | rng.u32(..4) << 21 | range_check << 28;
+    }
     let data = rng.u32(1..15);
     let number = if matches!(data, 2 | 4 | 5 | 11..) && rng.bool() { 7 } else { rng.u32(..6) };
     selectors | number << 12 | data << 15 | 1 << 19 | rng.u32(..4) << 21
 }
 
 /// Never empty.
-fn exec(rng: &mut Rng) -> LaneMask {
-    let one = 1 << rng.u32(..64);
-    let rows = rng.u32(1..16);
-    LaneMask(match rng.u32(..12) {
-        0..4 => u64::MAX,
-        4 => one,
-        5 => !one,
-        6 => (0..4).map(|row| u64::from(rows >> row & 1) * (0xffff << (16 * row))).sum(),
-        7 => one | (one - 1),
-        8 => rng.u64(..) & rng.u64(..) & rng.u64(..) | one,
-        _ => rng.u64(..) | one,
-    })
+fn exec(rng: &mut Rng, wave: WaveSize) -> LaneMask {
+    let one = 1 << rng.u32(..wave.lanes());
+    let rows = rng.u32(1..1 << (wave.lanes() / 16));
+    LaneMask::first(wave.lanes())
+        & LaneMask(match rng.u32(..12) {
+            0..4 => u64::MAX,
+            4 => one,
+            5 => !one,
+            6 => (0..4).map(|row| u64::from(rows >> row & 1) * (0xffff << (16 * row))).sum(),
+            7 => one | (one - 1),
+            8 => rng.u64(..) & rng.u64(..) & rng.u64(..) | one,
+            _ => rng.u64(..) | one,
+        })
 }

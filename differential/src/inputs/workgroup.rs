@@ -1,7 +1,8 @@
 //! Picks a trial's workgroup, and the wave of it that runs.
 
 use fastrand::Rng;
-use wavecheck_sim::{Environment, LANES, Launch};
+use wavecheck_isa::Features;
+use wavecheck_sim::{Environment, Launch};
 
 use super::values::pick;
 
@@ -21,6 +22,7 @@ const SHAPES_OF_SEVERAL_WAVES: [[u32; 3]; 9] = [
 
 /// What a function's attributes allow.
 pub(super) struct Workgroups {
+    wave_size: u32,
     required: Option<[u32; 3]>,
     /// Bounds on the number of work-items.
     least: u32,
@@ -33,15 +35,22 @@ pub(super) struct Workgroups {
 
 impl Workgroups {
     pub fn new(environment: &Environment<'_>) -> Self {
+        let (target, wave_size) = (environment.target(), environment.target().wave().lanes());
         // LLVM takes most kinds of shader to have one wave.
         let is_shader = environment.signature().is_some_and(|function| function.convention.is_shader());
-        let unstated = [1, if is_shader { LANES as u32 } else { LARGEST_WORKGROUP }];
+        let unstated = [1, if is_shader { wave_size } else { LARGEST_WORKGROUP }];
         let [least, most] = numbers(environment, "amdgpu-flat-work-group-size").unwrap_or(unstated);
+        let mut most_groups = numbers(environment, "amdgpu-max-num-workgroups").unwrap_or([u32::MAX; 3]);
+        if target.has(Features::IDS_IN_TTMP) {
+            // The ids along y and z share a register.
+            most_groups[1..].iter_mut().for_each(|most| *most = (1 << 16).min(*most));
+        }
         Self {
+            wave_size,
             required: environment.signature().and_then(|kernel| kernel.required_workgroup_size),
             least,
             most,
-            most_groups: numbers(environment, "amdgpu-max-num-workgroups").unwrap_or([u32::MAX; 3]),
+            most_groups,
             stays_small: environment.has_adjacent_variables(),
         }
     }
@@ -51,7 +60,7 @@ impl Workgroups {
     pub fn place(&self, rng: &mut Rng, trial: u32, launch: &mut Launch) {
         let is_large = |period| trial % period == 3 && !self.stays_small;
         launch.workgroup_size = self.required.unwrap_or_else(|| self.shape(rng, is_large(4)));
-        let last_wave = launch.workitems().div_ceil(LANES as u32) - 1;
+        let last_wave = launch.workitems().div_ceil(self.wave_size) - 1;
         launch.wave = [0, last_wave, rng.u32(..=last_wave)][trial as usize % 3];
         launch.workgroup_id = [0, 1, 2].map(|axis| {
             // The grid has a further workgroup beyond this one, and its size has 32 bits.

@@ -2,6 +2,7 @@
 
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Flags;
+use wavecheck_isa::{processor_of_triple, split_target_id};
 
 use crate::compare::Checker;
 
@@ -118,6 +119,17 @@ impl LlcFlags {
         self.value("march").or_else(|| self.value("mtriple"))
     }
 
+    /// The processor that they name, by `-mcpu` or by a triple such as `amdgpu9.00-amd-amdhsa`.
+    pub fn processor(&self) -> Option<String> {
+        let named = self.value("mcpu").filter(|name| !name.is_empty()).map(str::to_owned);
+        named.or_else(|| processor_of_triple(self.value("mtriple")?))
+    }
+
+    /// The list that `-mattr` gives.
+    pub fn features(&self) -> String {
+        self.values("mattr").collect::<Vec<_>>().join(",")
+    }
+
     pub fn is_wave32(&self) -> bool {
         self.has_feature("wavefrontsize32")
     }
@@ -155,8 +167,9 @@ impl LlcFlags {
     /// Adds what every run needs: a triple, and GlobalISel failures that cost one function and not the file.
     pub(super) fn completed(&self, ir: Option<&str>) -> Self {
         let mut flags = self.clone();
-        let ir_has_triple = ir.is_some_and(|ir| ir.lines().any(|line| line.trim_start().starts_with("target triple")));
-        if !ir_has_triple && self.architecture().is_none() {
+        let triple_line = ir.and_then(|ir| ir.lines().find(|line| line.trim_start().starts_with("target triple")));
+        flags.respell_target(triple_line.and_then(|line| line.split('"').nth(1)));
+        if triple_line.is_none() && self.architecture().is_none() {
             // HSA has no shaders.
             let module = IrModule::parse(ir.unwrap_or_default());
             let has_shader = module.functions.iter().any(|function| function.convention.is_shader());
@@ -165,6 +178,22 @@ impl LlcFlags {
         flags.set("global-isel-abort", "0");
         flags.remove(&["o"]);
         flags
+    }
+
+    /// Puts a target id, and a triple that names the processor, as every llc takes them.
+    fn respell_target(&mut self, module_triple: Option<&str>) {
+        let triple = self.value("mtriple").or(module_triple).map(str::to_owned);
+        if let Some(triple) = triple.filter(|triple| triple.starts_with("amdgpu")) {
+            if let Some(name) = self.processor().or_else(|| processor_of_triple(&triple)) {
+                self.set("mcpu", &name);
+            }
+            self.set("mtriple", &format!("amdgcn-{}", triple.split_once('-').unwrap_or_default().1));
+        }
+        let id = self.processor().unwrap_or_default();
+        if let Some((name, features)) = split_target_id(&id).filter(|(_, features)| !features.is_empty()) {
+            self.set("mcpu", name);
+            self.0.push(format!("-mattr={}", features.join(",")));
+        }
     }
 }
 
@@ -188,6 +217,15 @@ mod tests {
         assert!(!flags("-mattr=+wavefrontsize32 -mattr=-wavefrontsize32").is_wave32());
         let math = flags("-fp-contract=fast -enable-no-nans-fp-math -enable-no-infs-fp-math=false");
         assert_eq!(math.assumed_flags(), Flags::CONTRACT | Flags::NNAN);
+    }
+
+    #[test]
+    fn newer_spellings_of_the_processor_become_those_of_every_llc() {
+        let completed = |line, ir| flags(line).completed(ir).words().join(" ");
+        assert!(completed("-march=amdgcn -mcpu=gfx90a:xnack-", None).contains("-mcpu=gfx90a -mattr=-xnack"));
+        assert!(completed("-mtriple=amdgpu11.00--", None).contains("-mcpu=gfx1100 -mtriple=amdgcn--"));
+        let module = Some("target triple = \"amdgpu9.42-amd-amdhsa\"");
+        assert!(completed("-O1", module).contains("-mcpu=gfx942 -mtriple=amdgcn-amd-amdhsa"));
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! `llc -run-pass` as a [`Pass`].
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavecheck_isa::Target;
-use wavecheck_isa::mir::{Block, Function, Module};
+use wavecheck_isa::mir::{Block, Function, Instruction, Module, RegOperand};
+use wavecheck_isa::opcode::Descriptor;
+use wavecheck_isa::{PhysReg, Target};
 
 use super::child::{InputFile, Output};
 use super::diagnosis;
@@ -37,6 +38,7 @@ impl LlcPass {
         if flags.value("mcpu").is_none() {
             flags.set("mcpu", &target.to_string());
         }
+        flags.extend(&LlcFlags::new(target.wave_feature().map(|feature| format!("-mattr={feature}"))));
         flags
     }
 
@@ -48,7 +50,10 @@ impl LlcPass {
         let present: FxHashSet<_> = module.functions.iter().map(|function| function.name.as_str()).collect();
         let absent = defined_functions(module.ir.as_deref().unwrap_or_default()).filter(|name| !present.contains(name));
         let stand_ins = absent.map(|name| stand_in(name, module.functions.first()));
-        format!("{module}{}", Module::new(None, stand_ins.collect()))
+        let mut readable = module.clone();
+        let blocks = readable.functions.iter_mut().flat_map(|function| &mut function.blocks);
+        blocks.flat_map(|block| &mut block.instructions).for_each(widen_declared_vcc);
+        format!("{readable}{}", Module::new(None, stand_ins.collect()))
     }
 
     /// Runs llc on no function at all, which fails if it does not know a pass or a flag.
@@ -105,6 +110,15 @@ impl Pass for LlcPass {
         }
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+/// llc cannot read the `$vcc_lo` that it prints in wave32, and narrows `$vcc` again by itself.
+fn widen_declared_vcc(instruction: &mut Instruction) {
+    let is_low_half = |operand: &RegOperand| operand.as_physical() == Some(PhysReg::VCC.first().into());
+    if instruction.implicit.iter().any(is_low_half) && instruction.descriptor().is_some_and(Descriptor::declares_vcc) {
+        let narrowed = instruction.implicit.iter_mut().filter(|operand| is_low_half(operand));
+        narrowed.for_each(|operand| operand.register = PhysReg::VCC.into());
     }
 }
 

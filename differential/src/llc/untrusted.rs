@@ -81,7 +81,7 @@ pub(super) fn trust(word: &str) -> Trust {
         names.contains(&name) || prefixes.iter().any(|prefix| name.starts_with(prefix))
     };
     let is_plain = !word.contains("..")
-        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+,.<>()=;".contains(letter));
+        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-+,.<>()=;:".contains(letter));
     let writes = word.split(|letter: char| !letter.is_ascii_alphanumeric()).any(|part| WRITERS.contains(&part));
     if is_in(IDLE, IDLE_PREFIXES) {
         Trust::Idle

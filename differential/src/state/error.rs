@@ -44,10 +44,14 @@ pub(super) enum Problem {
     TooWide { bits: usize },
     #[error("is not a physical register, such as $vgpr0, $sgpr4_sgpr5 or $vcc")]
     NotARegister,
-    #[error("is half of EXEC; give all of it under the key exec")]
-    HalfOfExec,
-    #[error("has {given} values; a scalar register takes one, and a vector register one or {lanes}")]
-    LaneCount { given: usize, lanes: usize },
+    #[error("is the high half of EXEC; give all of it under the key exec")]
+    HighHalfOfExec,
+    #[error("is written for wave32, and the function runs in wave64")]
+    ForWave32,
+    #[error(
+        "has {given} values; a scalar register takes one, and a vector register one or as many as the wave has lanes"
+    )]
+    LaneCount { given: usize },
     #[error("must be from 1 to {largest} along each axis")]
     WorkgroupSize { largest: u32 },
     #[error("needs a workgroup_size that is large enough to have wave {0}")]

@@ -1,7 +1,7 @@
 //! Between a state and its stored form, with the checks that span several keys.
 
 use serde_json::{Value, json};
-use wavecheck_isa::PhysReg;
+use wavecheck_isa::{PhysReg, Target, WaveSize};
 use wavecheck_sim::{LANES, LaneMask, RegisterValue};
 
 use super::error::{Problem, StateError};
@@ -10,6 +10,7 @@ use super::launch::{Argument, State};
 use super::numbers::{Bytes, Decimal, Hex, dwords};
 
 const LARGEST_WORKGROUP: u32 = 1024;
+const WAVE32_LANES: usize = WaveSize::Wave32.lanes() as usize;
 
 impl State {
     pub fn from_json(text: &str) -> Result<Self, StateError> {
@@ -48,10 +49,21 @@ impl State {
         if !size.iter().all(|extent| (1..=LARGEST_WORKGROUP).contains(extent)) {
             return Err(Problem::WorkgroupSize { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
         }
-        if state.wave >= size.iter().product::<u32>().div_ceil(LANES as u32) {
-            return Err(Problem::NoSuchWave(state.wave).at("wave"));
-        }
+        state.require_wave(WaveSize::Wave32)?;
         Ok(state)
+    }
+
+    /// Whether it suits the size of this processor's waves, which a state does not name.
+    pub fn fits(&self, target: Target) -> Result<(), StateError> {
+        match &self.wave32_key {
+            Some(key) if target.wave() != WaveSize::Wave32 => Err(Problem::ForWave32.at(key)),
+            _ => self.require_wave(target.wave()),
+        }
+    }
+
+    fn require_wave(&self, size: WaveSize) -> Result<(), StateError> {
+        let waves = self.workgroup_size.iter().flatten().product::<u32>().div_ceil(size.lanes());
+        if self.wave < waves { Ok(()) } else { Err(Problem::NoSuchWave(self.wave).at("wave")) }
     }
 
     fn set_register(&mut self, name: &str, value: &Value) -> Result<(), StateError> {
@@ -62,17 +74,24 @@ impl State {
         let count = register.units().len();
         if register == PhysReg::EXEC {
             self.exec = Some(LaneMask(Decimal::try_from(value.clone()).map_err(here)?.0));
+        } else if register == PhysReg::EXEC.mask_part(WaveSize::Wave32) {
+            self.exec = Some(LaneMask(dwords(value, 1).map_err(here)?[0].into()));
+            self.wave32_key = Some(format!("registers.{name}"));
         } else if register.overlaps(PhysReg::EXEC) {
-            return Err(here(Problem::HalfOfExec));
+            return Err(here(Problem::HighHalfOfExec));
         } else if let Value::Array(lanes) = value {
-            if !register.file().is_vector() || lanes.len() != LANES {
-                return Err(here(Problem::LaneCount { given: lanes.len(), lanes: LANES }));
+            if !register.file().is_vector() || ![WAVE32_LANES, LANES].contains(&lanes.len()) {
+                return Err(here(Problem::LaneCount { given: lanes.len() }));
+            }
+            if lanes.len() == WAVE32_LANES {
+                self.wave32_key = Some(format!("registers.{name}"));
             }
             let read = |(lane, value)| {
                 dwords(value, count).map_err(|problem| problem.at(format_args!("registers.{name}[{lane}]")))
             };
             let lanes: Vec<_> = lanes.iter().enumerate().map(read).collect::<Result<_, _>>()?;
-            let of_dword = |dword| RegisterValue::Lanes(Box::new(std::array::from_fn(|lane| lanes[lane][dword])));
+            let of_dword =
+                |dword| RegisterValue::Lanes(Box::new(std::array::from_fn(|lane| lanes[lane % lanes.len()][dword])));
             self.registers.extend(register.units().zip((0..count).map(of_dword)));
         } else {
             let values = dwords(value, count).map_err(here)?;
@@ -94,9 +113,10 @@ impl State {
     }
 
     pub fn to_json(&self) -> Value {
+        let lanes = if self.wave32_key.is_some() { WAVE32_LANES } else { LANES };
         let registers = self.registers.iter().map(|(unit, value)| match value {
             RegisterValue::Uniform(value) => (unit.to_string(), json!(value)),
-            RegisterValue::Lanes(values) => (unit.to_string(), json!(values[..])),
+            RegisterValue::Lanes(values) => (unit.to_string(), json!(values[..lanes])),
         });
         let arguments = self.arguments.iter().map(|(offset, argument)| {
             let offset = Decimal(*offset as u32);
@@ -142,6 +162,18 @@ mod tests {
     }
 
     #[test]
+    fn a_state_for_wave32_fits_only_that() {
+        let lanes = serde_json::json!({ "version": 1, "registers": { "$vgpr1": Vec::from_iter(0..32) } });
+        let third_wave = serde_json::json!({ "version": 1, "workgroup_size": [96, 1, 1], "wave": 2 });
+        for (stored, key) in [(lanes, "registers"), (third_wave, "wave")] {
+            let state = State::from_json(&stored.to_string()).unwrap();
+            assert_eq!(state.to_json()[key], stored[key]);
+            assert!(state.fits("gfx1030".parse().unwrap()).is_ok());
+            assert!(state.fits(Target::GFX900).unwrap_err().to_string().starts_with(key));
+        }
+    }
+
+    #[test]
     fn errors_name_the_place_and_the_cause() {
         for (text, message) in [
             (r#"{"registers": {"$vgpr0": [1, 2]}}"#, "registers.$vgpr0: has 2 values"),
@@ -149,7 +181,7 @@ mod tests {
             (r#"{"registers": {"$sgpr0": 1.5}}"#, "must be an integer"),
             (r#"{"registers": {"$sgpr0": "12"}}"#, "hexadecimal digits"),
             (r#"{"args": [{"offset": 0, "buffer": "x"}]}"#, "args[0].buffer: must be the name"),
-            (r#"{"workgroup_size": [8, 8, 2], "wave": 2}"#, "large enough to have wave 2"),
+            (r#"{"workgroup_size": [8, 8, 2], "wave": 4}"#, "large enough to have wave 4"),
             (r#"{"exce": 1}"#, "exce: unknown field"),
             (r#"{"version": 2, "novelty": 1}"#, "version: is newer"),
             (r#"{"filler": {"palette_share": 256}}"#, "filler.palette_share: does not fit in 8 bits"),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wavecheck_isa::Unit;
+use wavecheck_isa::{Target, Unit, WaveSize};
 use wavecheck_sim::{Filler, LaneMask, Launch, RegisterValue};
 
 /// What a state leaves out is generated when checking, and is zero or the default when running.
@@ -18,6 +18,8 @@ pub struct State {
     pub(super) arguments: Vec<(u64, Argument)>,
     pub(super) buffers: BTreeMap<String, Vec<u8>>,
     pub(super) filler: Option<Filler>,
+    /// A key whose value suits only a wave of 32 lanes.
+    pub(super) wave32_key: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +31,7 @@ pub(super) enum Argument {
 
 impl State {
     /// All of a launch. `given` is the state that was applied to it, which names its buffers.
-    pub(crate) fn of(launch: &Launch, given: Option<&Self>) -> Self {
+    pub(crate) fn of(launch: &Launch, given: Option<&Self>, target: Target) -> Self {
         let named = |offset| {
             given?
                 .arguments
@@ -38,7 +40,7 @@ impl State {
                 .cloned()
         };
         Self {
-            exec: launch.exec,
+            exec: launch.exec.map(|exec| exec & LaneMask::first(target.wave().lanes())),
             registers: launch.registers.clone(),
             workgroup_size: Some(launch.workgroup_size),
             workgroup_id: Some(launch.workgroup_id),
@@ -50,6 +52,7 @@ impl State {
                 .collect(),
             buffers: given.map(|given| given.buffers.clone()).unwrap_or_default(),
             filler: Some(launch.filler.clone()),
+            wave32_key: (target.wave() == WaveSize::Wave32).then(|| "registers".to_owned()),
         }
     }
 

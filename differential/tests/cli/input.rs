@@ -30,7 +30,7 @@ fn length_alone_does_not_use_up_the_steps() {
 
 #[test]
 fn a_search_finds_files_however_they_are_named_and_their_lines_end() {
-    let file = format!("# RUN: llc -mcpu=gfx1030 -run-pass=p %s\n{}", constant("f", 1)).replace('\n', "\r");
+    let file = format!("# RUN: llc -mcpu=gfx1250 -run-pass=p %s\n{}", constant("f", 1)).replace('\n', "\r");
     assert_eq!(
         Desk::with(&[("Prüfung.MIR", &file)]).run("check . --json").rows(&["file", "pass"]),
         ["./Prüfung.MIR p"]
@@ -85,7 +85,7 @@ fn a_quoted_line_cannot_steer_the_terminal() {
 
 #[test]
 fn later_processors_and_skipped_lines_need_no_llc() {
-    let file = format!("# RUN: not llc %s\n# RUN: llc -mcpu=gfx1030 -run-pass=a,b %s\n{}", constant("f", 1));
+    let file = format!("# RUN: not llc %s\n# RUN: llc -mcpu=gfx1250 -run-pass=a,b %s\n{}", constant("f", 1));
     let outcome = Desk::with(&[("a.mir", &file)]).run("check . --json --llc ./absent");
     assert_eq!(outcome.rows(&["file", "line", "pass", "reason"]), ["./a.mir 2 a,b unsupported-target"]);
     outcome.assert_says(3, "a.mir:1: skipped this RUN line: it expects llc to fail");

@@ -78,7 +78,7 @@ fn ops_lists_what_a_processor_has() {
         opcodes.contains(&"V_PK_ADD_U16 vector".to_owned())
     };
     assert_eq!(["fiji", "gfx900"].map(has_packed_add), [false, true]);
-    desk.run("ops --mcpu gfx1030").assert_says(2, "gfx1030");
+    desk.run("ops --mcpu mi300x").assert_says(2, "did you mean gfx942?");
 }
 
 #[test]

@@ -6,7 +6,8 @@ use wavecheck::llc::{Llc, LlcFlags, Pipeline, PipelineInput};
 use crate::host::KERNELS;
 use crate::tools::{Compiled, checker, filter};
 
-const CPUS: [&str; 3] = ["gfx803", "gfx900", "gfx90a"];
+/// Each has waves of 64 lanes here, as the host's computation does.
+const CPUS: [&str; 5] = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx950"];
 
 fn kernels_ir(cpu: &str) -> String {
     let flags = "-x cl -cl-std=CL2.0 -cl-no-stdinc -cl-fp32-correctly-rounded-divide-sqrt -nogpulib -O2 -S -emit-llvm";
@@ -78,7 +79,7 @@ fn failing_passes(ir: &str, cpu: &str, flags: &str, functions: &[&str]) -> Vec<S
 #[ignore = "needs clang-22 and llc-22"]
 fn every_pass_is_decided_and_none_is_blamed() {
     let mut failures = Vec::new();
-    for (cpu, selector) in CPUS.into_iter().zip(["-global-isel=0", "-global-isel=1", "-global-isel=0"]) {
+    for (cpu, selector) in CPUS.into_iter().zip(["-global-isel=0", "-global-isel=1"].into_iter().cycle()) {
         failures.extend(failing_passes(&kernels_ir(cpu), cpu, selector, &KERNELS.map(|(name, _)| name)));
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));

@@ -13,7 +13,7 @@ const CRATES: [(&str, &[&str]); 3] = [
     (
         "differential",
         &[
-            "difference failure hindrance state testing verdict",
+            "difference failure hindrance masks state testing verdict",
             "changes inputs",
             "compare",
             "pass run",

@@ -83,6 +83,10 @@ pub struct Parameter {
     /// Each integer, float and pointer in it, with vectors and aggregates flattened.
     pub leaves: Vec<Leaf>,
     pub noalias: bool,
+    /// It is passed in scalar registers. A kernel's is then preloaded.
+    pub inreg: bool,
+    /// It stands for one of the arguments that the driver adds, so that it can be preloaded.
+    pub is_hidden: bool,
     /// From `align` on a pointer.
     pub pointee_align: Option<u64>,
 }

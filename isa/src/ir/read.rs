@@ -142,7 +142,15 @@ impl<'a> Tables<'a> {
         *end = offset.checked_add(layout.size)?;
         let mut leaves = Vec::new();
         layout.flatten(0, &mut leaves);
-        Some(Parameter { offset, size: layout.size, leaves, noalias: tokens.has_word("noalias"), pointee_align })
+        Some(Parameter {
+            offset,
+            size: layout.size,
+            leaves,
+            noalias: tokens.has_word("noalias"),
+            inreg: tokens.has_word("inreg"),
+            is_hidden: tokens.after(Quoted("amdgpu-hidden-argument")).is_some(),
+            pointee_align,
+        })
     }
 
     fn global(&mut self, name: &str, mut tokens: Tokens<'a>) -> Option<Global> {

@@ -86,7 +86,6 @@ impl Constraint {
     }
 }
 
-
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Block {

@@ -9,14 +9,16 @@ use super::operation::Operation;
 use super::properties::Properties;
 use super::spelling::{calls_intrinsic, has_side_effects, properties_of, without_file_suffix, without_type_suffixes};
 use super::table::Table;
-use super::{arithmetic, control, cross_lane, intrinsic, memory, pseudo};
+use super::{arithmetic, control, cross_lane, dual, intrinsic, matrix, memory, pseudo, vector};
 use crate::target::Target;
 use crate::valu::Form;
 
 static DESCRIPTORS: LazyLock<Vec<Descriptor>> = LazyLock::new(|| {
     let mut table = Table::default();
     let chapters = [
-        arithmetic::add_vector,
+        vector::opcodes::add,
+        dual::add,
+        matrix::opcodes::add,
         arithmetic::add_scalar,
         arithmetic::add_generic,
         intrinsic::add,

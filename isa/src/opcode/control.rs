@@ -42,6 +42,7 @@ fn structured(table: &mut Table) {
     add("SI_END_CF amdgcn.end.cf", EndIf, 0, &[Mask]);
     add("SI_INIT_EXEC amdgcn.init.exec", InitExec, 0, &[Source(0)]);
     add("SI_INIT_EXEC_FROM_INPUT amdgcn.init.exec.from.input", InitExecFromInput, 0, &[Source(0), Offset]);
+    add("SI_WHOLE_WAVE_FUNC_SETUP G_AMDGPU_WHOLE_WAVE_FUNC_SETUP", EnterFunction, 1, &[]);
     for (name, widening) in [("ENTER_STRICT_WWM", Widening::WholeWave), ("ENTER_STRICT_WQM", Widening::WholeQuads)] {
         table.add(name, Operation::Control(Enter(widening))).takes(1, &[Unused]).with(Properties::WIDENS);
     }
@@ -69,6 +70,7 @@ fn outputs(table: &mut Table) {
 
     const EXPORT: &[Field] = &[Target, Source(0), Source(1), Source(2), Source(3), Unused, Compressed, Channels];
     let mut add = |names, op, layout| table.add_all(names, Operation::Output(op), 0, layout);
+    add("SI_WHOLE_WAVE_FUNC_RETURN G_AMDGPU_WHOLE_WAVE_FUNC_RETURN", WholeWaveReturn, &[Mask][..]);
     add("EXP", Export, EXPORT);
     add("EXP_DONE", LastExport, EXPORT);
     add("amdgcn.exp", Export, &[Target, Channels, Source(0), Source(1), Source(2), Source(3), Done, Unused]);

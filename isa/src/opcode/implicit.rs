@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::descriptor::Descriptor;
 use super::memory::access::{FlatOp, FlatSegment};
-use super::operation::Operation;
+use super::operation::{BranchOn, Control, Ending, Operation};
 use super::properties::Properties;
 use super::scalar::{ScalarRow, SccResult};
 use super::vector::{VectorRow, VectorTraits};
@@ -37,6 +37,7 @@ impl Descriptor {
             (Some((row, signature)), _) => of_vector(row, signature, self.form),
             (_, Some(row)) => of_scalar(row),
             _ => vec![
+                (Use(PhysReg::MODE), matches!(self.operation, Operation::Matrix(op) if op.row().reads_mode())),
                 (Use(PhysReg::M0), self.is(Properties::READS_M0)),
                 (Use(PhysReg::EXEC), self.is(Properties::PER_LANE)),
                 (
@@ -46,6 +47,16 @@ impl Descriptor {
             ],
         };
         listed.into_iter().filter(|&(_, is_there)| is_there).map(|(operand, _)| operand).collect()
+    }
+
+    /// Whether VCC is among them. The parser demands all of it, even in wave32, where llc prints only `$vcc_lo`.
+    pub fn declares_vcc(&self) -> bool {
+        match self.operation {
+            Operation::Control(Control::Branch(BranchOn::VccZero | BranchOn::VccNonZero))
+            | Operation::Ending(Ending::KillUnlessCompare)
+            | Operation::Dual(_) => true,
+            _ => self.implicit().iter().any(|&(Use(register) | Def(register))| register == PhysReg::VCC),
+        }
     }
 
     /// The text of an instruction from its opcode on, given that of each explicit operand.
@@ -59,14 +70,14 @@ impl Descriptor {
 fn of_vector(row: &VectorRow, signature: &Signature, form: Form) -> Vec<(Implicit, bool)> {
     let clobbers = row.has(VectorTraits::CLOBBERS_MASKS);
     let gives_mask = signature.carry_out || signature.is_compare();
-    let writes_vcc = gives_mask && !signature.names_mask_result(form)
+    let writes_vcc = gives_mask && !signature.names_mask_result(form) && !signature.only_exec
         || form == Form::Sdwa && row.has(VectorTraits::SDWA_CLOBBERS_VCC);
     let takes_mask = signature.sources.contains(&Kind::BIT);
     vec![
         (Def(PhysReg::VCC), writes_vcc || clobbers),
         (Def(PhysReg::EXEC), row.has(VectorTraits::WRITES_EXEC) || clobbers),
         (Use(PhysReg::MODE), row.reads_mode()),
-        (Use(PhysReg::VCC), signature.reads_vcc || takes_mask && !matches!(form, Form::E64 | Form::Bare)),
+        (Use(PhysReg::VCC), takes_mask && !signature.names_mask_source(form)),
         (Use(PhysReg::EXEC), true),
     ]
 }
@@ -76,6 +87,7 @@ fn of_scalar(row: &ScalarRow) -> Vec<(Implicit, bool)> {
         (Def(PhysReg::EXEC), row.exec.is_some()),
         (Def(PhysReg::SCC), row.scc != SccResult::Unchanged || row.declares_scc),
         (Use(PhysReg::SCC), row.reads_scc),
+        (Use(PhysReg::MODE), row.reads_mode),
         (Use(PhysReg::EXEC), row.exec.is_some()),
     ]
 }

@@ -8,9 +8,10 @@ use super::table::Table;
 use super::vector::VectorCompare::*;
 use super::vector::VectorFloat::*;
 use super::vector::VectorInt::*;
+use super::vector::VectorNarrow::{self, *};
 use super::vector::VectorOp::{self, Compare, Float, Int, Packed};
 use super::vector::VectorPacked::*;
-use crate::field::Field::{Clamp, Control, Index, Offset, Predicate, Source};
+use crate::field::Field::{Clamp, Control, Index, Offset, Old, Predicate, Signed as IsSigned, Source};
 
 /// Each generic name, with the instructions that it stands for.
 const VECTOR_INSTRUCTIONS: &[(&str, &[VectorOp])] = &[
@@ -34,6 +35,15 @@ const VECTOR_INSTRUCTIONS: &[(&str, &[VectorOp])] = &[
     ("amdgcn.qsad.pk.u16.u8", &[Int(V_QSAD_PK_U16_U8)]),
     ("amdgcn.mqsad.pk.u16.u8", &[Int(V_MQSAD_PK_U16_U8)]),
     ("amdgcn.mqsad.u32.u8", &[Int(V_MQSAD_U32_U8)]),
+    ("amdgcn.bitop3", &[Int(V_BITOP3_B16), Int(V_BITOP3_B32)]),
+    ("amdgcn.ashr.pk.i8.i32", &[Int(V_ASHR_PK_I8_I32)]),
+    ("amdgcn.ashr.pk.u8.i32", &[Int(V_ASHR_PK_U8_I32)]),
+    ("amdgcn.fdot2.f16.f16", &[Packed(V_DOT2_F16_F16)]),
+    ("amdgcn.fdot2.bf16.bf16", &[Packed(V_DOT2_BF16_BF16)]),
+    ("amdgcn.dot4.f32.fp8.fp8", &[Packed(V_DOT4_F32_FP8_FP8)]),
+    ("amdgcn.dot4.f32.fp8.bf8", &[Packed(V_DOT4_F32_FP8_BF8)]),
+    ("amdgcn.dot4.f32.bf8.fp8", &[Packed(V_DOT4_F32_BF8_FP8)]),
+    ("amdgcn.dot4.f32.bf8.bf8", &[Packed(V_DOT4_F32_BF8_BF8)]),
     ("amdgcn.class", &[Compare(V_CMP_CLASS_F16), Compare(V_CMP_CLASS_F32), Compare(V_CMP_CLASS_F64)]),
     ("amdgcn.fract", &[Float(V_FRACT_F16), Float(V_FRACT_F32), Float(V_FRACT_F64)]),
     ("amdgcn.ldexp", &[Float(V_LDEXP_F16), Float(V_LDEXP_F32), Float(V_LDEXP_F64)]),
@@ -71,12 +81,25 @@ const VECTOR_INSTRUCTIONS: &[(&str, &[VectorOp])] = &[
 /// These have a last operand that turns clamping on.
 const DOT_PRODUCTS: &[(&str, &[VectorOp])] = &[
     ("amdgcn.fdot2", &[Packed(V_DOT2_F32_F16)]),
+    ("amdgcn.fdot2.f32.bf16", &[Packed(V_DOT2_F32_BF16)]),
+    ("amdgcn.fdot2c.f32.bf16", &[Packed(V_DOT2_F32_BF16)]),
     ("amdgcn.sdot2", &[Packed(V_DOT2_I32_I16)]),
     ("amdgcn.udot2", &[Packed(V_DOT2_U32_U16)]),
     ("amdgcn.sdot4", &[Packed(V_DOT4_I32_I8)]),
     ("amdgcn.udot4", &[Packed(V_DOT4_U32_U8)]),
     ("amdgcn.sdot8", &[Packed(V_DOT8_I32_I4)]),
     ("amdgcn.udot8", &[Packed(V_DOT8_U32_U4)]),
+];
+
+const NARROW_CONVERSIONS: [(&str, VectorNarrow); 8] = [
+    ("amdgcn.cvt.f32.fp8", V_CVT_F32_FP8),
+    ("amdgcn.cvt.f32.bf8", V_CVT_F32_BF8),
+    ("amdgcn.cvt.pk.f32.fp8", V_CVT_PK_F32_FP8),
+    ("amdgcn.cvt.pk.f32.bf8", V_CVT_PK_F32_BF8),
+    ("amdgcn.cvt.pk.fp8.f32", V_CVT_PK_FP8_F32),
+    ("amdgcn.cvt.pk.bf8.f32", V_CVT_PK_BF8_F32),
+    ("amdgcn.cvt.sr.fp8.f32", V_CVT_SR_FP8_F32_gfx12),
+    ("amdgcn.cvt.sr.bf8.f32", V_CVT_SR_BF8_F32_gfx12),
 ];
 
 const SCALAR_INSTRUCTIONS: &[(&str, &[ScalarOp])] = &[
@@ -97,6 +120,7 @@ const PRELOADED: &[(&str, Preloaded)] = &[
     ("amdgcn.dispatch.ptr", Preloaded::DispatchPointer),
     ("amdgcn.queue.ptr", Preloaded::QueuePointer),
     ("amdgcn.dispatch.id", Preloaded::DispatchId),
+    ("amdgcn.wave.id", Preloaded::WaveId),
 ];
 
 pub(super) fn add(table: &mut Table) {
@@ -112,6 +136,15 @@ pub(super) fn add(table: &mut Table) {
     }
     for &(name, value) in PRELOADED {
         table.add_all(name, Operation::Intrinsic(Intrinsic::Preloaded(value)), 1, &[]);
+    }
+    for (name, op) in NARROW_CONVERSIONS {
+        let widens = op.row().sources.len() == 1;
+        let layout: &[_] = if widens { &[Source(0), Index] } else { &[Source(0), Source(1), Old, Index] };
+        table.add_all(name, Operation::Intrinsic(Intrinsic::Narrow(op)), 1, layout);
+    }
+    for (name, op) in [("amdgcn.sudot4", V_DOT4_I32_IU8), ("amdgcn.sudot8", V_DOT8_I32_IU4)] {
+        let layout = &[IsSigned(0), Source(0), IsSigned(1), Source(1), Source(2), Clamp];
+        table.add_all(name, Operation::Intrinsic(Intrinsic::MixedDot(op)), 1, layout);
     }
     others(table);
     rearrangements(table);

@@ -11,9 +11,11 @@ mod catalog;
 mod control;
 mod cross_lane;
 mod descriptor;
+mod dual;
 mod generic;
 mod implicit;
 mod intrinsic;
+mod matrix;
 mod memory;
 mod operation;
 mod properties;
@@ -28,6 +30,7 @@ pub use catalog::descriptors;
 pub use descriptor::Descriptor;
 pub use generic::{GenericFloat, GenericInt, GenericOp, GenericRow, GenericTraits};
 pub use implicit::Implicit;
+pub use matrix::{MatrixFamily, MatrixOp, MatrixRow, Number};
 pub use memory::access::{
     Atomic, AtomicOp, BufferAction, BufferAddressing, BufferIntent, BufferOp, Components, Extension, FlatAction,
     FlatAddressing, FlatOp, FlatSegment, FormatSource, GenericBufferOp, GenericMemoryOp, Indexing, LocalOp, Pair,
@@ -35,12 +38,13 @@ pub use memory::access::{
 };
 pub use operation::{
     Axis, BranchOn, Control, CrossLane, Direction, Ending, IndexIn, Indirect, Intrinsic, Operation, Output, Preloaded,
-    Pseudo, Rearrange, Reduction, Spill, SpillFile, Widening,
+    Pseudo, Rearrange, Reduction, Row, Spill, SpillFile, Widening,
 };
 pub use properties::Properties;
 pub use rows::{Half, Sign};
 pub use scalar::{ExecEffect, ScalarOp, ScalarRow, SccResult};
 pub use spelling::stem;
 pub use vector::{
-    HighHalf, Test, VectorCompare, VectorFloat, VectorInt, VectorOp, VectorPacked, VectorRow, VectorTraits,
+    HighHalf, Test, VectorCompare, VectorFloat, VectorInt, VectorNarrow, VectorOp, VectorPacked, VectorRow,
+    VectorTraits,
 };

@@ -1,14 +1,18 @@
 //! What an opcode does, apart from its form.
 
 use super::generic::{GenericFloat, GenericInt, GenericOp};
+use super::matrix::MatrixOp;
 use super::memory::access::{BufferOp, FlatOp, GenericBufferOp, GenericMemoryOp, LocalOp, ScalarMemoryOp};
 use super::rows::Sign;
 use super::scalar::ScalarOp;
-use super::vector::{VectorCompare, VectorFloat, VectorInt, VectorOp, VectorPacked};
+use super::vector::{VectorCompare, VectorFloat, VectorInt, VectorNarrow, VectorOp, VectorPacked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Vector(VectorOp),
+    /// Two vector operations, which both read before either writes.
+    Dual([VectorOp; 2]),
+    Matrix(MatrixOp),
     Scalar(ScalarOp),
     /// Generic arithmetic, on each element alike.
     Generic(GenericOp),
@@ -91,6 +95,10 @@ pub enum Intrinsic {
     Vector(&'static [VectorOp]),
     /// Likewise.
     Scalar(&'static [ScalarOp]),
+    /// A conversion of 8-bit floats, whose last operand picks their place in a dword.
+    Narrow(VectorNarrow),
+    /// A dot product with an operand for each factor that says whether it is signed.
+    MixedDot(VectorPacked),
     DivisionScale,
     IsShared,
     IsPrivate,
@@ -110,6 +118,8 @@ pub enum Preloaded {
     DispatchPointer,
     QueuePointer,
     DispatchId,
+    /// The number of the wave in its workgroup.
+    WaveId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,9 +142,21 @@ pub enum CrossLane {
     SetInactive,
     WholeWaveCopy,
     DppMove,
+    /// A move that permutes each eight lanes alike.
+    Dpp8Move,
+    /// Each lane reads the lane that a nibble names, in its own row or in the other of its pair.
+    Permute(Row),
+    /// Likewise, with the nibble in a vector register.
+    PermuteByLane(Row),
+    /// Each lane reads its twin in the other half of a wave64.
+    SwapHalves,
+    /// The odd groups of so many lanes in one register trade with the even groups in another.
+    TradeGroups(u32),
     Swizzle,
     /// Each lane reads the lane that it names.
     Gather,
+    /// Likewise, even if that is inactive.
+    GatherAny,
     /// Each lane writes to the lane that it names.
     Scatter,
     Ballot,
@@ -149,11 +171,19 @@ pub enum CrossLane {
     Reduce(Reduction),
 }
 
+/// Of 16 lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Row {
+    Own,
+    Other,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {
     Min(Sign),
     Max(Sign),
     Add,
+    Subtract,
     And,
     Or,
     Xor,
@@ -179,6 +209,8 @@ pub enum Control {
     InitExecFromInput,
     /// Saves EXEC and widens it.
     Enter(Widening),
+    /// Likewise, at the start of a function that runs on the whole wave.
+    EnterFunction,
 }
 
 /// When a branch is taken.
@@ -224,6 +256,8 @@ pub enum Output {
     Return,
     /// Its explicit operands are results too.
     ReturnToEpilog,
+    /// Restores EXEC from its operand, and returns.
+    WholeWaveReturn,
     /// A return, unless its block has successors.
     SetProgramCounter,
     /// `S_NOP`, which keeps its implicit operands alive.
@@ -264,10 +298,20 @@ pub enum Pseudo {
     AddWithMasks,
     SubtractWithMasks,
     ProgramCounter,
+    /// The same, after any extension of its sign that the processor leaves to code.
+    WholeProgramCounter,
     RelativeAddress,
     Spill(Spill),
     ReadHardwareRegister,
     WriteHardwareRegister,
+    /// Writes the four bits of MODE from this one on.
+    SetMode {
+        offset: u32,
+    },
+    /// Narrows a float to so many bits, with a rounding of its own.
+    NarrowRounding {
+        bits: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -36,7 +36,7 @@ pub(super) fn has_side_effects(opcode: &str) -> bool {
 pub(super) fn without_type_suffixes(intrinsic: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(intrinsic), |name| {
         let (rest, suffix) = name.rsplit_once('.')?;
-        let digits = suffix.strip_prefix(['i', 'f', 'v', 'p'])?;
+        let digits = suffix.strip_prefix("bf").or_else(|| suffix.strip_prefix(['i', 'f', 'v', 'p']))?;
         digits.starts_with(|first: char| first.is_ascii_digit()).then_some(rest)
     })
 }
@@ -56,7 +56,10 @@ pub(super) fn properties_of(name: &str) -> Properties {
     let is_intrinsic = name.contains('.');
     let is_tail_call = starts(&["SI_TCRETURN"]);
     let is_jump = is(&["S_BRANCH", "G_BR"]);
-    let is_return = is_tail_call || starts(&["S_ENDPGM", "SI_RETURN", "S_SETPC_B64"]) || is(&["ENDPGM_TRAP"]);
+    let is_return = is_tail_call
+        || starts(&["S_ENDPGM", "SI_RETURN", "S_SETPC_B64"])
+        || is(&["ENDPGM_TRAP"])
+        || ends(&["WHOLE_WAVE_FUNC_RETURN"]);
     let is_branch = is(&["SI_IF", "SI_ELSE", "SI_LOOP", "SI_WATERFALL_LOOP", "SI_BR_UNDEF"])
         || is(&["G_BRCOND", "G_BRINDIRECT", "G_BRJT", "SI_NON_UNIFORM_BRCOND_PSEUDO"])
         || starts(&["S_BRANCH", "S_CBRANCH_"]);
@@ -76,7 +79,7 @@ pub(super) fn properties_of(name: &str) -> Properties {
         (Properties::HIDES_EXEC_WRITE, starts(&["SI_", "ENTER_", "EXIT_", "INLINEASM", "V_CMPX"])),
         (
             Properties::WRITES_OUT,
-            starts(&["EXP", "amdgcn.exp.", "DS_WRITE"]) || is(&["amdgcn.exp"]) || has(&["STORE", "ATOMIC"]),
+            starts(&["EXP", "amdgcn.exp.", "DS_WRITE"]) || is(&["amdgcn.exp"]) || has(&["STORE", "ATOMIC", "_LDS_"]),
         ),
     ];
     holding.into_iter().filter(|&(_, holds)| holds).map(|(property, _)| property).collect()
@@ -95,8 +98,11 @@ pub fn stem(opcode: &str) -> String {
     // Passes turn a subtraction into its reverse and back.
     let name = name.replace("SUBREV", "SUB").replace("SUBBREV", "SUBB").replace("_DPP", "_dpp");
     let is_type = |word: &str| word.strip_prefix(['B', 'F', 'I', 'U']).is_some_and(|bits| bits.parse::<u32>().is_ok());
-    let is_detail =
-        |word: &str| is_type(word) || word.starts_with("DWORD") || ["CO", "IMM", "PSEUDO", "gfx9"].contains(&word);
+    let is_detail = |word: &str| {
+        is_type(word)
+            || word.starts_with("DWORD")
+            || ["CO", "IMM", "PSEUDO", "pseudo", "gfx9", "t16", "fake16", "nosdst", "e32"].contains(&word)
+    };
     let words = name.split('_').filter(|word| !is_detail(word));
     words.take(if name.contains("_CMP") { 2 } else { usize::MAX }).collect::<Vec<_>>().join("_")
 }

@@ -122,6 +122,10 @@ impl PhysReg {
     pub const PRIVATE_BASE: Self = Self::special(9);
     pub const FLAT_SCRATCH: Self = Self::special(10);
 
+    /// These read as zero, and drop what is written.
+    #[doc(hidden)]
+    pub const NULLS: [Self; 2] = [Self::special(18), Self::special(19)];
+
     const fn special(position: usize) -> Self {
         Self::tuple(RegFile::Special, position as u16 * 4, SPECIALS[position].1)
     }
@@ -242,6 +246,7 @@ mod tests {
             assert_eq!(PhysReg::from_name(name).unwrap().to_string(), format!("${name}"));
         }
         assert_eq!(PhysReg::from_name("src_private_base"), Some(PhysReg::PRIVATE_BASE));
+        assert_eq!(PhysReg::NULLS.map(|null| null.to_string()), ["$sgpr_null", "$sgpr_null64"]);
     }
 
     #[test]

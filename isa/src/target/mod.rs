@@ -3,7 +3,9 @@
 mod features;
 mod processors;
 mod selected;
+mod spelling;
 
 pub use features::Features;
-pub use processors::{BufferRules, Generation, WaveSize};
-pub use selected::{Target, UnsupportedTarget};
+pub use processors::{BufferRules, Generation, SumRules, WaveSize};
+pub use selected::Target;
+pub use spelling::{UnsupportedTarget, processor_of_triple, split_target_id};

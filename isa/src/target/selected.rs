@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::features::Features;
-use super::processors::{BufferRules, Generation, PROCESSORS, Processor, WaveSize};
+use super::processors::{BufferRules, Generation, PROCESSORS, Processor, SumRules, WaveSize};
+use super::spelling::{UnsupportedTarget, split_target_id};
 
 /// A processor, and the size of its waves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -13,11 +14,6 @@ pub struct Target {
     wave: WaveSize,
 }
 
-/// The name is of a processor that is not modelled, or of none.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} is not a wave64 processor from gfx6 to gfx90c")]
-pub struct UnsupportedTarget(String);
-
 impl Target {
     pub const GFX900: Self = Self::named("gfx900");
 
@@ -25,12 +21,16 @@ impl Target {
         Self { row: row as u8, wave: PROCESSORS[row].design.wave_sizes[0] }
     }
 
+    /// A constant cannot compare strings with `==`.
     const fn named(name: &str) -> Self {
-        let mut row = 0;
-        while !PROCESSORS[row].name.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
-            row += 1;
+        let (mut row, mut wanted, mut known) = (0, name.as_bytes(), PROCESSORS[0].name.as_bytes());
+        loop {
+            match (wanted, known) {
+                ([], []) => return Self::at(row),
+                ([first, rest @ ..], [other, others @ ..]) if *first == *other => (wanted, known) = (rest, others),
+                _ => (row, wanted, known) = (row + 1, name.as_bytes(), PROCESSORS[row + 1].name.as_bytes()),
+            }
         }
-        Self::at(row)
     }
 
     fn processor(self) -> &'static Processor {
@@ -40,7 +40,50 @@ impl Target {
     /// Whether it has all of these.
     #[doc(hidden)]
     pub fn has(self, features: Features) -> bool {
-        self.processor().design.features.contains(features)
+        self.features().contains(features)
+    }
+
+    fn features(self) -> Features {
+        let of_wave = match self.wave {
+            WaveSize::Wave32 => Features::WAVE32,
+            WaveSize::Wave64 => Features::WAVE64,
+        };
+        self.processor().design.features | of_wave
+    }
+
+    /// Whether code that needs these is run on it, even if it lacks some.
+    #[doc(hidden)]
+    pub fn tolerates(self, features: Features) -> bool {
+        (self.features() | self.processor().design.tolerated).contains(features)
+    }
+
+    /// The same processor in each size of wave that it has, starting with the default.
+    pub fn in_each_wave_size(self) -> impl Iterator<Item = Self> {
+        self.processor().design.wave_sizes.iter().map(move |&wave| Self { wave, ..self })
+    }
+
+    /// The processor with the size of wave that a list such as `+xnack,+wavefrontsize64` asks for, if it names one.
+    pub fn with_features(self, list: &str) -> Result<Self, UnsupportedTarget> {
+        let is_on = |wave: &WaveSize| {
+            let name = format!("wavefrontsize{}", wave.lanes());
+            let last = list.split(',').map(str::trim).rfind(|feature| feature.trim_start_matches(['+', '-']) == name);
+            last.is_some_and(|feature| !feature.starts_with('-'))
+        };
+        match [WaveSize::Wave64, WaveSize::Wave32].into_iter().find(is_on) {
+            Some(wave) if self.processor().design.wave_sizes.contains(&wave) => Ok(Self { wave, ..self }),
+            Some(wave) => Err(UnsupportedTarget::wave(self.processor().name, wave)),
+            None => Ok(self),
+        }
+    }
+
+    /// The feature that llc needs for this size of wave, unless it is the default.
+    pub fn wave_feature(self) -> Option<String> {
+        (self.in_each_wave_size().next() != Some(self)).then(|| format!("+wavefrontsize{}", self.wave.lanes()))
+    }
+
+    #[doc(hidden)]
+    pub fn sum_rules(self) -> SumRules {
+        self.processor().design.sums
     }
 
     #[doc(hidden)]
@@ -71,7 +114,7 @@ impl Target {
         self.has(Features::FMA_MIX)
     }
 
-    /// Whether there are dot products, `V_FMAC_F32` and `V_XNOR_B32`.
+    /// Whether there are dot products, and with them `V_FMAC_F32` and `V_XNOR_B32`.
     pub fn has_dot_products(self) -> bool {
         self.has(Features::DOT_PRODUCTS)
     }
@@ -93,12 +136,14 @@ impl Default for Target {
     }
 }
 
+/// Takes a name such as `gfx900` or `fiji`, or a target id such as `gfx90a:xnack-`.
 impl FromStr for Target {
     type Err = UnsupportedTarget;
 
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        let (name, _) = split_target_id(id).unwrap_or((id, Vec::new()));
         let row = PROCESSORS.iter().position(|known| known.name == name || known.aliases.contains(&name));
-        row.map(Self::at).ok_or_else(|| UnsupportedTarget(name.to_owned()))
+        row.map(Self::at).ok_or_else(|| UnsupportedTarget::named(id))
     }
 }
 
@@ -133,9 +178,21 @@ mod tests {
     }
 
     #[test]
-    fn later_processors_are_refused() {
-        for name in ["gfx1010", "gfx940", "gfx950", "cypress", "gfx"] {
-            assert!(name.parse::<Target>().is_err(), "{name}");
-        }
+    fn the_last_word_on_the_wave_counts_where_the_processor_has_that_size() {
+        let lanes = |name: &str, list| name.parse::<Target>().unwrap().with_features(list).map(Target::wave_size).ok();
+        assert_eq!(lanes("gfx1100", "+xnack"), Some(32));
+        assert_eq!(lanes("gfx1100", "-wavefrontsize32,+wavefrontsize64"), Some(64));
+        assert_eq!(lanes("gfx1030", "+wavefrontsize64,-wavefrontsize64"), Some(32));
+        assert_eq!(lanes("gfx942:sramecc+:xnack-", ""), Some(64));
+        assert_eq!(lanes("gfx942", "+wavefrontsize32"), None);
+    }
+
+    #[test]
+    fn a_name_that_is_no_processor_gets_a_suggestion() {
+        let error = |name: &str| name.parse::<Target>().unwrap_err();
+        assert_eq!(error("MI250X").to_string(), "MI250X is not the name of a processor; did you mean gfx90a?");
+        assert!(error("gfx90A").to_string().ends_with("gfx90a?"));
+        assert!(error("polaris").to_string().ends_with("polaris10?"));
+        assert_eq!(["gfx1250", "cypress", "gfx90a:fast"].map(|name| error(name).is_processor()), [true, true, false]);
     }
 }

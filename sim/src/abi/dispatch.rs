@@ -10,9 +10,12 @@ use crate::machine::start::Start;
 
 impl Environment<'_> {
     pub fn start<'a>(&self, launch: &'a Launch) -> Start<'a> {
+        let wave_size = self.context.target.wave();
+        let unstated = if self.is_kernel() { launch.occupied_lanes(wave_size) } else { LaneMask::ALL };
         let mut start = Start {
             launch,
-            exec: launch.exec.unwrap_or(if self.is_kernel() { launch.occupied_lanes() } else { LaneMask::ALL }),
+            wave_size,
+            exec: launch.exec.unwrap_or(unstated) & LaneMask::first(wave_size.lanes()),
             pages: FxHashMap::default(),
             junk: [launch.filler.junk().0; 2],
             own_stack: self.own_stack.clone(),

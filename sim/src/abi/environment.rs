@@ -6,7 +6,7 @@ use std::ops::Range;
 use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
 use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
 use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Preloaded};
-use wavecheck_isa::{AddressSpace, Dialect, PhysReg, Target, Unit};
+use wavecheck_isa::{AddressSpace, Dialect, Features, PhysReg, RegFile, Target, Unit};
 
 use super::frame::Frame;
 use super::results::{fall_off_results, returned_operands};
@@ -74,6 +74,7 @@ impl<'a> Environment<'a> {
         };
         let features = signature.and_then(|signature| signature.attributes.get("target-features"));
         context.flat_scratch |= features.is_some_and(|features| features.contains("+enable-flat-scratch"));
+        context.flat_scratch |= context.target.has(Features::ARCHITECTED_SCRATCH);
 
         let has_calls = instructions().any(Instruction::is_call);
         let is_private = |instruction: &Instruction| {
@@ -93,8 +94,8 @@ impl<'a> Environment<'a> {
         let results = returned
             .filter_map(RegOperand::as_physical)
             .chain(versions.iter().flat_map(|version| fall_off_results(version)));
-        let parameters_end =
-            signature.and_then(|signature| signature.parameters.last()).map(|last| last.offset + last.size);
+        let last_explicit = signature.and_then(|signature| signature.parameters.iter().rfind(|one| !one.is_hidden));
+        let parameters_end = last_explicit.map(|last| last.offset + last.size);
         let stated_size = infos().filter_map(|info| info.integer("explicitKernArgSize")).max().map(i64::unsigned_abs);
         // Selected code reads the ids with no intrinsic, and still relies on what the attributes say of them.
         let states_shape = |function: &&IrFunction| {
@@ -122,6 +123,10 @@ impl<'a> Environment<'a> {
             symbols: Symbols::new(context.ir, versions),
             explicit_argument_bytes: parameters_end.or(stated_size).unwrap_or(0).min(u32::MAX.into()),
         }
+    }
+
+    pub fn target(&self) -> Target {
+        self.context.target
     }
 
     /// The IR function, if the module has it.
@@ -175,6 +180,9 @@ impl<'a> Environment<'a> {
 fn preloaded_needed(instruction: &Instruction) -> Vec<Preloaded> {
     use Intrinsic::{AddressSpaceCast, IsPrivate, IsShared, NonNullAddressSpaceCast};
     use Preloaded::{HiddenArgumentPointer, KernargPointer, QueuePointer};
+    if instruction.uses().filter_map(RegOperand::as_physical).any(|register| register.file() == RegFile::Ttmp) {
+        return vec![Preloaded::WaveId];
+    }
     let Some(Operation::Intrinsic(intrinsic)) = instruction.operation() else { return Vec::new() };
     match intrinsic {
         Intrinsic::Preloaded(HiddenArgumentPointer) => vec![HiddenArgumentPointer, KernargPointer],

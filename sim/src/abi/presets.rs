@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use wavecheck_isa::ir::{CallingConvention, ShaderStage};
 use wavecheck_isa::mir::{Function, Yaml};
 use wavecheck_isa::opcode::{Axis, Preloaded};
-use wavecheck_isa::{PhysReg, Unit};
+use wavecheck_isa::{Features, PhysReg, RegFile, Unit};
 
 use super::environment::Environment;
-use super::prologue::sets_up_scratch;
+use super::prologue::{loads_preloaded_arguments, sets_up_scratch};
 use crate::machine::layout::{
     DISPATCH_PACKET, KERNARG, PRIVATE_APERTURE, QUEUE, SCRATCH_BASE, SCRATCH_WAVE_OFFSET, SHARED_APERTURE,
     WAVE_SCRATCH, scratch_descriptor,
@@ -30,6 +30,20 @@ const KEYS: [(Preloaded, &str); 11] = [
     (Preloaded::DispatchId, "dispatchID"),
 ];
 
+const FIRST_PRELOADED: &str = "firstKernArgPreloadReg";
+const BEFORE_ARGUMENTS: [&str; 7] = [
+    "privateSegmentBuffer",
+    "dispatchPtr",
+    "queuePtr",
+    "kernargSegmentPtr",
+    "dispatchID",
+    "flatScratchInit",
+    "privateSegmentSize",
+];
+const AFTER_ARGUMENTS: [&str; 6] =
+    ["LDSKernelId", "workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"];
+const MOST_USER_SGPRS: u16 = 16;
+
 impl Environment<'_> {
     /// `None` for an id that the launch gives.
     pub(crate) fn preloaded_constant(&self, value: Preloaded) -> Option<u64> {
@@ -39,15 +53,17 @@ impl Environment<'_> {
             Preloaded::DispatchPointer => Some(DISPATCH_PACKET),
             Preloaded::QueuePointer => Some(QUEUE),
             Preloaded::DispatchId => Some(0x2_0000_0007),
-            Preloaded::WorkitemId(_) | Preloaded::WorkgroupId(_) => None,
+            Preloaded::WorkitemId(_) | Preloaded::WorkgroupId(_) | Preloaded::WaveId => None,
         }
     }
 
     /// Whether the function is said to do without the register that holds this value.
     pub(crate) fn lacks_preloaded(&self, value: Preloaded) -> bool {
         let is_listed = |&(known, key): &(_, &str)| known == value && self.argument(key).is_some();
+        let is_in_ttmp =
+            matches!(value, Preloaded::WorkgroupId(_) | Preloaded::WaveId) && self.target().has(Features::IDS_IN_TTMP);
         let is_in_kernarg = self.is_kernel() && value == Preloaded::HiddenArgumentPointer;
-        self.lists_arguments && !is_in_kernarg && !KEYS.iter().any(is_listed)
+        self.lists_arguments && !is_in_kernarg && !is_in_ttmp && !KEYS.iter().any(is_listed)
     }
 
     fn argument(&self, key: &str) -> Option<&Yaml> {
@@ -64,16 +80,16 @@ impl Environment<'_> {
         let register = |key: &str| self.argument(key)?.register("reg");
 
         if self.uses_scratch && is_entry {
-            presets.set_if(register("privateSegmentBuffer"), &scratch_descriptor(SCRATCH_BASE));
+            presets.set_if(register("privateSegmentBuffer"), &scratch_descriptor(SCRATCH_BASE, self.target()));
             presets.set_if(register("privateSegmentWaveByteOffset"), &[SCRATCH_WAVE_OFFSET]);
             // Mesa gives a compute shader the base itself, and other shaders a table to load it from.
             if self.convention == CallingConvention::Shader(ShaderStage::Compute) {
-                presets.set_if(register("implicitBufferPtr"), &scratch_descriptor(SCRATCH_BASE));
+                presets.set_if(register("implicitBufferPtr"), &scratch_descriptor(SCRATCH_BASE, self.target()));
             }
         }
         if self.uses_scratch && !(is_entry && sets_up_scratch(version)) {
             for &descriptor in &self.scratch_descriptors {
-                presets.set(descriptor, &scratch_descriptor(WAVE_SCRATCH));
+                presets.set(descriptor, &scratch_descriptor(WAVE_SCRATCH, self.target()));
             }
         }
         if self.uses_scratch {
@@ -95,7 +111,36 @@ impl Environment<'_> {
                 }
             }
         }
+        presets.0.extend(self.ids_in_ttmp().into_iter().flatten());
+        presets
+            .0
+            .extend(self.preloaded_arguments().into_iter().flatten().filter(|_| !loads_preloaded_arguments(version)));
         presets.0
+    }
+
+    fn ids_in_ttmp(&self) -> Option<[(Unit, Preset); 3]> {
+        let lacks_z = self.signature().is_some_and(|one| one.attributes.contains_key("amdgpu-no-workgroup-id-z"));
+        let has_only_y = lacks_z && self.convention != CallingConvention::Callable;
+        let ids = [
+            (7, if has_only_y { Preset::WorkgroupId(Axis::Y) } else { Preset::WorkgroupIdsYz }),
+            (8, Preset::WaveId(25)),
+            (9, Preset::WorkgroupId(Axis::X)),
+        ];
+        let in_register = |(index, preset)| (PhysReg::tuple(RegFile::Ttmp, index, 1).first(), preset);
+        self.target().has(Features::IDS_IN_TTMP).then(|| ids.map(in_register))
+    }
+
+    /// The first dwords of the kernarg segment fill the user SGPRs that the pointers leave. Only the latest versions of
+    /// LLVM say which those are.
+    fn preloaded_arguments(&self) -> Option<impl Iterator<Item = (Unit, Preset)>> {
+        let register = |key: &str| self.argument(key)?.register("reg");
+        let asks = self.signature()?.parameters.iter().any(|one| one.inreg) || register(FIRST_PRELOADED).is_some();
+        (asks && self.is_kernel() && self.target().has(Features::PRELOADED_ARGUMENTS)).then_some(())?;
+        let after_pointers = BEFORE_ARGUMENTS.into_iter().filter_map(register).flat_map(PhysReg::units).max();
+        let first = register(FIRST_PRELOADED).map(PhysReg::first).or(after_pointers.map(Unit::next))?.index();
+        let later = AFTER_ARGUMENTS.into_iter().filter_map(register).map(|register| register.first().index());
+        let registers = (first..later.fold(MOST_USER_SGPRS, u16::min)).map(|index| PhysReg::sgpr(index).first());
+        Some(registers.zip((self.first_argument_offset() as u32..).step_by(4).map(Preset::Argument)))
     }
 }
 

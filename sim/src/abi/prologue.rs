@@ -1,4 +1,4 @@
-//! Recognising the prologue with which an entry function sets up its scratch.
+//! Recognising the prologues with which an entry function sets up its scratch and its arguments.
 
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand};
 use wavecheck_isa::opcode::{Operation, ScalarBase, ScalarOp};
@@ -37,4 +37,9 @@ pub(crate) fn driver_load(version: &Function) -> Option<&Instruction> {
     Some(writer).filter(
         |writer| matches!(writer.operation(), Some(Operation::ScalarMemory(op)) if op.base == ScalarBase::Pointer),
     )
+}
+
+/// Firmware that preloads arguments starts a kernel 256 bytes in. The block before that loads them for other firmware.
+pub(super) fn loads_preloaded_arguments(version: &Function) -> bool {
+    version.blocks.get(1).is_some_and(|second| second.label.contains("align 256"))
 }

@@ -30,18 +30,27 @@ impl Word {
     }
 }
 
+/// The MODE register.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FloatMode {
-    /// The MODE register, of which only the denormal bits are read. A constant unless the function sets it.
-    pub register: Word,
-    pub ieee: bool,
-    pub dx10_clamp: bool,
+    pub initial: u32,
+    /// The bits that the code may change.
+    pub(super) variable: u32,
+    pub(super) slot: Option<Slot>,
+    /// The bits that the current instruction takes for zero, whatever they are.
+    pub(super) ignored: u32,
+}
+
+impl FloatMode {
+    pub fn new(initial: u32) -> Self {
+        Self { initial, variable: 0, slot: None, ignored: 0 }
+    }
 }
 
 impl Default for FloatMode {
     /// Denormals are kept, and the IEEE and DX10_CLAMP modes are on.
     fn default() -> Self {
-        Self { register: Word::Const(0x3f0), ieee: true, dx10_clamp: true }
+        Self::new(0x3f0)
     }
 }
 
@@ -52,7 +61,7 @@ pub(crate) struct Builder {
     /// The lanes that vector results are written in.
     pub(super) active: Cell<[Word; 2]>,
     target: Target,
-    mode: Cell<FloatMode>,
+    pub(super) mode: Cell<FloatMode>,
     /// The position of the current instruction in the function.
     origin: Cell<u32>,
     /// Set when a row meets a width that it has no primitive for.
@@ -97,17 +106,6 @@ impl Builder {
 
     pub fn has(&self, features: Features) -> bool {
         self.target.has(features)
-    }
-
-    pub fn mode(&self) -> FloatMode {
-        self.mode.get()
-    }
-
-    /// Gives MODE a slot, so that code can write it.
-    pub fn make_mode_variable(&self) {
-        let (mode, slot) = (self.mode(), self.register(Uniform));
-        self.write(slot, mode.register);
-        self.mode.set(FloatMode { register: Word::Slot(slot), ..mode });
     }
 
     /// Puts the operations from here on down to the instruction at this position.

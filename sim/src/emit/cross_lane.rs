@@ -2,6 +2,10 @@
 //!
 //! An operation that reads inactive lanes must be given a register as it is stored: a temporary means nothing there.
 
+use std::sync::Arc;
+
+use wavecheck_isa::opcode::Number;
+
 use super::builder::{Builder, State, Word};
 use super::mask::Mask;
 use super::value::Value;
@@ -10,7 +14,7 @@ use crate::machine::lanes::Lanes;
 use crate::machine::permutation::Sources;
 use crate::micro::Code;
 use crate::micro::Uniformity::{Uniform, Varying};
-use crate::primitive::Shuffle;
+use crate::primitive::{MatrixPlan, Shuffle};
 
 impl Builder {
     pub fn lane_id(&self) -> Value<'_> {
@@ -20,6 +24,24 @@ impl Builder {
     /// A constant that depends on the lane.
     pub fn per_lane(&self, value: impl Fn(u32) -> u32) -> Value<'_> {
         self.exact(32, [Word::Slot(self.lane_constant_slot(Lanes::from_fn(|lane| value(lane as u32))))])
+    }
+
+    pub fn is_active<'b>(&'b self, lane: Value<'b>) -> Value<'b> {
+        (self.active().as_value() >> lane).bit(0)
+    }
+
+    /// Runs a plan on A, B, C and any indices, and gives D.
+    pub fn multiply_matrices<'b>(&'b self, plan: Arc<MatrixPlan>, operands: &[(Value<'b>, Number)]) -> Value<'b> {
+        let dwords = operands.iter().flat_map(|&(value, number)| value.raw_words().map(move |word| (word, number)));
+        for ((word, number), position) in dwords.zip(0..) {
+            self.effect(Code::Stage { position, number }, &[self.vector(word)]);
+        }
+        let id = self.tables().matrices.len() as u32;
+        self.tables().matrices.push(plan);
+        self.effect(Code::Matrix(id), &[]);
+        let (first, sums) = (operands[0].0.dwords() + operands[1].0.dwords(), operands[2].0);
+        let positions = (first..first + sums.dwords()).map(|position| position as u8);
+        self.exact(sums.bits(), positions.map(|position| self.compute_word(Code::Unstage(position), Varying, &[])))
     }
 
     fn shuffle_id(&self, sources: Sources) -> u32 {
@@ -71,11 +93,15 @@ impl<'b> Value<'b> {
         (moved, builder.compute_mask(Code::ShuffleMask(id), &[]))
     }
 
-    /// Each lane's dword from the lane that it names, or zero if that is inactive.
+    /// Each lane's value from the lane that it names, active or not.
+    pub fn fetch(self, lane: Self) -> Self {
+        let (builder, lane) = (self.builder, lane.word(0));
+        self.map_raw(|word| builder.compute_word(Code::Gather, Varying, &builder.slots([word, lane], Varying)))
+    }
+
+    /// Likewise, with zero from an inactive lane.
     pub fn gather(self, lane: Self) -> Self {
-        let sources = self.builder.slots([self.word(0), lane.word(0)], Varying);
-        let fetched = self.builder.compute_value(Code::Gather, Varying, 32, &sources);
-        (self.builder.active().as_value() >> lane).bit(0).select(fetched, fetched.literal(0))
+        self.builder.is_active(lane).select(self.fetch(lane), self.literal(0))
     }
 
     /// Sends each active lane's dword to the lane that it names. The highest sender wins.

@@ -1,9 +1,11 @@
 //! Float arithmetic under the function's mode. The format is the value's width.
 
+use smallvec::SmallVec;
 use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 use wavecheck_isa::valu::Kind;
 
 use super::builder::{Builder, Word};
+use super::rounding::Exact;
 use super::value::Value;
 use crate::micro::Uniformity::Varying;
 use crate::micro::{Code, Denormals, Slot, Uniformity};
@@ -43,7 +45,7 @@ impl Builder {
         self.slots(words, uniformity)
     }
 
-    fn format(&self, bits: u32) -> Format {
+    pub(super) fn format(&self, bits: u32) -> Format {
         Format::of_kind(Kind::Float(bits)).unwrap_or_else(|| {
             self.refuse_width(bits);
             Format::Single
@@ -52,14 +54,6 @@ impl Builder {
 
     pub fn float(&self, bits: u32, value: f64) -> Value<'_> {
         self.constant(bits, self.format(bits).encode(value))
-    }
-
-    fn keeps_denormal_operands(&self, bits: u32) -> Value<'_> {
-        self.exact(32, [self.mode().register]).bit(if bits == 32 { 4 } else { 6 })
-    }
-
-    pub fn keeps_denormal_results(&self, bits: u32) -> Value<'_> {
-        self.exact(32, [self.mode().register]).bit(if bits == 32 { 5 } else { 7 })
     }
 }
 
@@ -154,7 +148,7 @@ impl<'b> Value<'b> {
     }
 
     fn flush_unless(self, keeps: Self) -> Self {
-        if keeps.as_constant() == Some(1) { self } else { keeps.select(self, self.flush()) }
+        keeps.select_with(|| self, || self.flush())
     }
 
     /// The value as an arithmetic instruction reads it.
@@ -174,31 +168,36 @@ impl<'b> Value<'b> {
 
     fn primitive_with(self, op: FloatOp, rest: &[Self], denormals: Denormals) -> Self {
         let operands = std::iter::once(self).chain(rest.iter().map(|value| value.zext(self.bits())));
-        let slots = self.builder.pairs(operands.map(Self::unmasked), Varying);
-        let bits = op.kinds(self.format()).1.bits();
-        self.builder.compute_value(Code::Float(op, self.format(), denormals), Varying, bits, &slots)
+        Exact { op, operands: &operands.collect::<SmallVec<[_; 3]>>(), bits: self.bits() }.nearest(denormals)
     }
 
     /// A half with whatever is above it, which float primitives ignore.
-    fn unmasked(self) -> Self {
+    pub(super) fn unmasked(self) -> Self {
         if self.bits() == 16 { self.builder.value(32, [self.raw(0)]) } else { self }
     }
 
     /// Arithmetic that flushes denormal operands and results, whatever the mode.
     pub fn flushing<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
-        match self.format() {
-            Format::Single => self.primitive_with(op, &rest, Denormals::Flushed),
-            _ => self.flush().primitive(op, &rest.map(Self::flush)).flush(),
+        let rounding = self.builder.rounding(self.bits());
+        if self.format() == Format::Single && rounding.as_constant() == Some(0) {
+            return self.primitive_with(op, &rest, Denormals::Flushed);
         }
+        let operands = self.followed_by(rest, Self::flush);
+        Exact { op, operands: &operands, bits: self.bits() }.rounded(rounding).flush().limited(&operands)
     }
 
-    /// A primitive that treats denormals as the mode says.
+    fn followed_by<const N: usize>(self, rest: [Self; N], read: fn(Self) -> Self) -> SmallVec<[Self; 3]> {
+        std::iter::once(self).chain(rest).map(|value| read(value.zext(self.bits()))).collect()
+    }
+
+    /// A primitive that rounds and treats denormals as the mode says.
     pub fn arithmetic<const N: usize>(self, op: FloatOp, rest: [Self; N]) -> Self {
         let keeps =
             [self.builder.keeps_denormal_operands(self.bits()), self.builder.keeps_denormal_results(self.bits())];
+        let exact = Exact { op, operands: &[self], bits: self.bits() };
         match keeps.map(Self::as_constant) {
-            [Some(0), Some(0)] => self.flushing(op, rest),
-            _ => self.operand().primitive(op, &rest.map(Self::operand)).result(),
+            [Some(0), Some(0)] if !exact.is_flushed_when_barely_tiny() => self.flushing(op, rest),
+            _ => Exact { operands: &self.followed_by(rest, Self::operand), ..exact }.in_mode(),
         }
     }
 
@@ -225,9 +224,7 @@ impl<'b> Value<'b> {
     /// Multiplies by two to the power of a signed integer.
     pub fn ldexp(self, power: Self) -> Self {
         let power = if power.bits() > 32 { power.saturate(32, Signed) } else { power.sext(32) };
-        let slots = self.builder.pairs([self.operand().unmasked(), power], Varying);
-        let code = Code::Float(FloatOp::Ldexp, self.format(), Denormals::Kept);
-        self.builder.compute_value(code, Varying, self.bits(), &slots).result()
+        Exact { op: FloatOp::Ldexp, operands: &[self.operand(), power], bits: self.bits() }.in_mode()
     }
 
     pub fn sqrt(self) -> Self {
@@ -279,28 +276,30 @@ impl<'b> Value<'b> {
     /// Limits the value to [0, 1], as the clamp modifier does.
     pub fn clamp(self) -> Self {
         let limited = self.primitive(FloatOp::Clamp, &[]);
-        if self.builder.mode().dx10_clamp { limited } else { self.is_nan().select(self, limited) }
+        self.builder.clamps_nans().select_with(|| limited, || self.is_nan().select(self, limited))
     }
 
     /// To another format, with denormals kept.
     pub fn reformat(self, bits: u32) -> Self {
-        if bits == self.bits() { self } else { self.convert_by(FloatOp::From(self.format()), bits) }
-    }
-
-    fn convert_by(self, op: FloatOp, bits: u32) -> Self {
-        let builder = self.builder;
-        let code = Code::Float(op, builder.format(bits), Denormals::Kept);
-        builder.compute_value(code, Varying, bits, &builder.pairs([self.unmasked()], Varying))
+        if bits == self.bits() {
+            self
+        } else {
+            Exact { op: FloatOp::From(self.format()), operands: &[self], bits }.nearest(Denormals::Kept)
+        }
     }
 
     pub fn convert(self, bits: u32) -> Self {
-        self.operand().reformat(bits).result()
+        match bits >= self.bits() {
+            true => self.operand().reformat(bits).result(),
+            false => Exact { op: FloatOp::From(self.format()), operands: &[self.operand()], bits }.in_mode(),
+        }
     }
 
-    /// The float nearest this integer.
+    /// This integer as a float.
     pub fn to_float(self, bits: u32, sign: Sign) -> Self {
         if self.bits() <= 32 {
-            return self.extend(32, sign).convert_by(FloatOp::FromInt { signed: sign == Signed }, bits);
+            let (op, operands) = (FloatOp::FromInt { signed: sign == Signed }, &[self.extend(32, sign)]);
+            return Exact { op, operands, bits }.rounded(self.builder.rounding(bits)).limited(&[]);
         }
         if sign == Signed {
             return self.abs().to_float(bits, Unsigned).copysign(self);

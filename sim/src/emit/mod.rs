@@ -10,7 +10,9 @@ mod combine;
 mod cross_lane;
 mod float;
 mod mask;
+mod mode;
 mod optimize;
+mod rounding;
 mod value;
 
 pub(crate) use builder::{Builder, FloatMode, Word};

@@ -260,6 +260,15 @@ impl<'b> Value<'b> {
         }
     }
 
+    /// Like [`Self::select`], but a constant condition builds only its own side.
+    pub fn select_with(self, if_true: impl FnOnce() -> Self, if_false: impl FnOnce() -> Self) -> Self {
+        match self.as_constant() {
+            Some(0) => if_false(),
+            Some(_) => if_true(),
+            None => self.select(if_true(), if_false()),
+        }
+    }
+
     /// The bits of `ones` where this value has ones, and elsewhere those of `zeros`.
     pub fn select_bits(self, ones: Self, zeros: Self) -> Self {
         let pick = |index| self.builder.int(IntOp::BitSelect, self.raw(index), ones.raw(index), zeros.raw(index));

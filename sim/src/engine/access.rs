@@ -5,7 +5,7 @@ use super::memory::Stored;
 use super::run::Run;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes, all_if};
-use crate::machine::layout::{PAGE_BYTES, locate};
+use crate::machine::layout::{PAGE_BYTES, SEALED, locate};
 use crate::micro::{Access, Claims, Op};
 
 /// A piece of an access that lies within one aligned dword.
@@ -84,6 +84,7 @@ impl Run<'_> {
         mut visit: impl FnMut(&mut Self, Piece) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut done = 0;
+        self.outcome.stored_to_sealed_buffer |= is_store && address == SEALED;
         while done < u32::from(access.bytes) {
             let Some(address) = resolve(address, access.offset + done as u16, lanes.lowest_or_zero())? else { break };
             let within = (address % 4) as u32;

@@ -13,6 +13,7 @@ mod cross_lane;
 mod float;
 mod float_step;
 mod int;
+mod matrix;
 mod memory;
 mod nudge;
 mod opaque;

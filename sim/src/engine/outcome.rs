@@ -35,6 +35,7 @@ pub struct Outcome {
     pub(crate) approximations: Vec<Approximation>,
     /// For each straight run of code.
     pub(crate) coverage: Vec<Coverage>,
+    pub(crate) stored_to_sealed_buffer: bool,
 }
 
 impl Outcome {
@@ -51,6 +52,11 @@ impl Outcome {
     /// A measure of the time that the run took, the same on every machine.
     pub fn cost(&self) -> u64 {
         self.operations + 32 * self.memory.page_count() as u64
+    }
+
+    /// Whether a store was dropped by a descriptor that would drop it at any offset.
+    pub fn stored_to_sealed_buffer(&self) -> bool {
+        self.stored_to_sealed_buffer
     }
 
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {

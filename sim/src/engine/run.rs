@@ -9,6 +9,7 @@ use crate::machine::lanes::{LANES, LaneMask};
 use crate::machine::simd::lanes_where;
 use crate::machine::start::Start;
 use crate::micro::{Coverage, EventKind, Executable, Op};
+use crate::primitive::Staged;
 
 /// 128 MiB of observations.
 const MOST_RECORDED_DWORDS: usize = 1 << 18;
@@ -29,6 +30,7 @@ pub(super) struct Run<'a> {
     pub nudge: Nudge<'a>,
     /// How many arbitrary choices have been made, so that each differs.
     pub draws: u64,
+    pub staged: Vec<Staged>,
     pub outcome: Outcome,
 }
 

@@ -28,7 +28,8 @@ impl Runnable {
 
     pub fn run(&self, file: &mut RegisterFile, start: &Start<'_>, options: &RunOptions, nudge: Nudge<'_>) -> Outcome {
         let (program, outcome) = (&self.executable, self.blank_outcome(start));
-        let mut run = Run { file: std::mem::take(file), program, start, options, nudge, draws: 0, outcome };
+        let mut run =
+            Run { file: std::mem::take(file), program, start, options, nudge, draws: 0, staged: Vec::new(), outcome };
         run.file.tracked = options.mode == Mode::Tracked;
         let compile = |avx2| Compiler { avx2 }.compile(&program.tables.code);
         match options.portable {
@@ -56,6 +57,7 @@ impl Runnable {
             memory,
             approximations: Vec::new(),
             coverage: vec![Coverage::Missed; program.segment_count as usize],
+            stored_to_sealed_buffer: false,
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use wavecheck_isa::PhysReg;
 use wavecheck_isa::analysis::Graph;
 use wavecheck_isa::decode::{DecodeError, Decoded};
 use wavecheck_isa::mir::{Block, Function, Instruction, Operand, RegFlags, RegOperand};
-use wavecheck_isa::opcode::{Operation, Properties, Pseudo};
+use wavecheck_isa::opcode::{Operation, Properties};
+use wavecheck_isa::{Features, PhysReg, Target};
 
 use super::flow::Flow;
+use super::handler::hardware::changed_mode_bits;
 use super::handler::{self, output};
 use super::recorder::Recorder;
 use super::refusal::{Lowered, Obstacle, Refusal, unmodelled};
@@ -41,7 +42,7 @@ pub(crate) fn lower(
     }
     let mut known = Discoveries::default();
     loop {
-        let b = Builder::new(environment.context.target, float_mode(function));
+        let b = Builder::new(environment.context.target, float_mode(function, environment.target()));
         let scope = Scope::new(&b, environment, instrumentation, function);
         let (mut flow, mut recorder) = (Flow::new(&scope), Recorder::default());
         let mut regs = Registers::new(scope, known.clone());
@@ -66,7 +67,7 @@ pub(crate) fn lower(
     }
 }
 
-fn float_mode(function: &Function) -> FloatMode {
+fn float_mode(function: &Function, target: Target) -> FloatMode {
     let flag = |key| function.machine_info().get("mode").and_then(|mode| mode.flag(key)).unwrap_or(true);
     let keys = [
         "fp32-input-denormals",
@@ -76,17 +77,18 @@ fn float_mode(function: &Function) -> FloatMode {
         "dx10-clamp",
         "ieee",
     ];
-    let register = keys.into_iter().zip(4..).map(|(key, bit)| u32::from(flag(key)) << bit).sum();
-    FloatMode { register: Word::Const(register), ieee: flag("ieee"), dx10_clamp: flag("dx10-clamp") }
+    let count = if target.has(Features::IEEE_MODE) { keys.len() } else { 4 };
+    FloatMode::new(keys.into_iter().take(count).zip(4..).map(|(key, bit)| u32::from(flag(key)) << bit).sum())
 }
 
 fn prologue(regs: &mut Registers<'_>, flow: &mut Flow<'_>) {
     let (b, scope) = (regs.b, regs.scope().clone());
     b.activate(regs.exec());
     let callees = scope.environment.context.callees.iter().filter(|_| scope.environment.has_calls);
-    let mut reachable = std::iter::once(scope.function).chain(callees).flat_map(Function::instructions);
-    if reachable.any(|instruction| instruction.does(Pseudo::WriteHardwareRegister)) {
-        b.make_mode_variable();
+    let reachable = std::iter::once(scope.function).chain(callees).flat_map(Function::instructions);
+    let initial = float_mode(scope.function, b.target()).initial;
+    if let changed @ 1.. = reachable.filter_map(|one| changed_mode_bits(one, initial)).fold(0, |all, bits| all | bits) {
+        b.make_mode_variable(changed);
     }
     flow.killed = scope.facts.kills_lanes.then(|| b.keep(b.lanes(LaneMask::NONE)));
     reserve_frame(regs);
@@ -178,6 +180,9 @@ fn instruction<'a>(
         DecodeError::UnknownOpcode => Obstacle::UnknownOpcode,
         DecodeError::Shape { results, operands } => Obstacle::Shape { results, operands },
     })?;
+    if !regs.b.target().tolerates(at.descriptor.requires) {
+        return Err(Obstacle::LackedOpcode(regs.b.target()));
+    }
     let is_result = |used: &RegOperand| {
         used.as_virtual().is_some() && instruction.defs.iter().any(|result| result.register == used.register)
     };
@@ -191,6 +196,7 @@ fn instruction<'a>(
         }
         doubt_helpers(regs, &at, position)
     })?;
+    regs.pass_over(&at);
     within_limits(regs.b)?;
     regs.b.end_instruction();
     let scope = regs.scope();

@@ -149,7 +149,9 @@ impl<'a> Facts<'a> {
 fn enters_whole_wave(operation: Operation, instruction: &Instruction) -> bool {
     match operation {
         Operation::Control(Control::Enter(widening)) => widening == Widening::WholeWave,
-        Operation::Scalar(ScalarOp::S_OR_SAVEEXEC_B64) => instruction.operands == [Operand::Immediate(-1)],
+        Operation::Scalar(ScalarOp::S_OR_SAVEEXEC_B32 | ScalarOp::S_OR_SAVEEXEC_B64) => {
+            instruction.operands == [Operand::Immediate(-1)]
+        }
         _ => false,
     }
 }

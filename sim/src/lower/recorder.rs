@@ -24,6 +24,10 @@ pub(super) fn show<'a, 'i>(
     operands: impl IntoIterator<Item = &'i RegOperand>,
 ) -> Lowered<Vec<Shown<'a>>> {
     let show = |operand: &RegOperand| {
+        // llc narrows an implicit VCC to the wave's mask when it reads a function.
+        let is_mask = operand.as_physical() == Some(PhysReg::VCC) && operand.flags.contains(RegFlags::IMPLICIT);
+        let mask = RegOperand::new(PhysReg::VCC.mask_part(regs.b.target().wave()), operand.flags);
+        let operand = if is_mask { &mask } else { operand };
         let (name, physical) = (name(regs.scope().function, operand), operand.as_physical());
         Ok(Shown { name, physical, value: regs.read_typed(operand)?.value })
     };
@@ -89,7 +93,8 @@ impl Recorder {
     /// Records the results of the instruction that has just been lowered.
     pub fn trace(&mut self, regs: &mut Registers<'_>, instruction: &Instruction) -> Lowered {
         let is_live_flag = |operand: &&RegOperand| {
-            let is_flag = |register| [PhysReg::EXEC, PhysReg::VCC, PhysReg::SCC].contains(&register);
+            let is_flag =
+                |register| [PhysReg::EXEC, PhysReg::VCC, PhysReg::SCC].iter().any(|flag| flag.overlaps(register));
             operand.is_def() && !operand.flags.contains(RegFlags::DEAD) && operand.as_physical().is_some_and(is_flag)
         };
         let shown = show(regs, instruction.defs.iter().chain(instruction.implicit.iter().filter(is_live_flag)))?;

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::mir::{BlockId, Instruction};
 use wavecheck_isa::valu::Field;
-use wavecheck_isa::{AddressSpace, PhysReg, Type};
+use wavecheck_isa::{AddressSpace, PhysReg, Target, Type};
 
 /// A [`Refusal`] as text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +58,9 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.opcode, &self.obstacle) {
             (Some(opcode), Obstacle::UnknownOpcode) => f.write_str(opcode),
+            (Some(opcode), Obstacle::LackedOpcode(target)) => {
+                write!(f, "{opcode}, which {} does not have", in_its_wave(*target))
+            }
             (Some(opcode), Obstacle::ReadsOwnResult) => write!(f, "{opcode} that reads its own result"),
             (Some(opcode), obstacle) => write!(f, "{opcode} with {obstacle}"),
             (None, obstacle) => obstacle.fmt(f),
@@ -72,6 +76,10 @@ impl std::error::Error for Refusal {}
 pub enum Obstacle {
     #[error("an opcode that is not modelled")]
     UnknownOpcode,
+    #[error("an opcode that {} does not have", in_its_wave(*.0))]
+    LackedOpcode(Target),
+    #[error("{control}, which {target} does not have")]
+    LackedControl { control: DppControl, target: Target },
     #[error("{results} results and {operands} operands")]
     Shape { results: usize, operands: usize },
     #[error("a {0}-bit type")]
@@ -115,6 +123,13 @@ pub enum Obstacle {
     Malformed(&'static str),
 }
 
+fn in_its_wave(target: Target) -> String {
+    match target.in_each_wave_size().count() {
+        1 => target.to_string(),
+        _ => format!("{target} in wave{}", target.wave_size()),
+    }
+}
+
 fn name_of(field: Field) -> &'static str {
     match field {
         Field::Modifiers(_) => "source modifiers",
@@ -123,6 +138,10 @@ fn name_of(field: Field) -> &'static str {
         Field::DppControl => "dpp_ctrl",
         Field::Predicate => "predicate",
         Field::SubRegister => "subregister index",
+        Field::BroadcastSize => "cbsz",
+        Field::BroadcastBlock => "abid",
+        Field::LanePattern => "blgp",
+        Field::FetchInactive => "fi",
         Field::Gds => "gds",
         Field::TextureFail => "tfe",
         _ => "immediate",

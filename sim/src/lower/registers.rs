@@ -64,6 +64,8 @@ pub(super) struct Registers<'a> {
     divergent: FxHashMap<String, FxHashSet<VReg>>,
     /// Whether `S_SET_GPR_IDX_ON` is in force.
     pub is_indexing: bool,
+    /// The bytes of code since the last `S_GETPC_B64` of this block.
+    pub since_program_counter: Option<i64>,
 }
 
 /// Storage.
@@ -78,6 +80,7 @@ impl<'a> Registers<'a> {
             divergent_scc: None,
             divergent: known.divergent,
             is_indexing: false,
+            since_program_counter: None,
         }
     }
 
@@ -91,7 +94,7 @@ impl<'a> Registers<'a> {
     }
 
     pub fn enter_block(&mut self) {
-        self.divergent_scc = None;
+        (self.divergent_scc, self.since_program_counter) = (None, None);
     }
 
     /// All that is known now, given what was before this walk.
@@ -171,7 +174,7 @@ impl<'a> Registers<'a> {
     }
 
     pub fn spill_slot(&mut self, index: FrameIndex, offset: i64, bits: u32, uniformity: Uniformity) -> Storage {
-        let keys = (0..i64::from(bits / 32)).map(|dword| (index, offset.wrapping_add(4 * dword), uniformity));
+        let keys = (0..i64::from(bits.div_ceil(32))).map(|dword| (index, offset.wrapping_add(4 * dword), uniformity));
         let cells = keys.map(|key| *self.locals.spills.entry(key).or_insert_with(|| self.cells.allocate(uniformity)));
         Storage { cells: cells.collect(), bits, uniformity, contents: Contents::Data }
     }
@@ -259,6 +262,8 @@ impl<'a> Registers<'a> {
     pub fn read_stored(&mut self, operand: &RegOperand) -> Lowered<Held<'a>> {
         let held = if operand.as_physical() == Some(PhysReg::SCC) {
             self.read_physical(PhysReg::SCC).into()
+        } else if is_null(operand) {
+            self.b.constant(self.bits_of(operand)?, 0).into()
         } else {
             let (storage, part) = self.locate(operand)?;
             self.cells.load(&storage).part(part)
@@ -311,6 +316,9 @@ impl<'a> Registers<'a> {
 
     pub fn write(&mut self, result: &RegOperand, held: impl Into<Held<'a>>) -> Lowered {
         let held = held.into();
+        if is_null(result) {
+            return Ok(());
+        }
         if result.as_physical() == Some(PhysReg::SCC) {
             self.write_physical(PhysReg::SCC, held.value.is_nonzero());
             return Ok(());
@@ -396,6 +404,10 @@ fn lane_bit(mask: Value<'_>) -> Value<'_> {
     mask.as_mask().lane_bit()
 }
 
+fn is_null(operand: &RegOperand) -> bool {
+    operand.as_physical().is_some_and(|register| PhysReg::NULLS.contains(&register))
+}
+
 fn is_modelled(register: PhysReg) -> bool {
     const SPECIALS: [PhysReg; 10] = [
         PhysReg::EXEC,
@@ -409,5 +421,6 @@ fn is_modelled(register: PhysReg) -> bool {
         PhysReg::PRIVATE_BASE,
         PhysReg::FLAT_SCRATCH,
     ];
-    register.file() != RegFile::Special || SPECIALS.iter().any(|special| special.overlaps(register))
+    register.file() != RegFile::Special
+        || SPECIALS.iter().chain(&PhysReg::NULLS).any(|special| special.overlaps(register))
 }

@@ -12,6 +12,13 @@ pub enum Assumption {
     BufferRange,
     ScalarBufferRange,
     DivisionHelpers,
+    BarelyTiny,
+    OutputScaling,
+    UnflushedHalves,
+    DotDenormals,
+    StochasticRounding,
+    MatrixRounding,
+    MatrixCopies,
 }
 
 impl Assumption {
@@ -29,6 +36,19 @@ impl Assumption {
             }
             Self::ScalarBufferRange => "a scalar buffer load that is out of range is undefined",
             Self::DivisionHelpers => "the division helpers behave so that the IEEE division sequence rounds correctly",
+            Self::BarelyTiny => "a result that rounds up to the least normal number is not flushed; on gfx11 it is",
+            Self::OutputScaling => {
+                "omod gives +0 for every tiny result and needs output denormals off; gfx11 has exceptions to both"
+            }
+            Self::UnflushedHalves => {
+                "V_PACK and V_CVT_*NORM keep denormal inputs in every mode, as the manual has it; gfx12 flushes them"
+            }
+            Self::DotDenormals => "a dot product keeps denormal halves, as on gfx950; gfx90a flushes them",
+            Self::StochasticRounding => {
+                "stochastic rounding adds its random bits below the last place and then truncates"
+            }
+            Self::MatrixRounding => "a matrix instruction adds its products by a rule that others fitted to hardware",
+            Self::MatrixCopies => "where the copies of a matrix differ, each row of 16 lanes uses its own",
         }
     }
 }

@@ -30,7 +30,7 @@ pub enum Fault {
     NotRawBuffer,
     #[error("makes a buffer access whose range check the manuals disagree on")]
     DisputedRange,
-    #[error("sets a rounding, IEEE or clamp mode, which is not modelled")]
+    #[error("sets the bits of MODE that index or skip instructions, which is not modelled")]
     UnsupportedMode,
     #[error("reads memory that another lane writes, with no fence between")]
     Race,
@@ -44,6 +44,8 @@ pub enum Fault {
     WrappingAccess,
     #[error("calls an address that is not that of the function it names")]
     WrongCallee,
+    #[error("runs a matrix instruction with inactive lanes")]
+    PartialWave,
 }
 
 impl Fault {

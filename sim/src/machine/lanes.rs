@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-/// The number of lanes in a wave.
+/// The number of lanes in the largest wave. In wave32 the upper half is never active.
 pub const LANES: usize = 64;
 
 /// A set of lanes, such as EXEC. Bit `n` is lane `n`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wavecheck_isa::Unit;
+use wavecheck_isa::{Unit, WaveSize};
 
 use super::filler::Filler;
 use super::lanes::{LANES, LaneMask};
@@ -47,17 +47,17 @@ impl Launch {
     }
 
     /// The lanes that have a work-item.
-    pub(crate) fn occupied_lanes(&self) -> LaneMask {
-        LaneMask::first(self.workitems().saturating_sub(self.first_workitem()))
+    pub(crate) fn occupied_lanes(&self, size: WaveSize) -> LaneMask {
+        LaneMask::first(self.workitems().saturating_sub(self.first_workitem(size)))
     }
 
-    fn first_workitem(&self) -> u32 {
-        self.wave.saturating_mul(LANES as u32)
+    fn first_workitem(&self, size: WaveSize) -> u32 {
+        self.wave.saturating_mul(size.lanes())
     }
 
     /// A lane's work-item id along each axis.
-    pub(crate) fn workitem_id(&self, lane: u32) -> [u32; 3] {
-        let ([x, y, z], flat) = (self.workgroup_size.map(|size| size.max(1)), self.first_workitem() | lane);
+    pub(crate) fn workitem_id(&self, lane: u32, size: WaveSize) -> [u32; 3] {
+        let ([x, y, z], flat) = (self.workgroup_size.map(|size| size.max(1)), self.first_workitem(size) | lane);
         [flat % x, flat / x % y, flat / x / y % z]
     }
 }

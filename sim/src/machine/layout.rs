@@ -3,6 +3,8 @@
 //! Generated pointers are below 2^47 and everything here is above. The high dwords that stand for other address spaces
 //! are arbitrary, so that a stray pointer does not hit one by being an edge value.
 
+use wavecheck_isa::{BufferRules, Features, Target, WaveSize};
+
 use super::lanes::LANES;
 
 /// The high dword of a flat address in LDS.
@@ -13,6 +15,8 @@ pub(crate) const PRIVATE_APERTURE: u32 = 0x6b6b_0000;
 pub(crate) const REGION: u32 = 0x7c7c_1357;
 /// The high dword of an access that is out of range: a load gives zero and a store is dropped.
 pub(crate) const NOWHERE: u32 = 0x7d7d_2468;
+/// The address of an access through a descriptor that has no offset in range.
+pub(crate) const SEALED: u64 = (NOWHERE as u64) << 32 | 1 << 31;
 /// The high dword of an access whose fate the manuals disagree on.
 pub(crate) const DISPUTED: u32 = 0x7e7e_369c;
 
@@ -49,11 +53,35 @@ pub(crate) fn private_address(address: u64) -> Option<u32> {
     Some((offset / 256 * 4 + offset % 4) as u32)
 }
 
+/// Through its descriptor, a wave32 interleaves scratch for 32 lanes. Here all scratch has one layout.
+#[inline(always)]
+pub(crate) fn interleaved_for_64_lanes(address: u64, wave: WaveSize) -> u64 {
+    const ROW_BYTES: u64 = 4 * 32;
+    match address.checked_sub(WAVE_SCRATCH) {
+        Some(offset) if wave == WaveSize::Wave32 && offset / 32 < PRIVATE_SIZE.into() => {
+            address + offset / ROW_BYTES * ROW_BYTES
+        }
+        _ => address,
+    }
+}
+
 /// A swizzled descriptor of the scratch at `base`, as the driver sets it up.
-pub(crate) fn scratch_descriptor(base: u64) -> [u32; 4] {
-    const SWIZZLE: u32 = 1 << 31;
-    const DWORD_ELEMENTS_OF_64_LANES: u32 = 1 << 19 | 3 << 21 | 1 << 23;
-    [base as u32, (base >> 32) as u32 | SWIZZLE, u32::MAX, DWORD_ELEMENTS_OF_64_LANES]
+pub(crate) fn scratch_descriptor(base: u64, target: Target) -> [u32; 4] {
+    const ADDS_LANE: u32 = 1 << 23;
+    const DWORD_ELEMENTS: u32 = 1 << 19;
+    const RAW_WITH_A_FORMAT: u32 = 3 << 28 | 22 << 12;
+    let (swizzle, control) = match target.buffer_rules() {
+        BufferRules::Gfx6 | BufferRules::Gfx8 | BufferRules::Gfx9 => (1 << 31, DWORD_ELEMENTS),
+        BufferRules::Gfx10 => (1 << 31, RAW_WITH_A_FORMAT),
+        BufferRules::Gfx11 => (1 << 30, RAW_WITH_A_FORMAT),
+    };
+    let lanes = (target.wave().lanes().ilog2() - 3) << 21;
+    [base as u32, (base >> 32) as u32 | swizzle, u32::MAX, control | lanes | ADDS_LANE]
+}
+
+/// The program counter with the sign of its 48 bits extended, on a processor that leaves that to code.
+pub(crate) fn whole_program_counter(target: Target) -> u64 {
+    PROGRAM_COUNTER | if target.has(Features::ZERO_EXTENDED_PC) { 0xffff << 48 } else { 0 }
 }
 
 pub const PAGE_BYTES: u64 = 4 * LANES as u64;

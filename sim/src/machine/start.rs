@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use wavecheck_isa::WaveSize;
 use wavecheck_isa::opcode::Axis;
 
 use super::lanes::{LANES, LaneMask, Lanes, all_if};
 use super::launch::Launch;
-use super::layout::{PAGE_BYTES, Place, locate, private_address};
+use super::layout::{KERNARG, PAGE_BYTES, Place, locate, private_address};
 
 /// The value of a register on entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,12 @@ pub(crate) enum Preset {
         high: bool,
     },
     WorkgroupId(Axis),
+    /// The id along y, with that along z in the high half.
+    WorkgroupIdsYz,
+    /// The number of the wave in its workgroup, shifted left by so much.
+    WaveId(u8),
+    /// The dword at this offset of the kernarg segment.
+    Argument(u32),
     /// The ids along each axis that is present, shifted left by so much.
     WorkitemIds([Option<u8>; 3]),
 }
@@ -31,6 +38,7 @@ impl Preset {
 #[derive(Debug)]
 pub struct Start<'a> {
     pub(crate) launch: &'a Launch,
+    pub(crate) wave_size: WaveSize,
     pub(crate) exec: LaneMask,
     pub(crate) pages: FxHashMap<u64, Lanes>,
     /// Twice over, so that a window of it is a rotation.
@@ -45,6 +53,11 @@ impl Start<'_> {
     /// The lanes that are active on entry.
     pub fn exec(&self) -> LaneMask {
         self.exec
+    }
+
+    /// All the lanes that the wave has.
+    pub fn lanes(&self) -> LaneMask {
+        LaneMask::first(self.wave_size.lanes())
     }
 
     pub(crate) fn write_dwords(&mut self, address: u64, dwords: impl IntoIterator<Item = u32>) {
@@ -103,8 +116,14 @@ impl Start<'_> {
             Preset::Constant(value) => value,
             Preset::Exec { high } => self.exec.halves()[usize::from(high)],
             Preset::WorkgroupId(axis) => self.launch.workgroup_id[axis as usize],
+            Preset::WorkgroupIdsYz => self.launch.workgroup_id[1] & 0xffff | self.launch.workgroup_id[2] << 16,
+            Preset::WaveId(shift) => self.launch.wave << shift,
+            Preset::Argument(offset) => {
+                let (page, index) = locate(KERNARG + u64::from(offset));
+                self.dword(page, index).0
+            }
             Preset::WorkitemIds(shifts) => {
-                let ids = self.launch.workitem_id(lane as u32).into_iter().zip(shifts);
+                let ids = self.launch.workitem_id(lane as u32, self.wave_size).into_iter().zip(shifts);
                 ids.fold(0, |packed, (id, shift)| packed | shift.map_or(0, |shift| id << shift))
             }
         }

@@ -9,7 +9,7 @@ use wavecheck_isa::{PhysReg, Unit};
 use super::op::{Op, Slot};
 use crate::machine::lanes::Lanes;
 use crate::machine::start::Preset;
-use crate::primitive::{Opaque, Shuffle};
+use crate::primitive::{MatrixPlan, Opaque, Shuffle};
 
 /// What a slot is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +32,7 @@ pub(crate) struct Tables {
     pub lane_constants: Vec<(Slot, Lanes)>,
     pub opaque: Vec<Opaque>,
     pub shuffles: Vec<Shuffle>,
+    pub matrices: Vec<Arc<MatrixPlan>>,
 }
 
 impl Tables {

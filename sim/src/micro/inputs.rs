@@ -2,6 +2,7 @@
 
 use bitvec::prelude::*;
 use wavecheck_isa::Unit;
+use wavecheck_isa::opcode::Number;
 
 use super::executable::{Executable, Purpose};
 use super::op::{Code, Op, Slot};
@@ -170,7 +171,9 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
         Code::Float(FloatOp::FromInt { .. }, ..) => vec![],
         Code::Float(FloatOp::Ldexp, format, _) => floats(format)[..2].to_vec(),
         Code::Float(FloatOp::From(format), ..) | Code::Float(_, format, _) => floats(format),
-        Code::PackedFloat(_) => floats(Format::Half),
+        Code::Stage { number: Number::F32 | Number::Xf32 | Number::Bf16, .. } => floats(Format::Single),
+        Code::Stage { number: Number::F64, position } => floats(Format::Double).split_off(usize::from(position % 2)),
+        Code::PackedFloat(_) | Code::Stage { number: Number::F16, .. } => floats(Format::Half),
         Code::Approximate(_) | Code::Opaque(_) | Code::Junk => vec![wanted],
         Code::ShuffleOr(_) | Code::PackedInt(_) => vec![wanted, wanted],
         Code::Splat | Code::ReadFirstLane | Code::ReadLane | Code::Shuffle(_) | Code::Gather => vec![wanted],

@@ -1,5 +1,7 @@
 //! Operations, and the slots that they work on.
 
+use wavecheck_isa::opcode::Number;
+
 use crate::machine::fault::Fault;
 use crate::primitive::{BufferAccess, FloatOp, Format, Fusion, IntOp, PackedFloat, PackedInt};
 
@@ -128,6 +130,15 @@ pub(crate) enum Code {
     Gather,
     /// Each active lane writes to the lane that it names. The rest get zero.
     Scatter,
+    /// Sets an operand's register aside for a matrix instruction. The positions count up from zero.
+    Stage {
+        position: u8,
+        number: Number,
+    },
+    /// Runs an entry of `Tables::matrices` on what is staged.
+    Matrix(u32),
+    /// Gives back what is staged at this position.
+    Unstage(u8),
     /// Makes these the active lanes.
     Activate,
 
@@ -177,6 +188,7 @@ impl Code {
         self.is_control()
             || matches!(self, Self::Activate | Self::Require(_) | Self::Count { .. } | Self::Observe(_) | Self::Record)
             || matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(_) | Self::Fence)
+            || matches!(self, Self::Stage { .. } | Self::Matrix(_))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use wavecheck_isa::valu::Kind;
 
-use super::float::{FloatCodec, Format, Half, Single};
+use super::directed::Rounding;
+use super::float::{FloatCodec, FloatOp, Format, Half, Single};
+use super::sum::{Summation, dot};
 use crate::machine::lanes::LaneMask;
 
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +13,9 @@ pub(crate) enum Eval {
     Bits(fn([u64; 3]) -> u64),
     /// On their values, with integers signed. A float result is then rounded to its format.
     Real(fn([f64; 3]) -> f64),
+    Directed(FloatOp, Rounding),
+    /// The dot product of two pairs, plus an f32.
+    Dot(Summation),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,11 +35,12 @@ impl Opaque {
     pub fn call_each<const N: usize>(&self, mut operands: [[u64; N]; 3], lanes: LaneMask) -> [u64; N] {
         let mut results = [0; N];
         match self.eval {
-            Eval::Bits(function) => {
-                for lane in lanes.iter() {
-                    results[lane] = function([operands[0][lane], operands[1][lane], operands[2][lane]]);
-                }
+            Eval::Bits(function) => each(&mut results, &operands, lanes, function),
+            Eval::Directed(op, rounding) => {
+                let format = Format::of_kind(self.result).unwrap_or(Format::Single);
+                each(&mut results, &operands, lanes, |operands| rounding.evaluate(op, format, operands));
             }
+            Eval::Dot(summation) => each(&mut results, &operands, lanes, |operands| dot(summation, operands)),
             Eval::Real(function) => {
                 for (operand, kind) in operands.iter_mut().zip(self.sources) {
                     to_doubles(operand, kind);
@@ -48,6 +54,18 @@ impl Opaque {
         }
         convert(&mut results, |bits| bits & (u64::MAX >> (64 - self.result.bits())));
         results
+    }
+}
+
+#[inline(always)]
+fn each<const N: usize>(
+    results: &mut [u64; N],
+    operands: &[[u64; N]; 3],
+    lanes: LaneMask,
+    function: impl Fn([u64; 3]) -> u64,
+) {
+    for lane in lanes.iter() {
+        results[lane] = function([operands[0][lane], operands[1][lane], operands[2][lane]]);
     }
 }
 

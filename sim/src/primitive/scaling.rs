@@ -69,7 +69,7 @@ pub(crate) fn div_scale<F: HostFloat>(own: F, denominator: F, numerator: F) -> (
     let is_chosen = own == pick(tiny_quotient & !huge_denominator, numerator, denominator);
     let is_scaled = pick(moves_quotient, is_chosen, huge_denominator | tiny_denominator | tiny_numerator);
     let factor = pick(is_scaled, pick(huge_denominator, down, up), F::one());
-    (own * pick(has_zero, F::nan(), factor), !has_zero & moves_quotient)
+    (own * pick(has_zero, F::nan(), factor), has_zero | moves_quotient)
 }
 
 /// `V_DIV_FMAS` where VCC is set: `a * b + c` scaled back, and rounded once.

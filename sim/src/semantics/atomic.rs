@@ -1,5 +1,6 @@
 //! What each atomic operation leaves in memory.
 
+use half::bf16;
 use wavecheck_isa::opcode::AtomicOp::{self, *};
 use wavecheck_isa::valu::Kind;
 
@@ -39,6 +40,13 @@ fn function<const BITS: u32>(op: AtomicOp) -> fn([u64; 3]) -> u64 {
         FloatSub => |[old, a, _]| rounded(format::<BITS>(), real::<BITS>(old) - real::<BITS>(a)),
         FloatMin => |[old, a, _]| if real::<BITS>(a) < real::<BITS>(old) { a } else { old },
         FloatMax => |[old, a, _]| if real::<BITS>(a) > real::<BITS>(old) { a } else { old },
+        SubIfFits => |[old, a, _]| old.checked_sub(a).unwrap_or(old),
+        SubSaturating => |[old, a, _]| old.saturating_sub(a),
+        PackedBf16Add => |[old, a, _]| {
+            let half = |pair: u64, shift: u32| bf16::from_bits((pair >> shift) as u16);
+            let sum = |shift| Some(half(old, shift) + half(a, shift)).filter(|sum| !sum.is_nan()).unwrap_or(bf16::NAN);
+            u64::from(sum(0).to_bits()) | u64::from(sum(16).to_bits()) << 16
+        },
         PackedHalfAdd => |[old, a, _]| {
             let sum = |shift: u32| {
                 rounded(Format::Half, Format::Half.decode(old >> shift) + Format::Half.decode(a >> shift)) << shift

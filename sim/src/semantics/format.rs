@@ -2,6 +2,7 @@
 //!
 //! A format is a dword, as it may come from a descriptor: the data format in bits 3:0 and the number format in 6:4.
 
+use wavecheck_isa::BufferRules;
 use wavecheck_isa::valu::Kind;
 
 use crate::emit::Value;
@@ -155,4 +156,34 @@ pub(crate) fn decode_component<'b>(element: Value<'b>, format: Value<'b>, select
 pub(crate) fn encode_dword<'b>(registers: Value<'b>, format: Value<'b>, position: u32, bits: u32) -> Value<'b> {
     let eval = |[low, high, request]: [u64; 3]| Request::unpack(request).encode(wide(low, high));
     convert(eval, 32, registers, Request::pack(format, format.builder().constant(3, position.into()), bits))
+}
+
+/// From gfx10 one number names both formats. It counts the pairs that exist, in the order of the data formats.
+fn separated(unified: u64, rules: BufferRules) -> u64 {
+    use Number::*;
+    const INTEGERS: &[Number] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
+    const ALL: &[Number] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
+    let numbers = |data: u64| match (COMPONENTS[data as usize], rules) {
+        ([32, ..], _) => &[Uint, Sint, Float],
+        ([11, 11, 10] | [10, 11, 11], BufferRules::Gfx11) => &[Float][..],
+        ([2, 10, 10, 10], BufferRules::Gfx11) => &[Unorm, Snorm, Uint, Sint],
+        ([16, ..] | [11, 11, 10] | [10, 11, 11], _) => ALL,
+        _ => INTEGERS,
+    };
+    let mut pairs = (1..15).flat_map(|data| numbers(data).iter().map(move |&number| data | (number as u64) << 4));
+    unified.checked_sub(1).and_then(|position| pairs.nth(position as usize)).unwrap_or(0)
+}
+
+/// The format that a descriptor or an instruction means by its seven bits, as this module has formats.
+pub(crate) fn stated_format(stated: Value<'_>) -> Value<'_> {
+    let b = stated.builder();
+    let separate: fn([u64; 3]) -> u64 = match b.target().buffer_rules() {
+        BufferRules::Gfx6 | BufferRules::Gfx8 | BufferRules::Gfx9 => return stated,
+        BufferRules::Gfx10 => |[unified, ..]| separated(unified, BufferRules::Gfx10),
+        BufferRules::Gfx11 => |[unified, ..]| separated(unified, BufferRules::Gfx11),
+    };
+    match stated.as_constant() {
+        Some(known) => b.constant(7, separate([known, 0, 0])),
+        None => b.opaque(Eval::Bits(separate), Kind::Int(7), &[stated.as_int()]),
+    }
 }

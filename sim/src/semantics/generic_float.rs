@@ -6,14 +6,11 @@ use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 
 use super::arguments::Arguments;
 use super::math::{
-    are_opposite_zeros, binary_exponent, cosine_of_turns, legacy_pick, legacy_product, mad, max, median, min,
-    significand, sine_of_turns,
+    GREATEST_NUMBER, LEAST_NUMBER, are_opposite_zeros, binary_exponent, cosine_of_turns, legacy_fma, legacy_pick, mad,
+    max, maximum, median, min, minimum, significand, sine_of_turns,
 };
 use crate::emit::Value;
 use crate::primitive::{FloatOp, Format, Relation};
-
-const LEAST_NUMBER: FloatOp = FloatOp::Extreme { max: false, ieee: false };
-const GREATEST_NUMBER: FloatOp = FloatOp::Extreme { max: true, ieee: false };
 
 pub(super) fn compute(op: GenericFloat, [a, b, c, _]: Arguments<'_>, bits: u32) -> Value<'_> {
     match op {
@@ -29,7 +26,7 @@ pub(super) fn compute(op: GenericFloat, [a, b, c, _]: Arguments<'_>, bits: u32) 
         G_FSQRT => a.sqrt(),
         G_FCANONICALIZE => a.canonical(),
         amdgcn_fmad_ftz => mad(a, b, c),
-        amdgcn_fma_legacy => (a.is_zero() | b.is_zero()).select(legacy_product(a, b).fadd(c), a.fma(b, c)),
+        amdgcn_fma_legacy => legacy_fma(a, b, c),
         amdgcn_fdiv_fast => a.fdiv(b).within(3, unbounded_if(a.is_denormal() | b.is_denormal(), flush_error(a))),
 
         // Signs and parts.
@@ -53,8 +50,8 @@ pub(super) fn compute(op: GenericFloat, [a, b, c, _]: Arguments<'_>, bits: u32) 
         G_FMAXIMUMNUM => a.operand().primitive(GREATEST_NUMBER, &[b.operand()]),
         G_FMINNUM_IEEE => min(a, b),
         G_FMAXNUM_IEEE => max(a, b),
-        G_FMINIMUM => a.fcmp(Relation::UNORDERED, b).select(a.fadd(b), min(a, b)),
-        G_FMAXIMUM => a.fcmp(Relation::UNORDERED, b).select(a.fadd(b), max(a, b)),
+        G_FMINIMUM => minimum(a, b),
+        G_FMAXIMUM => maximum(a, b),
         G_AMDGPU_FMIN_LEGACY => legacy_pick(a, Relation::LESS, b),
         G_AMDGPU_FMAX_LEGACY => legacy_pick(a, Relation::GREATER, b),
         G_AMDGPU_FMIN3 => min(min(a, b), c),

@@ -10,6 +10,9 @@ use crate::emit::Value;
 use crate::machine::assumption::Assumption;
 use crate::primitive::{Eval, FloatOp, Format, Relation};
 
+pub(super) const LEAST_NUMBER: FloatOp = FloatOp::Extreme { max: false, ieee: false };
+pub(super) const GREATEST_NUMBER: FloatOp = FloatOp::Extreme { max: true, ieee: false };
+
 /// The number of leading zeros, or -1 for zero.
 pub(super) fn first_bit_high(a: Value<'_>) -> Value<'_> {
     or_minus_one(a, a.leading_zeros())
@@ -52,12 +55,26 @@ pub(crate) fn wide_mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>, sign: Sign)
 
 /// `V_MIN`.
 pub(super) fn min<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
-    extreme(a, b, FloatOp::Extreme { max: false, ieee: a.builder().mode().ieee })
+    in_ieee_mode(a, b, |ieee| FloatOp::Extreme { max: false, ieee })
 }
 
 /// `V_MAX`.
 pub(super) fn max<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
-    extreme(a, b, FloatOp::Extreme { max: true, ieee: a.builder().mode().ieee })
+    in_ieee_mode(a, b, |ieee| FloatOp::Extreme { max: true, ieee })
+}
+
+/// `V_MINIMUM`, which passes any NaN on.
+pub(super) fn minimum<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    a.fcmp(Relation::UNORDERED, b).select(a.fadd(b), a.operand().primitive(LEAST_NUMBER, &[b.operand()]))
+}
+
+/// `V_MAXIMUM`, likewise.
+pub(super) fn maximum<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    a.fcmp(Relation::UNORDERED, b).select(a.fadd(b), a.operand().primitive(GREATEST_NUMBER, &[b.operand()]))
+}
+
+fn in_ieee_mode<'b>(a: Value<'b>, b: Value<'b>, op: fn(bool) -> FloatOp) -> Value<'b> {
+    a.builder().is_in_ieee_mode().select_with(|| extreme(a, b, op(true)), || extreme(a, b, op(false)))
 }
 
 fn extreme<'b>(a: Value<'b>, b: Value<'b>, op: FloatOp) -> Value<'b> {
@@ -90,6 +107,12 @@ pub(super) fn legacy_product<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
     (a.operand().is_zero() | b.operand().is_zero()).select(a.literal(0), a.fmul(b))
 }
 
+pub(super) fn legacy_fma<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    let (builder, fused) = (a.builder(), || a.fma(b, c));
+    let sum = if builder.has(Features::MEASURED_FLUSHING) { builder.flushing_results(fused) } else { fused() };
+    (a.operand().is_zero() | b.operand().is_zero()).select(a.literal(0).fadd(c), sum)
+}
+
 /// `a * b + c`, rounded twice and with denormals flushed whatever the mode.
 pub(super) fn mad<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
     a.flushing(FloatOp::Mul, [b]).flushing(FloatOp::Add, [c])
@@ -120,7 +143,7 @@ pub(super) fn binary_exponent(a: Value<'_>) -> Value<'_> {
 /// The f32 ones flush denormals whatever the mode.
 fn approximate<'b>(a: Value<'b>, exact: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
     match a.format() {
-        Format::Half => exact(a.operand()).within_ulps(1).result(),
+        Format::Half => exact(a.operand()).within_ulps(1).result().limited(&[a]),
         Format::Single => exact(a.flush()).within_ulps(1).flush(),
         Format::Double => exact(a.operand()).within_ulps(1 << 29).result(),
     }
@@ -186,7 +209,19 @@ pub(super) fn normalized(a: Value<'_>, sign: Sign) -> Value<'_> {
         Signed => Eval::Real(|[a, ..]| (a.clamp(-1.0, 1.0) * 32767.0).round_ties_even()),
         Unsigned => Eval::Real(|[a, ..]| (a.clamp(0.0, 1.0) * 65535.0).round_ties_even()),
     };
-    a.builder().opaque(eval, Kind::Int(16), &[a.as_float()])
+    a.builder().opaque(eval, Kind::Int(16), &[as_packing_reads(a).as_float()])
+}
+
+/// An operand of `V_PACK` or of `V_CVT_*NORM`, which the manuals take for plain bits.
+pub(super) fn as_packing_reads(a: Value<'_>) -> Value<'_> {
+    let b = a.builder();
+    if b.has(Features::MEASURED_FLUSHING) {
+        return a.operand();
+    }
+    if b.keeps_denormal_operands(a.bits()).as_constant() != Some(1) {
+        b.assume(Assumption::UnflushedHalves);
+    }
+    a
 }
 
 /// An f32 as a half, rounded toward zero.
@@ -232,4 +267,19 @@ pub(super) fn segment_of_two_over_pi<'b>(a: Value<'b>, step: Value<'b>) -> Value
         libm::scalbn(segment as f64, if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i32).to_bits()
     });
     a.builder().opaque(eval, Kind::Float(64), &[a.exponent().as_int(), step.zext(5).as_int()])
+}
+
+/// `V_FMA_MIXLO_F16`: a multiply-add of f32s, as a half.
+pub(super) fn fma_to_half<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
+    if !a.builder().has(Features::MEASURED_FLUSHING) {
+        return a.fma(b, c).convert(16);
+    }
+    // The product is exact in an f64. The sum is rounded to odd, so that rounding it again does no harm.
+    let eval = Eval::Real(|[a, b, c]| {
+        let (product, sum) = (a * b, a * b + c);
+        let lost = (product - (sum - (sum - product))) + (c - (sum - product));
+        let toward_zero = sum.to_bits() - u64::from(lost * sum < 0.0);
+        f64::from_bits(toward_zero | u64::from(lost.abs() > 0.0))
+    });
+    a.builder().opaque(eval, Kind::Float(64), &[a, b, c].map(|one| one.operand().as_float())).convert(16)
 }

@@ -6,11 +6,14 @@
 mod arguments;
 pub(crate) mod atomic;
 pub(crate) mod compare;
+mod dot;
 pub(crate) mod format;
 pub(crate) mod generic;
 mod generic_float;
 mod generic_int;
 pub(crate) mod math;
+pub(crate) mod matrix;
+mod narrow;
 mod packed;
 pub(crate) mod scalar;
 pub(crate) mod vector;

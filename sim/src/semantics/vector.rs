@@ -3,7 +3,7 @@
 use wavecheck_isa::opcode::VectorOp;
 
 use super::arguments::Arguments;
-use super::{compare, packed, vector_float, vector_int};
+use super::{compare, narrow, packed, vector_float, vector_int};
 use crate::emit::Value;
 
 /// A carry out is one more bit at the top of the result.
@@ -11,6 +11,7 @@ pub(crate) fn compute(op: VectorOp, arguments: Arguments<'_>) -> Value<'_> {
     match op {
         VectorOp::Int(op) => vector_int::compute(op, arguments),
         VectorOp::Float(op) => vector_float::compute(op, arguments),
+        VectorOp::Narrow(op) => narrow::compute(op, arguments),
         VectorOp::Packed(op) => packed::compute(op, arguments),
         VectorOp::Compare(op) => compare::test(op.row().test, arguments[0], arguments[1]),
     }
@@ -21,7 +22,7 @@ pub(crate) fn saturated(op: VectorOp, arguments: Arguments<'_>) -> Option<Value<
     match op {
         VectorOp::Int(op) => vector_int::saturated(op, arguments),
         VectorOp::Packed(op) => packed::saturated(op, arguments),
-        VectorOp::Float(_) | VectorOp::Compare(_) => None,
+        VectorOp::Float(_) | VectorOp::Narrow(_) | VectorOp::Compare(_) => None,
     }
 }
 

@@ -14,10 +14,10 @@ pub(super) fn compute(op: VectorFloat, all @ [a, b, c, _]: Arguments<'_>) -> Val
     let result_bits = op.row().result.bits();
     match op {
         // Arithmetic.
-        V_ADD_F16 | V_ADD_F32 | V_ADD_F64 => a.fadd(b),
+        V_ADD_F16 | V_ADD_F32 | V_ADD_F64 | V_ADD_F64_pseudo => a.fadd(b),
         V_SUB_F16 | V_SUB_F32 => a.fsub(b),
         V_SUBREV_F16 | V_SUBREV_F32 => b.fsub(a),
-        V_MUL_F16 | V_MUL_F32 | V_MUL_F64 => a.fmul(b),
+        V_MUL_F16 | V_MUL_F32 | V_MUL_F64 | V_MUL_F64_pseudo => a.fmul(b),
         V_LDEXP_F16 | V_LDEXP_F32 | V_LDEXP_F64 => a.ldexp(b),
 
         // Multiply-adds.
@@ -28,11 +28,19 @@ pub(super) fn compute(op: VectorFloat, all @ [a, b, c, _]: Arguments<'_>) -> Val
         V_MADAK_F16 | V_MADAK_F32 | V_MADMK_F16 | V_MADMK_F32 => mad(a, b, c),
 
         // Extremes.
-        V_MIN_F16 | V_MIN_F32 | V_MIN_F64 => min(a, b),
-        V_MAX_F16 | V_MAX_F32 | V_MAX_F64 => max(a, b),
+        V_MIN_F16 | V_MIN_F32 | V_MIN_F64 | V_MIN_NUM_F64 => min(a, b),
+        V_MAX_F16 | V_MAX_F32 | V_MAX_F64 | V_MAX_NUM_F64 => max(a, b),
         V_MIN3_F16 | V_MIN3_F32 => min(min(a, b), c),
         V_MAX3_F16 | V_MAX3_F32 => max(max(a, b), c),
         V_MED3_F16 | V_MED3_F32 => median(a, b, c),
+        V_MINMAX_F16 | V_MINMAX_F32 => max(min(a, b), c),
+        V_MAXMIN_F16 | V_MAXMIN_F32 => min(max(a, b), c),
+        V_MINIMUM_F16 | V_MINIMUM_F32 | V_MINIMUM_F64 => minimum(a, b),
+        V_MAXIMUM_F16 | V_MAXIMUM_F32 | V_MAXIMUM_F64 => maximum(a, b),
+        V_MINIMUM3_F16 | V_MINIMUM3_F32 => minimum(minimum(a, b), c),
+        V_MAXIMUM3_F16 | V_MAXIMUM3_F32 => maximum(maximum(a, b), c),
+        V_MINIMUMMAXIMUM_F16 | V_MINIMUMMAXIMUM_F32 => maximum(minimum(a, b), c),
+        V_MAXIMUMMINIMUM_F16 | V_MAXIMUMMINIMUM_F32 => minimum(maximum(a, b), c),
 
         // The helpers of division.
         V_DIV_SCALE_F32 | V_DIV_SCALE_F64 => div_scale(a, b, c),
@@ -54,11 +62,11 @@ pub(super) fn compute(op: VectorFloat, all @ [a, b, c, _]: Arguments<'_>) -> Val
         }
 
         // Approximate functions.
-        V_RCP_F16 | V_RCP_F32 | V_RCP_F64 | V_RCP_IFLAG_F32 => reciprocal(a),
-        V_RSQ_F16 | V_RSQ_F32 | V_RSQ_F64 => reciprocal_root(a),
-        V_SQRT_F16 | V_SQRT_F32 | V_SQRT_F64 => root(a),
-        V_EXP_F16 | V_EXP_F32 | V_EXP_LEGACY_F32 => exp2(a),
-        V_LOG_F16 | V_LOG_F32 | V_LOG_LEGACY_F32 => log2(a),
+        V_RCP_F16 | V_RCP_F32 | V_RCP_F64 | V_RCP_IFLAG_F32 | V_S_RCP_F16 | V_S_RCP_F32 => reciprocal(a),
+        V_RSQ_F16 | V_RSQ_F32 | V_RSQ_F64 | V_S_RSQ_F16 | V_S_RSQ_F32 => reciprocal_root(a),
+        V_SQRT_F16 | V_SQRT_F32 | V_SQRT_F64 | V_S_SQRT_F16 | V_S_SQRT_F32 => root(a),
+        V_EXP_F16 | V_EXP_F32 | V_EXP_LEGACY_F32 | V_S_EXP_F16 | V_S_EXP_F32 => exp2(a),
+        V_LOG_F16 | V_LOG_F32 | V_LOG_LEGACY_F32 | V_S_LOG_F16 | V_S_LOG_F32 => log2(a),
         V_SIN_F16 | V_SIN_F32 => sine_of_turns(a),
         V_COS_F16 | V_COS_F32 => cosine_of_turns(a),
         V_TRIG_PREOP_F64 => segment_of_two_over_pi(a, b),
@@ -66,6 +74,7 @@ pub(super) fn compute(op: VectorFloat, all @ [a, b, c, _]: Arguments<'_>) -> Val
         // The rules of Direct3D 9.
         V_MUL_LEGACY_F32 => legacy_product(a, b),
         V_MAD_LEGACY_F32 | V_MAC_LEGACY_F32 => legacy_mad(a, b, c),
+        V_FMA_LEGACY_F32 | V_FMAC_LEGACY_F32 => legacy_fma(a, b, c),
         V_MIN_LEGACY_F32 => legacy_pick(a, Relation::LESS, b),
         V_MAX_LEGACY_F32 => legacy_pick(a, Relation::GREATER, b),
         V_RCP_LEGACY_F32 => infinity_to_zero(reciprocal(a)),
@@ -95,7 +104,12 @@ pub(super) fn compute(op: VectorFloat, all @ [a, b, c, _]: Arguments<'_>) -> Val
         V_CVT_OFF_F32_I4 => a.zext(4).to_float(32, Signed).fmul(a.real(0.0625)),
         V_CVT_PKRTZ_F16_F32 => half_toward_zero(a).concat(half_toward_zero(b)),
         V_CVT_PK_U8_F32 => with_byte(c, b & 3, a.round_even().to_int(8, Unsigned)),
-        V_PACK_B32_F16 => a.concat(b),
+        V_CVT_PK_U16_F32 => a.to_int(16, Unsigned).concat(b.to_int(16, Unsigned)),
+        V_CVT_PK_I16_F32 => a.to_int(16, Signed).concat(b.to_int(16, Signed)),
+        V_CVT_PK_F16_F32 => {
+            a.builder().join([a, b].map(|one| one.convert_rounding(16, one.literal(0)).limited(&[one])))
+        }
+        V_PACK_B32_F16 => as_packing_reads(a).concat(as_packing_reads(b)),
 
         // Cube maps. The operands are x, y and z.
         V_CUBEID_F32 => by_major_axis(all, [face(a, 0.0), face(b, 2.0), face(c, 4.0)]),
@@ -108,12 +122,19 @@ pub(super) fn compute(op: VectorFloat, all @ [a, b, c, _]: Arguments<'_>) -> Val
 /// It never flushes its operands.
 fn div_fmas([a, b, c, scaled]: Arguments<'_>) -> Value<'_> {
     a.builder().assume(Assumption::DivisionHelpers);
-    scaled.select(a.primitive(FloatOp::DivFmas, &[b, c]), a.primitive(FloatOp::Fma, &[b, c])).result()
+    scaled.select(a.primitive(FloatOp::DivFmas, &[b, c]).result(), a.on_denormals(FloatOp::Fma, [b, c]))
 }
 
 fn div_fixup([quotient, denominator, numerator, _]: Arguments<'_>) -> Value<'_> {
-    quotient.builder().assume(Assumption::DivisionHelpers);
-    quotient.arithmetic(FloatOp::DivFixup, [denominator, numerator])
+    let b = quotient.builder();
+    b.assume(Assumption::DivisionHelpers);
+    let fixed = quotient.operand().primitive(FloatOp::DivFixup, &[denominator.operand(), numerator.operand()]).result();
+    if fixed.bits() != 16 || (b.rounding(16).is_nonzero() | b.limits_overflow()).as_constant() == Some(0) {
+        return fixed;
+    }
+    // The mode decides what an overflow gives, as it does for twice the largest half.
+    let overflows = fixed.is_infinite() & numerator.is_finite() & !denominator.operand().is_zero();
+    overflows.select((fixed - 1).fmul(fixed.real(2.0)), fixed)
 }
 
 /// A processor with the bug gives `odd` where `condition` holds.

@@ -11,14 +11,17 @@ use crate::machine::lanes::LaneMask;
 pub(super) fn compute(op: VectorInt, all @ [a, b, c, zero]: Arguments<'_>) -> Value<'_> {
     match op {
         // Moves and bits.
-        V_MOV_B32 | V_MOV_B64 | V_MOV_B64_PSEUDO => a,
+        V_MOV_B16 | V_MOV_B32 | V_MOV_B64 | V_MOV_B64_PSEUDO => a,
         V_ACCVGPR_READ_B32 | V_ACCVGPR_WRITE_B32 | V_ACCVGPR_MOV_B32 => a,
-        V_CNDMASK_B32 | V_CNDMASK_B64_PSEUDO => c.select(b, a),
-        V_NOT_B32 => !a,
-        V_AND_B32 => a & b,
-        V_OR_B32 => a | b,
-        V_XOR_B32 => a ^ b,
+        V_CNDMASK_B16 | V_CNDMASK_B32 | V_CNDMASK_B64_PSEUDO => c.select(b, a),
+        V_NOT_B16 | V_NOT_B32 => !a,
+        V_AND_B16 | V_AND_B32 => a & b,
+        V_OR_B16 | V_OR_B32 => a | b,
+        V_XOR_B16 | V_XOR_B32 => a ^ b,
         V_XNOR_B32 => !(a ^ b),
+        V_BITOP3_B16 | V_BITOP3_B32 => by_truth_table(all),
+        V_CVT_U32_U16 => a.zext(32),
+        V_CVT_I32_I16 => a.sext(32),
         V_OR3_B32 => a | b | c,
         V_XOR3_B32 => a ^ b ^ c,
         V_AND_OR_B32 => a & b | c,
@@ -38,21 +41,25 @@ pub(super) fn compute(op: VectorInt, all @ [a, b, c, zero]: Arguments<'_>) -> Va
         V_LSHL_B32 | V_LSHL_B64 => a << b,
         V_LSHR_B32 | V_LSHR_B64 => a >> b,
         V_ASHR_I32 | V_ASHR_I64 => a.ashr(b),
-        V_LSHLREV_B32 | V_LSHLREV_B64 => b << a,
+        V_LSHLREV_B32 | V_LSHLREV_B64 | V_LSHLREV_B64_pseudo => b << a,
         V_LSHRREV_B32 | V_LSHRREV_B64 => b >> a,
         V_ASHRREV_I32 | V_ASHRREV_I64 => b.ashr(a),
-        V_LSHLREV_B16 => b << (a & 15),
-        V_LSHRREV_B16 => b >> (a & 15),
-        V_ASHRREV_I16 => b.ashr(a & 15),
+        V_LSHLREV_B16 | V_LSHLREV_B16_opsel => b << (a & 15),
+        V_LSHRREV_B16 | V_LSHRREV_B16_opsel => b >> (a & 15),
+        V_ASHRREV_I16 | V_ASHRREV_I16_opsel => b.ashr(a & 15),
         V_ALIGNBIT_B32 | V_ALIGNBIT_B32_opsel => a.funnel_right(b, c),
         V_ALIGNBYTE_B32 | V_ALIGNBYTE_B32_opsel => a.funnel_right(b, c << 3),
         V_LSHL_OR_B32 => a << b | c,
         V_LSHL_ADD_U32 => (a << b) + c,
+        // The manual supports shifts of up to four.
+        V_LSHL_ADD_U64 => ((a << b.zext(3)) + c).spoiled_if(!b.zext(3).is_below(5)),
+        V_ASHR_PK_I8_I32 => a.ashr(c).saturate(8, Signed).concat(b.ashr(c).saturate(8, Signed)),
+        V_ASHR_PK_U8_I32 => a.ashr(c).saturate(8, Unsigned).concat(b.ashr(c).saturate(8, Unsigned)),
         V_ADD_LSHL_U32 => (a + b) << c,
 
         // Sums.
-        V_ADD_U16 | V_ADD_I16 | V_ADD_U32 | V_ADD_I32 | V_ADD_U64_PSEUDO => a + b,
-        V_SUB_U16 | V_SUB_I16 | V_SUB_U32 | V_SUB_I32 | V_SUB_U64_PSEUDO => a - b,
+        V_ADD_U16 | V_ADD_NC_U16 | V_ADD_I16 | V_ADD_U32 | V_ADD_I32 | V_ADD_U64_PSEUDO => a + b,
+        V_SUB_U16 | V_SUB_NC_U16 | V_SUB_I16 | V_SUB_U32 | V_SUB_I32 | V_SUB_U64_PSEUDO => a - b,
         V_SUBREV_U16 | V_SUBREV_U32 => b - a,
         V_ADD_CO_U32 => a.add_carry(b, zero),
         V_SUB_CO_U32 => a.sub_borrow(b, zero),
@@ -64,7 +71,7 @@ pub(super) fn compute(op: VectorInt, all @ [a, b, c, zero]: Arguments<'_>) -> Va
         V_XAD_U32 => (a ^ b) + c,
 
         // Products.
-        V_MUL_LO_U16 | V_MUL_LO_U32 | V_MUL_LO_I32 => a * b,
+        V_MUL_LO_U16 | V_MUL_LO_U16_opsel | V_MUL_LO_U32 | V_MUL_LO_I32 => a * b,
         V_MUL_HI_U32 => a.mul_high(b, Unsigned),
         V_MUL_HI_I32 => a.mul_high(b, Signed),
         V_MUL_U32_U24 => low24(a, Unsigned) * low24(b, Unsigned),
@@ -76,20 +83,24 @@ pub(super) fn compute(op: VectorInt, all @ [a, b, c, zero]: Arguments<'_>) -> Va
         V_MAD_U16 | V_MAD_I16 | V_MAD_U16_gfx9 | V_MAD_I16_gfx9 => a * b + c,
         V_MAD_U32_U16 => a.zext(32) * b.zext(32) + c,
         V_MAD_I32_I16 => a.sext(32) * b.sext(32) + c,
-        V_MAD_U64_U32 => wide_mad(a, b, c, Unsigned),
-        V_MAD_I64_I32 => wide_mad(a, b, c, Signed),
+        V_MAD_U64_U32 | V_MAD_U64_U32_gfx11 => wide_mad(a, b, c, Unsigned),
+        V_MAD_I64_I32 | V_MAD_I64_I32_gfx11 => wide_mad(a, b, c, Signed),
 
         // Extremes.
-        V_MIN_U16 | V_MIN_U32 => a.min(b, Unsigned),
-        V_MIN_I16 | V_MIN_I32 => a.min(b, Signed),
-        V_MAX_U16 | V_MAX_U32 => a.max(b, Unsigned),
-        V_MAX_I16 | V_MAX_I32 => a.max(b, Signed),
+        V_MIN_U16 | V_MIN_U16_opsel | V_MIN_U32 => a.min(b, Unsigned),
+        V_MIN_I16 | V_MIN_I16_opsel | V_MIN_I32 => a.min(b, Signed),
+        V_MAX_U16 | V_MAX_U16_opsel | V_MAX_U32 => a.max(b, Unsigned),
+        V_MAX_I16 | V_MAX_I16_opsel | V_MAX_I32 => a.max(b, Signed),
         V_MIN3_U16 | V_MIN3_U32 => a.min(b, Unsigned).min(c, Unsigned),
         V_MIN3_I16 | V_MIN3_I32 => a.min(b, Signed).min(c, Signed),
         V_MAX3_U16 | V_MAX3_U32 => a.max(b, Unsigned).max(c, Unsigned),
         V_MAX3_I16 | V_MAX3_I32 => a.max(b, Signed).max(c, Signed),
         V_MED3_U16 | V_MED3_U32 => a.median(b, c, Unsigned),
         V_MED3_I16 | V_MED3_I32 => a.median(b, c, Signed),
+        V_MINMAX_U32 => a.min(b, Unsigned).max(c, Unsigned),
+        V_MINMAX_I32 => a.min(b, Signed).max(c, Signed),
+        V_MAXMIN_U32 => a.max(b, Unsigned).min(c, Unsigned),
+        V_MAXMIN_I32 => a.max(b, Signed).min(c, Signed),
         V_CVT_PK_U16_U32 => narrowed(a, Unsigned).concat(narrowed(b, Unsigned)),
         V_CVT_PK_I16_I32 => narrowed(a, Signed).concat(narrowed(b, Signed)),
 
@@ -109,18 +120,32 @@ pub(super) fn compute(op: VectorInt, all @ [a, b, c, zero]: Arguments<'_>) -> Va
 
 pub(super) fn saturated(op: VectorInt, [a, b, c, zero]: Arguments<'_>) -> Option<Value<'_>> {
     Some(match op {
-        V_ADD_U16 | V_ADD_U32 => a.add_saturating(b, Unsigned),
+        V_ADD_U16 | V_ADD_NC_U16 | V_ADD_U32 => a.add_saturating(b, Unsigned),
         V_ADD_I16 | V_ADD_I32 => a.add_saturating(b, Signed),
-        V_SUB_U16 | V_SUB_U32 => a.sub_saturating(b, Unsigned),
+        V_SUB_U16 | V_SUB_NC_U16 | V_SUB_U32 => a.sub_saturating(b, Unsigned),
         V_SUB_I16 | V_SUB_I32 => a.sub_saturating(b, Signed),
         V_SUBREV_U16 | V_SUBREV_U32 => b.sub_saturating(a, Unsigned),
         V_ADD_CO_U32 => a.add_carry(b, zero).insert(0, a.add_saturating(b, Unsigned)),
         V_SUB_CO_U32 => a.sub_borrow(b, zero).insert(0, a.sub_saturating(b, Unsigned)),
         V_SUBREV_CO_U32 => b.sub_borrow(a, zero).insert(0, b.sub_saturating(a, Unsigned)),
-        V_MAD_U16 | V_MAD_U16_gfx9 => saturated_mad(a, b, c, Unsigned),
-        V_MAD_I16 | V_MAD_I16_gfx9 => saturated_mad(a, b, c, Signed),
+        V_MAD_U16 | V_MAD_U16_gfx9 | V_MAD_U32_U16 => saturated_mad(a, b, c, Unsigned),
+        V_MAD_I16 | V_MAD_I16_gfx9 | V_MAD_I32_I16 => saturated_mad(a, b, c, Signed),
+        V_MUL_U32_U24 | V_MAD_U32_U24 => saturated_mad(a.zext(24), b.zext(24), c, Unsigned),
+        V_MUL_I32_I24 | V_MAD_I32_I24 => saturated_mad(a.zext(24), b.zext(24), c, Signed),
+        V_SAD_U8 | V_SAD_HI_U8 | V_SAD_U16 | V_SAD_U32 | V_MSAD_U8 => {
+            compute(op, [a, b, zero, zero]).add_saturating(c, Unsigned)
+        }
         _ => return None,
     })
+}
+
+/// Each bit of the result is bit 4a + 2b + c of the table.
+fn by_truth_table([a, b, c, table]: Arguments<'_>) -> Value<'_> {
+    let mut outcomes: Vec<_> = table.split(1).map(|bit| bit.sext(a.bits())).collect();
+    for operand in [c, b, a] {
+        outcomes = outcomes.chunks(2).map(|pair| operand.select_bits(pair[1], pair[0])).collect();
+    }
+    outcomes[0]
 }
 
 fn count_below_lane(half: Value<'_>, first_lane: u32) -> Value<'_> {

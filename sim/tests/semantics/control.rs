@@ -2,7 +2,7 @@
 
 use wavecheck_sim::Fault;
 
-use crate::machine::{Machine, has};
+use crate::machine::{Machine, has, mode_field};
 
 const SOME: u64 = 0x7f3c_a5ff_6e01_f7dc;
 
@@ -169,14 +169,13 @@ fn m0_indexes_the_register_file() {
 }
 
 #[test]
-fn setreg_changes_the_denormal_mode_and_no_other() {
-    let mode_field = |offset: u32, bits: u32| 1 | offset << 6 | (bits - 1) << 11;
+fn setreg_changes_the_denormal_mode() {
     let machine = machine(u64::MAX).set("vgpr0", 1);
     for (denormals, doubled) in [(3, 2), (0, 0)] {
         let set = format!("S_SETREG_IMM32_B32 {denormals}, {}", mode_field(4, 2));
         machine.expect(&format!("{set}\n$vgpr2 = V_ADD_F32_e32 $vgpr0, $vgpr0"), "$vgpr2", |_| doubled);
         machine.expect(&format!("{set}\n$sgpr0 = S_GETREG_B32 {}", mode_field(4, 4)), "$sgpr0", |_| 12 | denormals);
     }
-    let round_up = format!("S_SETREG_IMM32_B32 1, {}", mode_field(0, 2));
-    assert_eq!(machine.fault(&round_up), Some(Fault::UnsupportedMode));
+    let skip_vectors = format!("S_SETREG_IMM32_B32 1, {}", mode_field(28, 1));
+    assert_eq!(machine.fault(&skip_vectors), Some(Fault::UnsupportedMode));
 }

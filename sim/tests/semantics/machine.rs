@@ -4,9 +4,9 @@ use std::fmt::Debug;
 
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
-use wavecheck_isa::{Dialect, PhysReg};
+use wavecheck_isa::{Dialect, PhysReg, Target};
 use wavecheck_sim::{
-    Context, Dwords, Environment, Fault, LANES, LaneMask, Launch, LowerError, Program, RegisterValue, RunOptions, Wave,
+    Context, Dwords, Environment, Fault, LaneMask, Launch, LowerError, Program, RegisterValue, RunOptions, Wave,
 };
 
 #[derive(Clone)]
@@ -26,6 +26,7 @@ pub struct Ran {
 }
 
 impl Machine {
+    /// The name may be followed by a feature, as in `gfx1100,+wavefrontsize64`.
     pub fn new(cpu: &str) -> Self {
         Self {
             cpu: cpu.to_owned(),
@@ -35,6 +36,11 @@ impl Machine {
             options: RunOptions::default(),
             lower: Program::lower,
         }
+    }
+
+    pub fn target(&self) -> Target {
+        let (name, features) = self.cpu.split_once(',').unwrap_or((&self.cpu, ""));
+        name.parse::<Target>().unwrap().with_features(features).unwrap()
     }
 
     /// Gives the function, `@test`, an IR module.
@@ -81,7 +87,7 @@ impl Machine {
         }
         let module: Module = (text + "  S_ENDPGM 0\n").parse().map_err(|error| format!("{error}"))?;
         let (function, ir) = (&module.functions[0], IrModule::parse(&self.ir));
-        let mut context = Context::new(self.cpu.parse().unwrap(), &ir);
+        let mut context = Context::new(self.target(), &ir);
         context.dialect = Some(Dialect::LLVM_22);
         let environment = Environment::new(context, &[function]);
         let program = (self.lower)(function, &environment).map_err(|error| format!("{error:?}"))?;
@@ -100,7 +106,7 @@ impl Machine {
     pub fn expect<T: Into<Option<u128>> + Debug>(&self, code: &str, result: &str, expected: impl Fn(u128) -> T) {
         let ran = self.try_run(code, &[result]).unwrap();
         assert_eq!(ran.fault, None, "on {}:\n{code}", self.cpu);
-        for lane in 0..LANES {
+        for lane in 0..self.target().wave_size() {
             let (value, undefined) = ran.bits(ran.observed.len() - 1, lane);
             let (got, expected) = ((undefined == 0).then_some(value), expected(lane as u128).into());
             assert!(
@@ -123,4 +129,9 @@ impl Ran {
 
 pub fn has(mask: u64, lane: u128) -> bool {
     mask >> lane & 1 == 1
+}
+
+/// The operand with which `S_SETREG` and `S_GETREG` name these bits of MODE.
+pub fn mode_field(offset: u32, bits: u32) -> u32 {
+    1 | offset << 6 | (bits - 1) << 11
 }

@@ -14,7 +14,6 @@
 //! An element `*` is not checked. The name of a fault in place of a value says that the run stops.
 
 use half::f16;
-use wavecheck_sim::LANES;
 
 use crate::machine::Machine;
 
@@ -178,7 +177,7 @@ impl Row {
             return if results[0].1 == fault { Ok(()) } else { Err(fault) };
         }
         for (position, (place, expected)) in results.into_iter().enumerate() {
-            let mut lanes = (0..LANES).map(|lane| ran.bits(position, lane));
+            let mut lanes = (0..self.machine.target().wave_size()).map(|lane| ran.bits(position, lane));
             if let Some((got, undefined)) = lanes.find(|&got| !matches(expected, width(place), got)) {
                 return Err(format!("{place}:{got:#x}, undefined in {undefined:#x}"));
             }
@@ -215,4 +214,4 @@ macro_rules! tables {
     )*};
 }
 
-tables!(scalar vector_int vector_float float_modes sub_dword generic);
+tables!(scalar vector_int vector_float float_modes sub_dword generic later_processors);

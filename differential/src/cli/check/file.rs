@@ -8,7 +8,7 @@ use wavecheck::llc::LlcFlags;
 
 use super::job::{Code, Job};
 use super::sweep::Sweep;
-use crate::cli::options::target_cpu;
+use crate::cli::processor;
 use crate::cli::report::Event;
 use crate::cli::source::{Source, render};
 use crate::cli::status::Error;
@@ -48,10 +48,7 @@ impl Sweep<'_> {
 
     fn plan(&self, source: &Source, code: &Code) -> Vec<Plan> {
         let options = self.options;
-        let mut flags = options.llc.flags();
-        if let Some(cpu) = &options.code.mcpu {
-            flags.set("mcpu", cpu);
-        }
+        let mut flags = options.code.with_processor(&options.llc.flags(), None);
         let is_mir = matches!(code, Code::Mir(_));
         if let Some(passes) = options.pass.as_ref().filter(|_| is_mir) {
             flags = flags.running(passes);
@@ -59,19 +56,15 @@ impl Sweep<'_> {
         let names_passes = |flags: &LlcFlags| flags.passes().is_some() || flags.limit_pipeline();
         let path = source.path.display();
 
-        if options.pass.is_some() || flags.value("mcpu").is_some() || is_mir && names_passes(&flags) {
+        if options.pass.is_some() || flags.processor().is_some() || is_mir && names_passes(&flags) {
             if is_mir && !names_passes(&flags) {
                 let cause = "name a pass with --pass, or leave out --mcpu to follow the file's RUN lines";
                 return vec![Plan::Say(Event::Error(Error::in_file(source.path, cause)))];
             }
-            if let (None, Some(cpu)) = (flags.value("mcpu"), source.run_line_cpu()) {
-                flags.set("mcpu", cpu);
-            }
-            return vec![Plan::Run(None, flags)];
+            return vec![Plan::Run(None, options.code.with_processor(&flags, source.run_line_flags()))];
         }
         if source.run_lines.is_empty() {
-            let ir = code.ir();
-            if !is_mir && ir.functions.iter().any(|function| target_cpu(ir, &function.name).is_some()) {
+            if !is_mir && processor::is_named_by(code.ir()) {
                 return vec![Plan::Run(None, flags)];
             }
             let advice = if is_mir { "--pass" } else { "--mcpu" };

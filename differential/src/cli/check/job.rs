@@ -10,7 +10,8 @@ use wavecheck::llc::{Llc, LlcFailure, LlcFlags, LlcPass, Pipeline, PipelineInput
 use wavecheck::{Checker, Reason, Verdict};
 
 use super::sweep::Sweep;
-use crate::cli::options::{ChosenPass, target_cpu};
+use crate::cli::options::ChosenPass;
+use crate::cli::processor::{Precedence, Processor};
 use crate::cli::report::{Event, Reproducer, Row, Subject};
 use crate::cli::source::{Mir, Source, is_amdgpu};
 use crate::cli::status::Error;
@@ -61,19 +62,15 @@ impl Job<'_> {
         self.sweep.options.code.selects(function)
     }
 
-    /// llc lets a function's attribute override `-mcpu`, and the emulator must be the machine that llc compiled for.
-    fn cpu(&self, function: &str) -> Option<&str> {
-        let (flag, attribute) = (self.flags.value("mcpu"), target_cpu(self.code.ir(), function));
-        if self.sweep.builtin.is_some() { flag.or(attribute) } else { attribute.or(flag) }
+    fn processor(&self, function: &str) -> Processor {
+        let precedence = if self.sweep.builtin.is_some() { Precedence::Flags } else { Precedence::Attribute };
+        Processor::of(function, self.code.ir(), &self.flags, precedence)
     }
 
     fn target(&self, function: &str) -> Result<Target, String> {
         match self.flags.architecture() {
             Some(other) if !is_amdgpu(other) => Err(format!("{other} is not amdgcn")),
-            _ => match self.cpu(function).map_or(Ok(Target::default()), str::parse) {
-                Ok(_) if self.flags.is_wave32() => Err("wave32 is not modelled".to_owned()),
-                parsed => parsed.map_err(|cause| cause.to_string()),
-            },
+            _ => self.processor(function).target.map_err(|cause| cause.to_string()),
         }
     }
 
@@ -83,11 +80,11 @@ impl Job<'_> {
             line: self.line,
             function: function.to_owned(),
             pass: self.flags.passes(),
-            mcpu: self.cpu(function).map_or_else(|| Target::default().to_string(), str::to_owned),
+            mcpu: self.processor(function).name,
         }
     }
 
-    fn checker(&self, target: Target, llc: Option<&Llc>) -> Checker {
+    fn checker(&self, target: Target, llc: Option<&Llc>) -> Result<Checker, Error> {
         let mut checker = self.sweep.checker.clone();
         checker.target = target;
         self.flags.configure(&mut checker);
@@ -96,7 +93,8 @@ impl Job<'_> {
                 Code::Mir(mir) => mir.module.functions.iter().find_map(Function::printed_by),
                 Code::Ir(_) => None,
             });
-        checker
+        self.sweep.options.input.require_fit(&checker)?;
+        Ok(checker)
     }
 
     /// The passes that the flags name. Where they name no processor, llc keeps its own default.
@@ -127,7 +125,7 @@ impl Job<'_> {
                 Some(builtin) => builtin,
                 None => &ChosenPass::Llc(self.llc_pass(self.flags.clone())?),
             };
-            let checker = self.checker(target, pass.as_llc().map(LlcPass::llc));
+            let checker = self.checker(target, pass.as_llc().map(LlcPass::llc))?;
             let group: Vec<_> = positions.iter().map(|&position| &functions[position]).collect();
             let checks = checker.check_pass_on(pass.as_pass(), &mir.module, &group);
             let all_refused = checks.iter().all(|check| matches!(check.after, Err(wavecheck::PassFailure::Refused(_))));
@@ -187,7 +185,7 @@ impl Job<'_> {
 
     fn check_steps(&self, pipeline: &Pipeline, llc: &Llc, function: &str) -> Result<Vec<Event>, Error> {
         let checker = match self.target(function) {
-            Ok(target) => self.checker(target, Some(llc)),
+            Ok(target) => self.checker(target, Some(llc))?,
             Err(cause) => {
                 return Ok(vec![self.subject(function).inconclusive(Reason::UnsupportedTarget, cause).into()]);
             }

@@ -19,7 +19,7 @@ pub struct Reproducer {
     checker: Checker,
     /// The function comes first in each, and then whatever either version calls.
     versions: [Module; 2],
-    /// The llc flags that loosened floating point.
+    /// The llc flags that bear on what the code means.
     semantic_flags: Vec<String>,
     pass: Option<LlcPass>,
 }
@@ -49,10 +49,11 @@ impl Reproducer {
         };
         let affects_meaning = |flag: LlcFlags| !flag.assumed_flags().is_empty() || flag.has_flat_scratch();
         let semantic_flags = flags.words().iter().filter(|word| affects_meaning(LlcFlags::new([word])));
+        let of_wave = checker.target.wave_feature().map(|feature| format!("-mattr={feature}"));
         Self {
             checker: checker.clone(),
             versions: versions.map(module),
-            semantic_flags: semantic_flags.cloned().collect(),
+            semantic_flags: semantic_flags.cloned().chain(of_wave).collect(),
             pass: None,
         }
     }

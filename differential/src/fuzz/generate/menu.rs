@@ -5,7 +5,7 @@ use wavecheck_isa::opcode::{
     Descriptor, GenericFloat, GenericInt, GenericOp, GenericTraits, Operation, Properties, VectorTraits, descriptors,
     stem,
 };
-use wavecheck_isa::valu::{Encoding, Form};
+use wavecheck_isa::valu::{Encoding, Form, Halves};
 use wavecheck_isa::{Dialect, Target};
 
 use super::dice::Dice;
@@ -43,7 +43,8 @@ impl Menu {
         let named = descriptors().iter().filter(|opcode| profile.favourites.contains(&opcode.operation));
         let favourite_stems: FxHashSet<_> = named.map(|opcode| stem(&opcode.name)).collect();
         let exists = |opcode: Opcode| {
-            opcode.is_available(target) && opcode.generic().is_none_or(|row| row.since <= dialect.max(Dialect::LLVM_15))
+            is_written(opcode, target, dialect)
+                && opcode.generic().is_none_or(|row| row.since <= dialect.max(Dialect::LLVM_15))
         };
         let choices = |belongs: fn(Opcode) -> bool| {
             let known = descriptors().iter().filter(|&opcode| belongs(opcode) && exists(opcode));
@@ -67,8 +68,15 @@ impl Menu {
 
     /// The processor's opcode for an operation, if it has one.
     pub fn find(&self, operation: impl Into<Operation>, form: Form) -> Option<Opcode> {
-        Descriptor::select(operation, form, self.target)
+        Descriptor::doing(operation, form).find(|opcode| is_written(opcode, self.target, self.dialect))
     }
+}
+
+/// The generator has no registers of 16 bits. Up to LLVM 19, the opcodes that do without have other names.
+fn is_written(opcode: Opcode, target: Target, dialect: Dialect) -> bool {
+    let halves = opcode.vector().map_or(Halves::Unnamed, |(_, signature)| signature.halves);
+    opcode.is_available(target)
+        && (halves == Halves::Unnamed || halves == Halves::Fake16 && dialect >= Dialect::LLVM_22)
 }
 
 fn weight(opcode: Opcode, profile: &Profile) -> u32 {
@@ -76,10 +84,14 @@ fn weight(opcode: Opcode, profile: &Profile) -> u32 {
         // Terminators and writes to EXEC belong to control flow, which is written whole.
         _ if opcode.is(Properties::TERMINATOR) => 0,
         Operation::Scalar(op) if op.row().exec.is_some() => 0,
-        Operation::Vector(op) if op.row().has(VectorTraits::WRITES_EXEC) => 0,
+        Operation::Vector(op)
+            if op.row().has(VectorTraits::WRITES_EXEC) || op.row().has(VectorTraits::SCALAR_RESULT) =>
+        {
+            0
+        }
         Operation::Vector(op) => {
             let is_short = op.row().encoding == Encoding::Short;
-            let usual = if matches!(opcode.form, Form::Dpp | Form::Sdwa) { 1 } else { 6 };
+            let usual = if opcode.form.is_dpp() || opcode.form == Form::Sdwa { 1 } else { 6 };
             let binary = if is_short && op.row().sources.len() > 1 { 2 } else { 1 };
             usual * binary * if is_short && profile.favours_short { 4 } else { 1 }
         }

@@ -69,7 +69,7 @@ fn pieces(ty: Type) -> Option<(Type, &'static str)> {
 
 impl Splitter {
     fn expand(&self, code: &mut Builder, instruction: &Instruction) -> Option<()> {
-        if !instruction.does(GenericMemoryOp::ScalarBufferLoad) || instruction.is(Properties::INTRINSIC) {
+        if !instruction.does(GenericMemoryOp::ScalarBufferLoad(None)) || instruction.is(Properties::INTRINSIC) {
             return None;
         }
         let load = Decoded::new(instruction, None).ok()?;

@@ -33,7 +33,7 @@ fn keeps_uniformity(operation: Operation) -> bool {
         Operation::Pseudo(Pseudo::Copy)
             | Operation::Intrinsic(Intrinsic::Constant)
             | Operation::Rearrange(Rearrange::Join | Rearrange::Unmerge)
-            | Operation::GenericMemory(GenericMemoryOp::ScalarBufferLoad)
+            | Operation::GenericMemory(GenericMemoryOp::ScalarBufferLoad(_))
             | Operation::Generic(GenericOp::Int(G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_LSHR))
             | Operation::Generic(GenericOp::Int(G_ANYEXT | G_ZEXT | G_TRUNC | G_PTRTOINT))
     )

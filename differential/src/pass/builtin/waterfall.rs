@@ -9,6 +9,7 @@ use wavecheck_isa::{Features, PhysReg, Target};
 
 use super::builder::{Builder, Loop, NamedRegister, list};
 use crate::failure::PassFailure;
+use crate::masks::Masks;
 
 pub(super) fn vgpr_class(dwords: u32, target: Target) -> String {
     match dwords {
@@ -44,24 +45,26 @@ impl Builder<'_> {
             return body(self, copies.map(|(copy, ..)| copy));
         }
 
-        let entry_exec = self.define_in("sreg_64_xexec", "S_MOV_B64 $exec");
+        let Masks { bits, class, exec, .. } = Masks::of(target);
+        let entry_exec = self.define_in(class, format_args!("S_MOV_B{bits} {exec}"));
         let start = self.lines.len();
         let mut sharing = None;
-        let scalars = copies
-            .map(|(copy, dwords, varies)| if varies { self.first_lane(&copy, dwords, &mut sharing) } else { copy });
+        let scalars = copies.map(
+            |(copy, dwords, varies)| if varies { self.first_lane(&copy, dwords, target, &mut sharing) } else { copy },
+        );
         let left = self.define_in(
-            "sreg_64_xexec",
+            class,
             format_args!(
-                "S_AND_SAVEEXEC_B64 {}, implicit-def $exec, implicit-def $scc, implicit $exec",
+                "S_AND_SAVEEXEC_B{bits} {}, implicit-def $exec, implicit-def $scc, implicit $exec",
                 list(sharing.as_slice())
             ),
         );
         let result = body(self, scalars);
         let id = BlockId(self.function.blocks.iter().map(|block| block.id.0).max().unwrap_or(0).wrapping_add(1));
-        self.emit(format_args!("$exec = S_XOR_B64_term $exec, {left}, implicit-def $scc"));
+        self.emit(format_args!("{exec} = S_XOR_B{bits}_term {exec}, {left}, implicit-def $scc"));
         self.emit(format_args!("SI_WATERFALL_LOOP %bb.{}, implicit $exec", id.0));
         self.waterfall = Some(Loop { start, end: self.lines.len(), id });
-        self.emit(format_args!("$exec = S_MOV_B64_term {entry_exec}"));
+        self.emit(format_args!("{exec} = S_MOV_B{bits}_term {entry_exec}"));
         result
     }
 
@@ -70,17 +73,18 @@ impl Builder<'_> {
         &mut self,
         vector: &NamedRegister,
         dwords: u32,
+        target: Target,
         sharing: &mut Option<NamedRegister>,
     ) -> NamedRegister {
+        let Masks { bits, class, .. } = Masks::of(target);
         let mut parts = Vec::new();
         for index in 0..dwords {
             let dword = if dwords == 1 { vector.to_string() } else { format!("{vector}.sub{index}") };
             let first = self.define_in("sreg_32_xm0", format_args!("V_READFIRSTLANE_B32 {dword}, implicit $exec"));
-            let same =
-                self.define_in("sreg_64_xexec", format_args!("V_CMP_EQ_U32_e64 {first}, {dword}, implicit $exec"));
+            let same = self.define_in(class, format_args!("V_CMP_EQ_U32_e64 {first}, {dword}, implicit $exec"));
             *sharing = Some(match sharing.take() {
                 Some(so_far) => {
-                    self.define_in("sreg_64_xexec", format_args!("S_AND_B64 {so_far}, {same}, implicit-def dead $scc"))
+                    self.define_in(class, format_args!("S_AND_B{bits} {so_far}, {same}, implicit-def dead $scc"))
                 }
                 None => same,
             });

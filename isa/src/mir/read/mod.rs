@@ -77,7 +77,6 @@ impl Function {
     }
 }
 
-
 /// Names the usual mistakes, which would otherwise show as puzzling YAML errors.
 fn refuse_other_formats(file: &str) -> Parsed<()> {
     const IR_OPENINGS: [&str; 7] = ["define ", "declare ", "target ", "source_filename", "attributes #", "@", "%"];

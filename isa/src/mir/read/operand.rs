@@ -31,7 +31,8 @@ pub(super) fn operand(cursor: &mut Cursor) -> Parsed<Operand> {
         b'%' if cursor.eat_prefix("%subreg.") => subregister(cursor).map(Operand::SubReg),
         b'%' if cursor.eat_prefix("%stack.") => Ok(Operand::Frame(FrameIndex::Stack(numbered(cursor)?))),
         b'%' if cursor.eat_prefix("%fixed-stack.") => Ok(Operand::Frame(FrameIndex::Fixed(numbered(cursor)?))),
-        b'%' | b'!' | b'<' => opaque(cursor),
+        // A dot starts the symbolic operand of `S_DELAY_ALU` and its kin.
+        b'%' | b'!' | b'<' | b'.' => opaque(cursor),
         _ => worded(cursor),
     }
 }

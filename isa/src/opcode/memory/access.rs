@@ -55,6 +55,10 @@ pub enum AtomicOp {
     FloatMin,
     FloatMax,
     PackedHalfAdd,
+    PackedBf16Add,
+    /// Subtracts if it can.
+    SubIfFits,
+    SubSaturating,
 }
 
 impl AtomicOp {
@@ -106,6 +110,8 @@ pub enum FlatAddressing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FlatAction {
     Load(Transfer),
+    /// Each lane's data goes to its own place in LDS, from M0 on.
+    LoadToLds(Transfer),
     Store(Transfer),
     Atomic(Atomic),
 }
@@ -117,8 +123,8 @@ impl FlatOp {
         let has_base = matches!(self.addressing, FlatAddressing::Scalar | FlatAddressing::Both);
         let (address, base) = ((Address, has_address), (Base, has_base));
         let mut fields = match (self.action, self.segment) {
-            (FlatAction::Load(_), FlatSegment::Scratch) => present([address, base]),
-            (FlatAction::Load(_), _) => present([base, address]),
+            (FlatAction::Load(_) | FlatAction::LoadToLds(_), FlatSegment::Scratch) => present([address, base]),
+            (FlatAction::Load(_) | FlatAction::LoadToLds(_), _) => present([base, address]),
             (_, FlatSegment::Scratch) => present([(Data, true), address, base]),
             (_, _) => present([address, (Data, true), base]),
         };
@@ -140,6 +146,8 @@ pub enum LocalOp {
     WritePair(Pair),
     SwapPair(Pair),
     Atomic(Atomic),
+    /// A compare-and-swap of gfx11 and later, which takes the new value first.
+    CompareStore(Atomic),
     /// Adds or subtracts the number of active lanes, at M0.
     CountLanes(AtomicOp),
     /// Likewise, at a pointer.
@@ -169,7 +177,9 @@ impl LocalOp {
             Self::Atomic(Atomic { op, .. }) if op.fields().contains(&Expected) => {
                 vec![Address, Expected, Data, Offset, Gds]
             }
-            Self::Atomic(Atomic { op, .. }) => [&[Address], op.fields(), &[Offset, Gds]].concat(),
+            Self::Atomic(Atomic { op, .. }) | Self::CompareStore(Atomic { op, .. }) => {
+                [&[Address], op.fields(), &[Offset, Gds]].concat()
+            }
             Self::CountLanesAt(_) => vec![Address, Unused],
         }
     }
@@ -187,6 +197,7 @@ pub struct BufferOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BufferAction {
     Load(Transfer),
+    LoadToLds(Transfer),
     Store(Transfer),
     LoadFormat(Components),
     StoreFormat(Components),
@@ -223,15 +234,17 @@ pub enum FormatSource {
 impl BufferOp {
     pub(in crate::opcode) fn layout(self, dialect: Dialect) -> Vec<Field> {
         let is_atomic = matches!(self.action, BufferAction::Atomic(_));
+        let to_lds = matches!(self.action, BufferAction::LoadToLds(_));
+        let is_load = to_lds || matches!(self.action, BufferAction::Load(_) | BufferAction::LoadFormat(_));
         present([
-            (Field::Data, !matches!(self.action, BufferAction::Load(_) | BufferAction::LoadFormat(_))),
+            (Field::Data, !is_load),
             (Field::Address, self.addressing != BufferAddressing::Neither),
             (Field::Resource, true),
             (Field::ScalarOffset, true),
             (Field::Offset, true),
             (Field::Format, self.format == FormatSource::Instruction),
             (Field::CachePolicy, true),
-            (Field::TextureFail, !is_atomic && dialect <= Dialect::LLVM_15),
+            (Field::TextureFail, !is_atomic && !to_lds && dialect <= Dialect::LLVM_15),
             (Field::Swizzle, !is_atomic),
             (Field::Old, matches!(self.action, BufferAction::Load(Transfer { half: Some(_), .. }))),
         ])
@@ -251,6 +264,7 @@ pub struct GenericBufferOp {
 pub enum BufferIntent {
     Load,
     LoadNarrow(Transfer),
+    LoadToLds,
     Store,
     StoreNarrow(Transfer),
     /// D16 if so stated, or if the elements have 16 bits.
@@ -275,7 +289,7 @@ impl BufferIntent {
     /// The operands that go to memory.
     pub fn data(self) -> &'static [Field] {
         match self {
-            Self::Load | Self::LoadNarrow(_) | Self::LoadFormat { .. } => &[],
+            Self::Load | Self::LoadNarrow(_) | Self::LoadToLds | Self::LoadFormat { .. } => &[],
             Self::Store | Self::StoreNarrow(_) | Self::StoreFormat { .. } => &[Field::Data],
             Self::Atomic(op) => op.fields(),
         }
@@ -284,12 +298,15 @@ impl BufferIntent {
 
 impl GenericBufferOp {
     pub(in crate::opcode) fn layout(self) -> Vec<Field> {
+        let to_lds = self.intent == BufferIntent::LoadToLds;
         let place = present([
             (Field::Resource, true),
+            (Field::Destination, to_lds),
+            (Field::Length, to_lds),
             (Field::Index, self.indexing != Indexing::Never),
             (Field::Address, true),
             (Field::ScalarOffset, true),
-            (Field::Offset, self.indexing == Indexing::ByOperand),
+            (Field::Offset, self.indexing == Indexing::ByOperand || to_lds),
             (Field::Format, self.format == FormatSource::Instruction),
             (Field::CachePolicy, true),
             (Field::Indexed, self.indexing == Indexing::ByOperand),
@@ -351,7 +368,9 @@ pub enum GenericMemoryOp {
     Atomic(AtomicOp),
     /// The second result, if any, is whether it stored.
     CompareExchange,
-    ScalarBufferLoad,
+    /// Of whole dwords, unless it says how much.
+    ScalarBufferLoad(Option<Transfer>),
+    LoadToLds,
 }
 
 /// What fills the bits of a result beyond those that were loaded.

@@ -2,7 +2,7 @@
 
 use super::access::FlatAddressing::{self, Both, Neither, Scalar, Vector};
 use super::access::{FlatAction, FlatOp, FlatSegment};
-use super::names::{LOADS, RETURNING, STORES, needed_for, vector_atomics};
+use super::names::{HALF_LOADS, HALF_STORES, LDS_LOADS, LOADS, RETURNING, STORES, needed_for, vector_atomics};
 use crate::opcode::descriptor::Layouts;
 use crate::opcode::operation::Operation;
 use crate::opcode::table::Table;
@@ -29,6 +29,16 @@ pub(in crate::opcode) fn add(table: &mut Table) {
         }
         for (name, transfer) in STORES {
             add(format!("{prefix}_STORE_{name}{suffix}"), FlatAction::Store(transfer), 0, needed_for(transfer));
+        }
+        for (name, transfer) in HALF_LOADS {
+            add(format!("{prefix}_LOAD_{name}{suffix}_t16"), FlatAction::Load(transfer), 1, Features::HALF_REGISTERS);
+        }
+        for (name, transfer) in HALF_STORES {
+            add(format!("{prefix}_STORE_{name}{suffix}_t16"), FlatAction::Store(transfer), 0, Features::HALF_REGISTERS);
+        }
+        let reaches_lds = |bytes| segment == FlatSegment::Global || segment == FlatSegment::Scratch && bytes <= 4;
+        for (name, transfer, requires) in LDS_LOADS.into_iter().filter(|load| reaches_lds(load.1.bytes)) {
+            add(format!("{prefix}_LOAD_LDS_{name}{suffix}"), FlatAction::LoadToLds(transfer), 0, requires);
         }
         for (name, atomic) in vector_atomics().into_iter().filter(|_| segment != FlatSegment::Scratch) {
             for (returning, results) in RETURNING {

@@ -3,13 +3,15 @@
 use super::access::AtomicOp::{self, *};
 use super::access::{BufferIntent, Extension, FormatSource, GenericBufferOp, GenericMemoryOp, Indexing, Transfer};
 use super::names::INTEGER_ATOMICS;
-use crate::field::Field::{Address, CachePolicy, Data, Expected, Length, Resource, ScalarOffset, Source, Unused};
+use crate::field::Field::{
+    Address, CachePolicy, Data, Destination, Expected, Length, Offset, Resource, ScalarOffset, Source, Unused,
+};
 use crate::opcode::descriptor::Layouts;
 use crate::opcode::operation::Operation;
 use crate::opcode::rows::Sign::{Signed, Unsigned};
 use crate::opcode::table::Table;
 
-const ATOMICS: [(&str, AtomicOp); 18] = [
+const ATOMICS: [(&str, AtomicOp); 20] = [
     ("G_ATOMICRMW_XCHG", Swap),
     ("G_ATOMICRMW_ADD", Add),
     ("G_ATOMICRMW_SUB", Sub),
@@ -33,11 +35,14 @@ const ATOMICS: [(&str, AtomicOp); 18] = [
         "G_ATOMICRMW_FMAX G_AMDGPU_ATOMIC_FMAX amdgcn.ds.fmax amdgcn.global.atomic.fmax amdgcn.flat.atomic.fmax",
         FloatMax,
     ),
+    ("G_ATOMICRMW_USUB_COND amdgcn.atomic.cond.sub.u32", SubIfFits),
+    ("G_ATOMICRMW_USUB_SAT amdgcn.global.atomic.csub", SubSaturating),
     ("G_AMDGPU_ATOMIC_CMPXCHG", CompareSwap),
 ];
 
 /// What follows `amdgcn.raw.`, `amdgcn.struct.ptr.` and the like.
-const BUFFER_INTRINSICS: [(&str, BufferIntent, FormatSource); 6] = [
+const BUFFER_INTRINSICS: [(&str, BufferIntent, FormatSource); 7] = [
+    ("buffer.load.lds", BufferIntent::LoadToLds, FormatSource::Descriptor),
     ("buffer.load", BufferIntent::Load, FormatSource::Descriptor),
     ("buffer.store", BufferIntent::Store, FormatSource::Descriptor),
     ("buffer.load.format", BufferIntent::LoadFormat { d16: false }, FormatSource::Descriptor),
@@ -83,7 +88,22 @@ fn through_pointers(table: &mut Table) {
     add("G_MEMSET", Fill, 0, &[Address, Source(0), Length, Unused]);
     add("G_ATOMIC_CMPXCHG", CompareExchange, 1, &[Address, Expected, Data]);
     add("G_ATOMIC_CMPXCHG_WITH_SUCCESS", CompareExchange, 2, &[Address, Expected, Data]);
-    add("G_AMDGPU_S_BUFFER_LOAD amdgcn.s.buffer.load", ScalarBufferLoad, 1, &[Resource, ScalarOffset, CachePolicy]);
+    add(
+        "amdgcn.global.load.lds amdgcn.load.to.lds",
+        LoadToLds,
+        0,
+        &[Address, Destination, Length, Offset, CachePolicy],
+    );
+    let scalar_loads = [
+        ("G_AMDGPU_S_BUFFER_LOAD amdgcn.s.buffer.load", None),
+        ("G_AMDGPU_S_BUFFER_LOAD_UBYTE", Some(Transfer::of(1))),
+        ("G_AMDGPU_S_BUFFER_LOAD_SBYTE", Some(Transfer::of(1).signed())),
+        ("G_AMDGPU_S_BUFFER_LOAD_USHORT", Some(Transfer::of(2))),
+        ("G_AMDGPU_S_BUFFER_LOAD_SSHORT", Some(Transfer::of(2).signed())),
+    ];
+    for (names, transfer) in scalar_loads {
+        add(names, ScalarBufferLoad(transfer), 1, &[Resource, ScalarOffset, CachePolicy]);
+    }
 }
 
 fn buffers(table: &mut Table) {

@@ -44,6 +44,22 @@ const FROM_GFX9: [(&str, LocalOp, usize); 10] = [
     ("DS_WRITE_ADDTID_B32", LocalOp::WriteByLane, 0),
 ];
 
+const ON_HALF_REGISTERS: [(&str, LocalOp, usize); 5] = [
+    ("DS_READ_U8_t16", LocalOp::Read(Transfer::of(1)), 1),
+    ("DS_READ_I8_t16", LocalOp::Read(Transfer::of(1).signed()), 1),
+    ("DS_READ_U16_t16", LocalOp::Read(Transfer::of(2)), 1),
+    ("DS_WRITE_B8_t16", LocalOp::Write(Transfer::of(1)), 0),
+    ("DS_WRITE_B16_t16", LocalOp::Write(Transfer::of(2)), 0),
+];
+
+/// These have 32 bits, and never read M0.
+const LATER_ATOMICS: [(&str, &str, AtomicOp); 4] = [
+    ("PK_ADD", "F16", PackedHalfAdd),
+    ("PK_ADD", "BF16", PackedBf16Add),
+    ("COND_SUB", "U32", SubIfFits),
+    ("SUB_CLAMP", "U32", SubSaturating),
+];
+
 /// Each comes in 32 and 64 bits, with and without a result: `DS_ADD_U32`, `DS_ADD_RTN_U64`.
 const ATOMICS: [(&str, char, AtomicOp); 18] = [
     ("ADD", 'U', Add),
@@ -87,6 +103,24 @@ pub(in crate::opcode) fn add(table: &mut Table) {
     WRITES.into_iter().for_each(|(name, transfer)| add_twins(table, name, LocalOp::Write(transfer), 0));
     for (name, op, results) in FROM_GFX9 {
         add_one(table, name, op, results).needs(Features::GFX9_OPCODES);
+    }
+    for (name, op, results) in ON_HALF_REGISTERS {
+        add_one(table, name, op, results).needs(Features::HALF_REGISTERS);
+    }
+    for (returning, results) in RETURNING {
+        for (stem, ty, op) in LATER_ATOMICS {
+            let atomic = LocalOp::Atomic(Atomic { op, bits: 32 });
+            add_one(table, &format!("DS_{stem}{returning}_{ty}"), atomic, results).needs(Features::GFX9_OPCODES);
+        }
+        for (letter, op, bits) in
+            [32, 64].map(|bits| [('B', CompareSwap, bits), ('F', FloatCompareSwap, bits)]).concat()
+        {
+            let name = format!("DS_CMPSTORE{returning}_{letter}{bits}");
+            for name in [format!("{name}_gfx9"), name] {
+                add_one(table, &name, LocalOp::CompareStore(Atomic { op, bits }), results)
+                    .needs(Features::GFX11_OPCODES);
+            }
+        }
     }
     for bits in [32, 64] {
         for (strided, stride) in [("", 1), ("ST64", 64)] {

@@ -33,6 +33,22 @@ pub(super) const STORES: [(&str, Transfer); 8] = [
     ("DWORDX4", Transfer::of(16)),
 ];
 
+/// Those that can go to a register of 16 bits, whose opcodes end in `_t16`.
+pub(super) const HALF_LOADS: [(&str, Transfer); 3] =
+    [("UBYTE_D16", Transfer::of(1)), ("SBYTE_D16", Transfer::of(1).signed()), ("SHORT_D16", Transfer::of(2))];
+
+pub(super) const HALF_STORES: [(&str, Transfer); 2] = [("BYTE", Transfer::of(1)), ("SHORT", Transfer::of(2))];
+
+pub(super) const LDS_LOADS: [(&str, Transfer, Features); 7] = [
+    ("UBYTE", Transfer::of(1), Features::BEFORE_GFX11),
+    ("SBYTE", Transfer::of(1).signed(), Features::BEFORE_GFX11),
+    ("USHORT", Transfer::of(2), Features::BEFORE_GFX11),
+    ("SSHORT", Transfer::of(2).signed(), Features::BEFORE_GFX11),
+    ("DWORD", Transfer::of(4), Features::BEFORE_GFX11),
+    ("DWORDX3", Transfer::of(12), Features::GFX950_OPCODES),
+    ("DWORDX4", Transfer::of(16), Features::GFX950_OPCODES),
+];
+
 pub(super) const INTEGER_ATOMICS: [(&str, AtomicOp); 13] = [
     ("SWAP", Swap),
     ("CMPSWAP", CompareSwap),
@@ -51,12 +67,16 @@ pub(super) const INTEGER_ATOMICS: [(&str, AtomicOp); 13] = [
 
 const FLOAT_ATOMICS: [(&str, AtomicOp); 3] = [("FCMPSWAP", FloatCompareSwap), ("FMIN", FloatMin), ("FMAX", FloatMax)];
 
-const TYPED_ATOMICS: [(&str, Atomic); 5] = [
+const TYPED_ATOMICS: [(&str, Atomic); 9] = [
     ("ADD_F32", Atomic { op: FloatAdd, bits: 32 }),
     ("ADD_F64", Atomic { op: FloatAdd, bits: 64 }),
     ("MIN_F64", Atomic { op: FloatMin, bits: 64 }),
     ("MAX_F64", Atomic { op: FloatMax, bits: 64 }),
     ("PK_ADD_F16", Atomic { op: PackedHalfAdd, bits: 32 }),
+    ("PK_ADD_BF16", Atomic { op: PackedBf16Add, bits: 32 }),
+    ("CSUB", Atomic { op: SubSaturating, bits: 32 }),
+    ("CSUB_U32", Atomic { op: SubSaturating, bits: 32 }),
+    ("COND_SUB_U32", Atomic { op: SubIfFits, bits: 32 }),
 ];
 
 /// The suffix of an atomic that gives the old value, and its number of results.

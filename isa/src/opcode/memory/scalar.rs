@@ -9,6 +9,12 @@ use crate::target::Features;
 
 const LOADS: [(&str, u32); 6] =
     [("DWORD", 4), ("DWORDX2", 8), ("DWORDX3", 12), ("DWORDX4", 16), ("DWORDX8", 32), ("DWORDX16", 64)];
+const NARROW_LOADS: [(&str, Transfer); 4] = [
+    ("U8", Transfer::of(1)),
+    ("I8", Transfer::of(1).signed()),
+    ("U16", Transfer::of(2)),
+    ("I16", Transfer::of(2).signed()),
+];
 const STORES: [(&str, u32); 3] = [("DWORD", 4), ("DWORDX2", 8), ("DWORDX4", 16)];
 const OFFSETS: [(&str, ScalarOffset); 3] =
     [("IMM", ScalarOffset::Immediate), ("SGPR", ScalarOffset::Register), ("SGPR_IMM", ScalarOffset::Both)];
@@ -27,6 +33,15 @@ pub(in crate::opcode) fn add(table: &mut Table) {
             }
         }
         for (mode, offset) in OFFSETS {
+            for (size, transfer) in NARROW_LOADS {
+                add(
+                    format!("{unit}_LOAD_{size}_{mode}"),
+                    ScalarAction::Load(transfer),
+                    offset,
+                    1,
+                    Features::GFX12_OPCODES,
+                );
+            }
             for (size, bytes) in STORES {
                 let store = ScalarAction::Store(Transfer::of(bytes));
                 add(format!("{unit}_STORE_{size}_{mode}"), store, offset, 0, Features::GFX8_OPCODES);

@@ -31,7 +31,9 @@ const fn compare(test: Test, kind: Kind) -> Comparison {
         F32 => &[F32, F32],
         _ => &[F64, F64],
     };
-    Comparison { test, operands: short(BIT, sources) }
+    let operands = short(BIT, sources);
+    let is_constant = matches!(test, Test::Never | Test::Always | Test::Float(Float::False | Float::True));
+    Comparison { test, operands: if is_constant { operands.also_needs(Features::BEFORE_GFX12) } else { operands } }
 }
 
 const fn float(predicate: Float, kind: Kind) -> Comparison {

@@ -1,9 +1,10 @@
 //! A row of the vector tables: an encoding, the kinds of the result and the sources, and what is unusual about it.
 
 use crate::target::Features;
-use crate::valu::{Encoding, Form, Kind, Signature};
+use crate::valu::{Encoding, Field, Kind, Signature};
 
 pub(super) const BIT: Kind = Kind::BIT;
+pub(super) const I8: Kind = Kind::Int(8);
 pub(super) const I16: Kind = Kind::Int(16);
 pub(super) const I32: Kind = Kind::Int(32);
 pub(super) const I64: Kind = Kind::Int(64);
@@ -41,16 +42,33 @@ bitflags::bitflags! {
         const IGNORES_MODE = 1 << 13;
         /// LLVM says that its SDWA form writes VCC, whichever result it names.
         const SDWA_CLOBBERS_VCC = 1 << 14;
+        /// From gfx10 it has only the long form.
+        const LONG_FROM_GFX10 = 1 << 15;
+        /// It has 16-bit operands, but no `_t16` and `_fake16` opcodes.
+        const NO_HALVES = 1 << 16;
+        /// It has no others.
+        const ONLY_HALVES = 1 << 17;
+        const NO_DPP = 1 << 18;
+        /// It runs once for the wave, whatever EXEC is, and writes an SGPR.
+        const SCALAR_RESULT = 1 << 19;
+        /// The hardware computes it approximately.
+        const TRANSCENDENTAL = 1 << 20;
+        /// `neg` on a source says that its elements are signed.
+        const SIGNED_BY_NEG = 1 << 21;
+        /// It has no float operands by their kinds, but reads MODE.
+        const READS_MODE = 1 << 22;
+        /// It has the SDWA form, though its result is wide.
+        const WIDE_SDWA = 1 << 23;
     }
 }
 
-/// What a 16-bit result leaves in the high half of its register.
+/// What a 16-bit result leaves in the high half of its register up to gfx9. From gfx10 all keep it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HighHalf {
     Zeroed,
     /// Zeroed on gfx8, and kept from gfx9.
     KeptOnGfx9,
-    /// Zeroed on gfx8. From gfx9 LLVM counts on it being neither zeroed nor kept.
+    /// Zeroed on gfx8. On gfx9 LLVM counts on it being neither zeroed nor kept.
     UnspecifiedOnGfx9,
     /// The result goes there, and the low half is kept.
     Written,
@@ -65,10 +83,14 @@ pub struct VectorRow {
     /// The source that is a literal in the instruction itself.
     pub literal_source: Option<usize>,
     traits: VectorTraits,
+    first_modified: usize,
+    also_requires: Features,
     /// `None` for what its encoding and kinds imply.
     requires: Option<Features>,
     /// Likewise.
     modified_sources: Option<usize>,
+    /// Likewise.
+    tail: Option<&'static [Field]>,
 }
 
 pub(super) const fn encoded(encoding: Encoding, result: Kind, sources: &'static [Kind]) -> VectorRow {
@@ -80,8 +102,11 @@ pub(super) const fn encoded(encoding: Encoding, result: Kind, sources: &'static 
         high_half: if keeps_high_half { HighHalf::KeptOnGfx9 } else { HighHalf::Zeroed },
         literal_source: None,
         traits: VectorTraits::empty(),
+        first_modified: 0,
+        also_requires: Features::empty(),
         requires: None,
         modified_sources: None,
+        tail: None,
     }
 }
 
@@ -106,6 +131,11 @@ pub(super) const fn plain(result: Kind, sources: &'static [Kind]) -> VectorRow {
 impl VectorRow {
     pub(super) const fn needs(self, features: Features) -> Self {
         Self { requires: Some(features), ..self }
+    }
+
+    /// Beside what its encoding and kinds imply.
+    pub(super) const fn also_needs(self, features: Features) -> Self {
+        Self { also_requires: features, ..self }
     }
 
     pub(super) const fn with(self, traits: VectorTraits) -> Self {
@@ -144,6 +174,29 @@ impl VectorRow {
         Self { literal_source: Some(source), ..self }
     }
 
+    pub(super) const fn long_from_gfx10(self) -> Self {
+        self.with(VectorTraits::LONG_FROM_GFX10)
+    }
+
+    /// For a 16-bit operation of gfx8.
+    pub(super) const fn dropped_in_gfx10(self) -> Self {
+        self.needs(Features::GFX8_OPCODES.union(Features::BEFORE_GFX10)).with(VectorTraits::NO_HALVES)
+    }
+
+    pub(super) const fn approximate(self) -> Self {
+        self.with(VectorTraits::TRANSCENDENTAL)
+    }
+
+    /// These operands follow the sources in the long form.
+    pub(super) const fn then(self, tail: &'static [Field]) -> Self {
+        Self { tail: Some(tail), ..self }
+    }
+
+    /// The sources before this one have no modifier operand.
+    pub(super) const fn modifies_from(self, first_modified: usize) -> Self {
+        Self { first_modified, ..self }
+    }
+
     /// So many of the sources have a modifier operand.
     pub(super) const fn modifies(self, sources: usize) -> Self {
         Self { modified_sources: Some(sources), ..self }
@@ -165,7 +218,7 @@ impl VectorRow {
     }
 
     pub(in crate::opcode) fn reads_mode(&self) -> bool {
-        self.kinds().any(Kind::is_float) && !self.has(VectorTraits::IGNORES_MODE)
+        self.kinds().any(Kind::is_float) && !self.has(VectorTraits::IGNORES_MODE) || self.has(VectorTraits::READS_MODE)
     }
 
     pub fn signature(&self) -> Signature {
@@ -176,27 +229,23 @@ impl VectorRow {
         signature.accumulates = self.has(VectorTraits::ACCUMULATES);
         signature.reads_vcc = self.has(VectorTraits::READS_VCC);
         signature.modified_sources = self.modified_sources.unwrap_or(signature.modified_sources);
+        (signature.tail, signature.first_modified) = (self.tail, self.first_modified);
         signature
     }
 
-    pub(in crate::opcode) fn requires_for(&self, form: Form) -> Features {
+    pub(super) fn has_16_bit_operand(&self) -> bool {
+        self.kinds().any(|kind| kind.bits() == 16)
+    }
+
+    /// What all its opcodes need.
+    pub(super) fn requires(&self) -> Features {
         let implied = match self.encoding {
             Encoding::OpSel | Encoding::Packed | Encoding::Dot | Encoding::NarrowDot | Encoding::Mix => {
                 Features::GFX9_OPCODES
             }
-            _ if self.kinds().any(|kind| kind.bits() == 16) => Features::GFX8_OPCODES,
+            _ if self.has_16_bit_operand() => Features::GFX8_OPCODES,
             Encoding::Short | Encoding::Vop3 | Encoding::Plain => Features::empty(),
         };
-        let of_form = match form {
-            Form::E32 | Form::E64 | Form::Bare => Features::empty(),
-            Form::Dpp if self.is_wide() => Features::WIDE_DPP,
-            Form::Dpp => Features::DPP,
-            Form::Sdwa if self.has(VectorTraits::ACCUMULATES) => Features::SDWA_MAC,
-            Form::Sdwa => Features::SDWA,
-        };
-        let was_dropped = self.has(VectorTraits::LONG_FROM_GFX8) && form != Form::E64;
-        self.requires.unwrap_or(implied)
-            | of_form
-            | if was_dropped { Features::GFX6_OPCODES } else { Features::empty() }
+        self.requires.unwrap_or(implied) | self.also_requires
     }
 }

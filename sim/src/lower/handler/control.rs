@@ -88,6 +88,12 @@ pub(super) fn lower<'a>(regs: &mut Registers<'a>, flow: &mut Flow<'a>, at: &Deco
             regs.set_exec(widened);
             regs.write_mask(at.result()?, exec)
         }
+        Control::EnterFunction => {
+            let exec = regs.exec();
+            regs.on_all_lanes(|regs| regs.write_mask(at.result()?, exec))?;
+            regs.set_exec(regs.b.lanes(LaneMask::ALL));
+            Ok(())
+        }
     }
 }
 

@@ -1,23 +1,23 @@
 //! Instructions and intrinsics that see other lanes, or inactive ones.
 
-use wavecheck_isa::Features;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{FloatPredicate, IntPredicate, RegFlags};
 use wavecheck_isa::opcode::{CrossLane, Reduction};
 use wavecheck_isa::valu::Field;
 
 use super::dpp::Dpp;
+use super::permute::{self, addressed_lane};
 use super::pseudo::copy;
 use crate::emit::Value;
 use crate::lower::fields::{Fields, register};
-use crate::lower::refusal::{Lowered, malformed, unmodelled};
+use crate::lower::refusal::{Lowered, malformed};
 use crate::lower::registers::Registers;
 use crate::machine::lanes::LaneMask;
 use crate::micro::Uniformity;
 use crate::semantics::compare;
 
 pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: CrossLane) -> Lowered {
-    let result = at.result()?;
+    let result = &at.instruction.defs[0];
     let bits = regs.bits_of(result)?;
     let value = match op {
         CrossLane::WriteLane => return write_lane(regs, at, bits),
@@ -31,18 +31,24 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: CrossLane) -
             let old = at.get(Field::Old).map(|old| regs.source(old, bits)).transpose()?;
             dpp.merge(dpp.moved, old.unwrap_or_else(|| regs.b.junk(bits, Uniformity::Varying)))
         }
-        CrossLane::Swizzle => swizzle(regs, at)?,
-        CrossLane::Gather | CrossLane::Scatter => {
-            let address = regs.source(at.operand(Field::Address)?, 32)? + at.immediate(Field::Offset)?;
-            let (lane, data) = (address.slice(2, 6), regs.source(at.operand(Field::Data)?, 32)?);
-            if op == CrossLane::Gather { data.gather(lane) } else { data.scatter(lane) }
+        CrossLane::Dpp8Move => permute::dpp8(regs, at, bits)?,
+        CrossLane::Permute(row) => permute::by_scalars(regs, at, row, bits)?,
+        CrossLane::PermuteByLane(row) => {
+            let nibble = regs.source(at.operand(Field::Selectors)?, 4)?;
+            permute::within_row(regs, at, row, nibble, bits)?
         }
-        CrossLane::Ballot => regs.typed(at.operand(Field::Condition)?)?.bit(0).ballot().as_value(),
+        CrossLane::SwapHalves => permute::swap_halves(regs, at, bits)?,
+        CrossLane::TradeGroups(size) => return permute::trade_groups(regs, at, size),
+        CrossLane::Swizzle => permute::swizzle(regs, at)?,
+        CrossLane::Gather => regs.source(at.operand(Field::Data)?, 32)?.gather(addressed_lane(regs, at)?),
+        CrossLane::GatherAny => regs.stored_source(at.operand(Field::Data)?, 32)?.fetch(addressed_lane(regs, at)?),
+        CrossLane::Scatter => regs.source(at.operand(Field::Data)?, 32)?.scatter(addressed_lane(regs, at)?),
+        CrossLane::Ballot => regs.typed(at.operand(Field::Condition)?)?.bit(0).ballot().as_value().zext(bits),
         CrossLane::InverseBallot => regs.mask(at.operand(Field::Mask)?)?.first_lane().as_value(),
         CrossLane::Any => regs.typed(at.operand(Field::Condition)?)?.ballot().any().zext(32),
         CrossLane::Broadcast => regs.typed(at.source(0)?)?.is_nonzero(),
         CrossLane::QuadVote => regs.mask(at.operand(Field::Condition)?)?.whole_quads().as_value(),
-        CrossLane::Compare => comparison(regs, at)?.ballot().as_value(),
+        CrossLane::Compare => comparison(regs, at)?.ballot().as_value().zext(bits),
         CrossLane::Reduce(reduction) => reduce(regs.typed(at.source(0)?)?, reduction),
     };
     regs.write(result, value)
@@ -87,20 +93,6 @@ fn set_inactive<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bits: u32) -> Lo
     merge(regs, was_active)
 }
 
-fn swizzle<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
-    at.require_clear(Field::Gds)?;
-    let pattern = at.immediate(Field::Control)? as u32 & 0xffff;
-    if pattern >= 0xc000 && regs.b.has(Features::SWIZZLE_MODES) {
-        return unmodelled("a rotating or FFT pattern");
-    }
-    let (moved, has_source) = regs.stored_source(at.source(0)?, 32)?.shuffle(|lane| {
-        let in_quad = (lane & !3) + (pattern >> (2 * (lane & 3)) & 3);
-        let by_masks = (lane & 32) + ((lane & pattern | pattern >> 5) ^ pattern >> 10) % 32;
-        Some(if pattern & 0x8000 != 0 { in_quad } else { by_masks })
-    });
-    Ok(has_source.lane_bit().select(moved, moved.literal(0)))
-}
-
 fn comparison<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
     let (a, b, number) = (regs.typed(at.source(0)?)?, regs.typed(at.source(1)?)?, at.immediate(Field::Predicate)?);
     match (IntPredicate::from_repr(number), FloatPredicate::from_repr(number)) {
@@ -115,6 +107,7 @@ fn reduce<'a>(value: Value<'a>, reduction: Reduction) -> Value<'a> {
         Reduction::Min(sign) => a.min(b, sign),
         Reduction::Max(sign) => a.max(b, sign),
         Reduction::Add => a + b,
+        Reduction::Subtract => a - b,
         Reduction::And => a & b,
         Reduction::Or => a | b,
         Reduction::Xor => a ^ b,
@@ -122,7 +115,8 @@ fn reduce<'a>(value: Value<'a>, reduction: Reduction) -> Value<'a> {
     let b = value.builder();
     let active = b.active().as_value();
     let first = active.trailing_zeros();
-    (0..b.wave_size()).fold(value.first_lane(), |total, lane| {
+    let start = if reduction == Reduction::Subtract { -value.first_lane() } else { value.first_lane() };
+    (0..b.wave_size()).fold(start, |total, lane| {
         let counts = active.bit(lane) & !first.is(lane.into());
         counts.select(combine(total, value.read_lane(b.constant(32, lane.into()))), total)
     })

@@ -4,7 +4,8 @@ use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::opcode::Operation;
 
 use super::{
-    control, cross_lane, ending, generic, indirect, intrinsic, memory, output, pseudo, rearrange, scalar, vector,
+    control, cross_lane, ending, generic, indirect, intrinsic, matrix, memory, output, pseudo, rearrange, scalar,
+    vector,
 };
 use crate::lower::flow::Flow;
 use crate::lower::recorder::Recorder;
@@ -19,6 +20,8 @@ pub(in crate::lower) fn dispatch<'a>(
 ) -> Lowered {
     match at.descriptor.operation {
         Operation::Vector(op) => vector::lower(regs, at, op),
+        Operation::Dual(ops) => vector::lower_dual(regs, at, ops),
+        Operation::Matrix(op) => matrix::lower(regs, at, op),
         Operation::Scalar(op) => scalar::lower(regs, at, op),
         Operation::Generic(op) => generic::lower(regs, at, op),
         Operation::Rearrange(op) => rearrange::lower(regs, at, op),

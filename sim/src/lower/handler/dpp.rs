@@ -24,14 +24,22 @@ impl<'a> Dpp<'a> {
     pub fn new(at: &Decoded<'_>, stored: Value<'a>) -> Lowered<Self> {
         let (b, value) = (stored.builder(), at.immediate(Field::DppControl)?);
         let control = DppControl::new(value).ok_or(Obstacle::Immediate { field: Field::DppControl, value })?;
-        b.assume(Assumption::InactiveDppSource);
+        if !b.target().tolerates(control.requires()) {
+            return Err(Obstacle::LackedControl { control, target: b.target() });
+        }
         let enabled = enabled_lanes(at.immediate(Field::RowMask)?, at.immediate(Field::BankMask)?);
         let sourceless: u64 = (0..64).filter(|&lane| control.source(lane).is_none()).map(|lane| 1 << lane).sum();
         let disputed = if control.is_row_broadcast() { sourceless & enabled } else { 0 };
         if disputed != 0 {
             b.assume(Assumption::RowBroadcast);
         }
-        let (moved, has_source) = stored.shuffle(|lane| control.source(lane).filter(|_| enabled >> lane & 1 != 0));
+        let (moved, has_source) = if at.is_set(Field::FetchInactive)? {
+            let source = b.per_lane(|lane| control.source(lane).unwrap_or(lane));
+            (stored.fetch(source), b.lanes(LaneMask(enabled & !sourceless)))
+        } else {
+            b.assume(Assumption::InactiveDppSource);
+            stored.shuffle(|lane| control.source(lane).filter(|_| enabled >> lane & 1 != 0))
+        };
         let disputed = b.lanes(LaneMask(disputed));
         let (moved, written) = match at.is_set(Field::BoundControl)? {
             false => (moved, has_source.undefined_in(disputed)),

@@ -3,7 +3,7 @@
 use wavecheck_isa::AddressSpace;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Flags, Operand};
-use wavecheck_isa::opcode::{Intrinsic, Preloaded, ScalarOp, Sign, VectorOp};
+use wavecheck_isa::opcode::{Intrinsic, Preloaded, ScalarOp, Sign, VectorNarrow, VectorOp};
 use wavecheck_isa::valu::{Field, Kind};
 
 use super::fast_math::{fast_math, float_flags};
@@ -42,6 +42,14 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Intrinsic) -
         Intrinsic::Scalar(ops) => {
             let value = as_scalar_instruction(regs.typed(at.source(0)?)?.first_lane(), ops)?;
             return regs.write(at.result()?, value);
+        }
+        Intrinsic::Narrow(op) => narrow_conversion(regs, at, op)?,
+        Intrinsic::MixedDot(op) => {
+            let mut source = |position| regs.source(at.source(position)?, 32);
+            let signs = at.immediate(Field::Signed(0))? & 1 | at.immediate(Field::Signed(1))? << 1;
+            let (op, all) = (VectorOp::Packed(op), [source(0)?, source(1)?, source(2)?, b.signed(2, signs)]);
+            let saturated = at.is_set(Field::Clamp)?.then(|| semantics::vector::saturated(op, all)).flatten();
+            saturated.unwrap_or_else(|| semantics::vector::compute(op, all))
         }
         Intrinsic::Constant | Intrinsic::Freeze => regs.typed(at.source(0)?)?.anyext(regs.bits_of(at.result()?)?),
         Intrinsic::WaveAddress => regs.typed(at.source(0)?)? >> b.wave_size().ilog2(),
@@ -118,10 +126,25 @@ fn preloaded<'a>(regs: &mut Registers<'a>, which: Preloaded) -> Value<'a> {
     let value = match which {
         Preloaded::WorkitemId(axis) => regs.preload(Preset::workitem_id(axis), Uniformity::Varying),
         Preloaded::WorkgroupId(axis) => regs.preload(Preset::WorkgroupId(axis), Uniformity::Uniform),
+        Preloaded::WaveId => regs.preload(Preset::WaveId(0), Uniformity::Uniform),
         _ => regs.b.constant(64, environment.preloaded_constant(which).unwrap_or(0)),
     };
     let is_lacking = regs.scope().is_outermost() && environment.lacks_preloaded(which);
     value.unspecified_if(regs.b.constant(1, is_lacking.into()))
+}
+
+/// The index picks the part of a dword that is widened, or that the narrowed result replaces.
+fn narrow_conversion<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: VectorNarrow) -> Lowered<Value<'a>> {
+    let (row, index, first) = (op.row(), at.immediate(Field::Index)? as u32, regs.source(at.source(0)?, 32)?);
+    let compute =
+        |sources: &[Value<'a>]| semantics::vector::compute(VectorOp::Narrow(op), arguments(first.builder(), sources));
+    let offset = |kind: Kind| index.wrapping_mul(kind.bits()) % 32;
+    Ok(match at.get(Field::Old) {
+        Some(old) => {
+            regs.source(old, 32)?.insert(offset(row.result), compute(&[first, regs.source(at.source(1)?, 32)?]))
+        }
+        None => compute(&[first.slice(offset(row.sources[0]), row.sources[0].bits())]),
+    })
 }
 
 fn as_scalar_instruction<'a>(source: Value<'a>, ops: &[ScalarOp]) -> Lowered<Value<'a>> {

@@ -8,14 +8,18 @@ mod dpp;
 mod ending;
 mod fast_math;
 mod generic;
+pub(super) mod hardware;
 mod indirect;
 mod intrinsic;
+mod matrix;
 mod memory;
 mod modifiers;
 pub(super) mod output;
+mod permute;
 mod pseudo;
 mod rearrange;
 mod scalar;
+mod scalar_float;
 mod vector;
 
 pub(super) use dispatch::dispatch;

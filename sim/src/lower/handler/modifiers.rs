@@ -19,6 +19,7 @@ bitflags::bitflags! {
         const OP_SEL_HIGH = 8;
         /// In the first source's modifiers, of a VOP3 instruction.
         const DST_OP_SEL = 8;
+        const SELECTS = Self::OP_SEL.bits() | Self::OP_SEL_HIGH.bits();
         const _ = !0;
     }
 }

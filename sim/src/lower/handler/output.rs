@@ -1,10 +1,10 @@
 //! Returns, pins, exports and messages: the places where values leave the function.
 
-use wavecheck_isa::PhysReg;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{RegFlags, RegOperand};
 use wavecheck_isa::opcode::Output;
 use wavecheck_isa::valu::Field;
+use wavecheck_isa::{Features, PhysReg};
 
 use crate::abi::{fall_off_results, returned_operands};
 use crate::emit::Word;
@@ -30,8 +30,15 @@ pub(super) fn lower<'a>(
         Output::Return | Output::ReturnToEpilog | Output::SetProgramCounter => {
             return leave(regs, flow, recorder, returned_operands(at.instruction));
         }
+        Output::WholeWaveReturn => {
+            let callers_lanes = regs.mask(at.operand(Field::Mask)?)?;
+            regs.set_exec(callers_lanes);
+            regs.b.commit();
+            return leave(regs, flow, recorder, returned_operands(at.instruction));
+        }
         Output::Pin => (EventKind::Pin, show(regs, returned_operands(at.instruction))?),
         Output::Export | Output::LastExport | Output::CompressedExport => export(regs, at, op)?,
+        Output::Message if frees_registers(regs, at)? => return Ok(()),
         Output::Message => message(regs, at)?,
     };
     if !shown.is_empty() {
@@ -78,6 +85,10 @@ fn export<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: Output) -> Lowered
     }
     let flags = (enabled & 15) << 8 | i64::from(is_compressed) << 12 | i64::from(is_done) << 13;
     Ok((EventKind::Export((target & 0xff | flags) as u32), shown))
+}
+
+fn frees_registers(regs: &Registers<'_>, at: &Decoded<'_>) -> Lowered<bool> {
+    Ok(regs.b.has(Features::DEALLOCATION_MESSAGE) && at.immediate(Field::Target)? == 3)
 }
 
 fn message<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<(EventKind, Vec<Shown<'a>>)> {

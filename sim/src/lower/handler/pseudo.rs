@@ -6,14 +6,14 @@ use wavecheck_isa::opcode::{Direction, Half, Pseudo, Spill, SpillFile};
 use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Dialect, PhysReg, Type};
 
+use super::hardware;
 use super::modifiers::Modifiers;
-use crate::emit::{Value, Word};
+use crate::emit::Value;
 use crate::lower::fields::{Fields, register, subregister, wrong_shape};
-use crate::lower::refusal::{Lowered, Obstacle, malformed, unmodelled};
+use crate::lower::refusal::{Lowered, malformed, unmodelled};
 use crate::lower::registers::Registers;
 use crate::lower::storage::{Contents, Held};
-use crate::machine::fault::Fault;
-use crate::machine::layout::{PRIVATE_APERTURE, PROGRAM_COUNTER, SHARED_APERTURE};
+use crate::machine::layout::{PROGRAM_COUNTER, whole_program_counter};
 use crate::micro::{Code, Uniformity};
 
 pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Pseudo) -> Lowered {
@@ -59,12 +59,20 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Pseudo) -> L
             Ok(())
         }
         Pseudo::Swap => {
-            let values = [regs.source(at.source(0)?, 32)?, regs.source(at.source(1)?, 32)?];
-            at.instruction.defs.iter().zip(values).try_for_each(|(result, value)| regs.write(result, value))
+            let [first, second] = at.results()?;
+            let bits = regs.bits_of(first)?;
+            let [to_first, to_second] =
+                [regs.source(at.source(0)?, bits)?, regs.source(at.source(1)?, bits)?].map(|one| one.zext(32));
+            regs.write(first, to_first)?;
+            // Two halves may share a register, and extending them has made copies.
+            if bits == 16 {
+                b.commit();
+            }
+            regs.write(second, to_second)
         }
         Pseudo::PackedMove => {
             let mut half = |position| {
-                let modifiers = Modifiers::of(at, position, Modifiers::OP_SEL | Modifiers::OP_SEL_HIGH)?;
+                let modifiers = Modifiers::of(at, position, Modifiers::SELECTS)?;
                 Lowered::Ok(modifiers.packed_element(regs.source(at.source(position)?, 64)?, Half::Low))
             };
             let value = half(0)?.concat(half(1)?);
@@ -73,11 +81,19 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Pseudo) -> L
         Pseudo::AddWithMasks => carry_through_masks(regs, at, Value::add_carry),
         Pseudo::SubtractWithMasks => carry_through_masks(regs, at, Value::sub_borrow),
         Pseudo::ProgramCounter => regs.write(at.result()?, b.constant(64, PROGRAM_COUNTER)),
+        Pseudo::WholeProgramCounter => regs.write(at.result()?, b.constant(64, whole_program_counter(b.target()))),
         Pseudo::RelativeAddress => relative_address(regs, at),
         Pseudo::Spill(what) if what.file == SpillFile::WholeWave => regs.on_all_lanes(|regs| spill(regs, at, what)),
         Pseudo::Spill(what) => spill(regs, at, what),
-        Pseudo::ReadHardwareRegister => read_hardware_register(regs, at),
-        Pseudo::WriteHardwareRegister => write_hardware_register(regs, at),
+        Pseudo::ReadHardwareRegister => hardware::read(regs, at),
+        Pseudo::WriteHardwareRegister | Pseudo::SetMode { .. } => hardware::write(regs, at),
+        Pseudo::NarrowRounding { bits } => {
+            at.require_clear(Field::Clamp)?;
+            at.require_clear(Field::Omod)?;
+            let wide =
+                Modifiers::of(at, 0, Modifiers::NEG | Modifiers::ABS)?.signed(regs.source(at.source(0)?, 2 * bits)?);
+            regs.write(at.result()?, wide.convert_rounding(bits, b.signed(2, at.immediate(Field::Control)?)))
+        }
     }
 }
 
@@ -93,12 +109,12 @@ pub(super) fn copy(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
     }
     let (held, is_scc) = (regs.read(source)?, |operand: &RegOperand| operand.as_physical() == Some(PhysReg::SCC));
     let fits_mask = |contents| matches!(contents, Contents::Mask | Contents::MaskOrData);
-    let held = if is_scc(result) && source.as_virtual().is_some() && held.bits() == regs.b.wave_size() {
+    let held = if is_scc(result) && trades_masks_with_scc(regs, source, held.bits()) {
         (held.value.as_mask() & regs.exec()).as_value().into()
     } else if is_scc(source) {
         // Instruction selection makes a mask of SCC, but a copy that is left for after register allocation gives 1.
         let bits = regs.bits_of(result)?;
-        let is_mask = result.as_virtual().is_some() && bits == regs.b.wave_size();
+        let is_mask = trades_masks_with_scc(regs, result, bits);
         if is_mask { held.value.sext(bits) } else { held.value.zext(bits) }.into()
     } else if held.bits() == 1 && fits_mask(regs.contents_of(result)?) {
         held.map(|condition| condition.to_mask().as_value())
@@ -106,6 +122,13 @@ pub(super) fn copy(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
         held
     };
     regs.write(result, held)
+}
+
+/// SelectionDAG copies masks to and from SCC, and GlobalISel copies dwords. In wave32 only the function tells which.
+fn trades_masks_with_scc(regs: &Registers<'_>, other: &RegOperand, bits: u32) -> bool {
+    let is_global_isel =
+        || ["legalized", "selected"].iter().any(|key| regs.scope().function.header.flag(key) == Some(true));
+    other.as_virtual().is_some() && bits == regs.b.wave_size() && (bits == 64 || !is_global_isel())
 }
 
 fn is_mask_of_other_size(regs: &Registers<'_>, operand: &RegOperand) -> bool {
@@ -143,9 +166,9 @@ fn relative_address(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
         (Operand::Symbol { offset: low, .. }, Operand::Symbol { offset: high, .. }) => low != high,
         _ => regs.scope().environment.context.dialect == Some(Dialect::LLVM_15),
     };
-    let [to_low, to_high] = if is_corrected { [0, 0] } else { [4, 12] };
+    let [to_low, to_high] = if is_corrected { [4, 12] } else { [0, 0] };
     let offset = regs.relocation(low, to_low)?.concat(regs.relocation(high, to_high)?);
-    regs.write(at.result()?, offset + PROGRAM_COUNTER as i64)
+    regs.write(at.result()?, offset + whole_program_counter(regs.b.target()) as i64)
 }
 
 fn spill(regs: &mut Registers<'_>, at: &Decoded<'_>, Spill { file, bits, direction }: Spill) -> Lowered {
@@ -163,44 +186,4 @@ fn spill(regs: &mut Registers<'_>, at: &Decoded<'_>, Spill { file, bits, directi
             regs.write(at.result()?, held)
         }
     }
-}
-
-/// The bits of a hardware register that an immediate names.
-struct HardwareField {
-    register: u32,
-    offset: u32,
-    bits: u32,
-}
-
-impl HardwareField {
-    const MODE: u32 = 1;
-    const MEMORY_BASES: u32 = 15;
-
-    fn of(at: &Decoded<'_>) -> Lowered<Self> {
-        let field = at.immediate(Field::Control)? as u32;
-        Ok(Self { register: field & 63, offset: field >> 6 & 31, bits: (field >> 11 & 31) + 1 })
-    }
-}
-
-fn read_hardware_register(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
-    let (b, field) = (regs.b, HardwareField::of(at)?);
-    let whole = match field.register {
-        HardwareField::MODE => b.exact(32, [b.mode().register]),
-        HardwareField::MEMORY_BASES => b.constant(32, (SHARED_APERTURE | PRIVATE_APERTURE >> 16).into()),
-        other => return Err(Obstacle::HardwareRegister(other)),
-    };
-    regs.write(at.result()?, (whole >> field.offset).zext(field.bits).zext(32))
-}
-
-fn write_hardware_register(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
-    const ROUNDING_CLAMP_AND_IEEE: i64 = 0x30f;
-    let (b, field) = (regs.b, HardwareField::of(at)?);
-    let (HardwareField::MODE, Word::Slot(slot)) = (field.register, b.mode().register) else {
-        return Err(Obstacle::HardwareRegister(field.register));
-    };
-    let old = b.exact(32, [Word::Slot(slot)]);
-    let new = old.insert(field.offset, regs.source(at.source(0)?, field.bits)?.first_lane());
-    b.require(((old ^ new) & ROUNDING_CLAMP_AND_IEEE).is(0), Fault::UnsupportedMode);
-    b.write(slot, new.word(0));
-    Ok(())
 }

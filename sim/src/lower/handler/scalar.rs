@@ -2,25 +2,27 @@
 
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::decode::Decoded;
-use wavecheck_isa::opcode::{ExecEffect, Properties, ScalarOp, SccResult};
+use wavecheck_isa::opcode::{ExecEffect, Properties, ScalarOp, ScalarRow, SccResult};
 use wavecheck_isa::valu::Kind;
 
+use super::scalar_float::{once_for_the_wave, write_result};
+use crate::emit::Value;
 use crate::lower::fields::Fields;
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
-use crate::semantics::{self, arguments};
+use crate::semantics::{self, Arguments, arguments};
 
-pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: ScalarOp) -> Lowered {
+pub(super) fn lower<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: ScalarOp) -> Lowered {
     let row = op.row();
-    let mut all = arguments(regs.b, &[]);
-    for (position, &bits) in row.sources.iter().enumerate() {
-        all[position] = match at.descriptor.is(Properties::PSEUDO) {
-            true => regs.source(at.source(position)?, bits)?,
-            false => regs.encoded_source(at.source(position)?, Kind::Int(bits))?,
-        };
+    if row.is_float {
+        let compute = |regs: &mut Registers<'a>| Ok(semantics::scalar::compute(op, sources(regs, at, row)?));
+        return once_for_the_wave(regs, at, compute, if row.result.is_some() { write_result } else { write_scc });
     }
+    let mut all = sources(regs, at, row)?;
+    // An operation on 32 bits of EXEC leaves the rest alone.
+    let exec = if row.result == Some(32) { PhysReg::EXEC.first().into() } else { PhysReg::EXEC };
     let implicit = match row.exec {
-        Some(_) => Some(PhysReg::EXEC),
+        Some(_) => Some(exec),
         None => row.reads_scc.then_some(PhysReg::SCC),
     };
     if let Some(register) = implicit {
@@ -43,7 +45,23 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: ScalarOp) ->
     };
     regs.write(result, written)?;
     if row.exec.is_some() {
-        regs.write_physical(PhysReg::EXEC, value);
+        regs.write_physical(exec, value);
     }
+    Ok(())
+}
+
+fn sources<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, row: &ScalarRow) -> Lowered<Arguments<'a>> {
+    let mut all = arguments(regs.b, &[]);
+    for (position, &bits) in row.sources.iter().enumerate() {
+        all[position] = match at.descriptor.is(Properties::PSEUDO) {
+            true => regs.source(at.source(position)?, bits)?,
+            false => regs.encoded_source(at.source(position)?, Kind::Int(bits))?,
+        };
+    }
+    Ok(all)
+}
+
+fn write_scc<'a>(regs: &mut Registers<'a>, _: &Decoded<'_>, holds: Value<'a>) -> Lowered {
+    regs.write_physical(PhysReg::SCC, holds);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::value::{Class, I32, MachineValue};
 use super::writer::{Condition, Writer};
+use crate::masks::Masks;
 
 const CHANGES_EXEC: &str = "implicit-def $exec, implicit-def $scc, implicit $exec";
 
@@ -29,7 +30,7 @@ impl Writer<'_> {
         if self.dice.percent(50) {
             self.arithmetic(None);
         }
-        let saved = self.protected(Class::Mask);
+        let saved = self.protected(self.mask());
         // The operands before and after the target of the branch that skips.
         let (opening, closing) = if is_divergent { self.narrow_exec(saved) } else { self.uniform_condition() };
         let (skip, head) = (self.listing.reserve(), self.listing.block);
@@ -45,8 +46,9 @@ impl Writer<'_> {
 
         if !self.is_allocated() {
             let inner = self.scope.close(depth, &self.dice);
-            let mergeable =
-                |value: &MachineValue| value.class.file().is_vector() || !is_divergent && value.class != Class::Mask;
+            let mergeable = |value: &MachineValue| {
+                value.class.file().is_vector() || !is_divergent && !matches!(value.class, Class::Mask(_))
+            };
             let pairs: Vec<_> =
                 inner.into_iter().filter(mergeable).map(|value| (self.outer(value.class), value)).collect();
             for (skipped, value) in pairs {
@@ -68,10 +70,11 @@ impl Writer<'_> {
             self.ensure_scc();
             return (format!("S_CBRANCH_SCC{}", self.dice.below(2)), ", implicit $scc".into());
         }
-        let known = self.dice.percent(50).then(|| self.constant(Class::Mask, I32)).flatten();
-        let mask = known.map(|mask| self.scope.mark_used(mask)).unwrap_or_else(|| self.operand(Class::Mask, I32));
+        let known = self.dice.percent(50).then(|| self.constant(self.mask(), I32)).flatten();
+        let mask = known.map(|mask| self.scope.mark_used(mask)).unwrap_or_else(|| self.operand(self.mask(), I32));
+        let Masks { bits, exec, vcc, .. } = self.masks();
         let operation = self.dice.pick(&["AND", "ANDN2"]);
-        self.emit(format!("$vcc = S_{operation}_B64 $exec, {mask}, implicit-def $scc"));
+        self.emit(format!("{vcc} = S_{operation}_B{bits} {exec}, {mask}, implicit-def $scc"));
         if self.dice.percent(20) {
             self.scalar_select(Class::S32);
         }
@@ -79,25 +82,27 @@ impl Writer<'_> {
     }
 
     fn narrow_exec(&mut self, saved: MachineValue) -> (String, String) {
-        let mask = self.operand(Class::Mask, I32);
+        let mask = self.operand(self.mask(), I32);
         if !self.is_allocated() {
             return (format!("{} = SI_IF {mask},", self.definition(saved)), format!(", {CHANGES_EXEC}"));
         }
-        self.emit(format!("{saved} = COPY $exec"));
-        let narrowed = self.protected(Class::Mask);
+        let Masks { bits, exec, .. } = self.masks();
+        self.emit(format!("{saved} = COPY {exec}"));
+        let narrowed = self.protected(self.mask());
         let operands = if self.dice.percent(50) { format!("{saved}, {mask}") } else { format!("{mask}, {saved}") };
         let operation = self.dice.pick(&["AND", "AND", "ANDN2", "OR", "XOR"]);
-        self.emit(format!("{narrowed} = S_{operation}_B64 {operands}, implicit-def $scc"));
+        self.emit(format!("{narrowed} = S_{operation}_B{bits} {operands}, implicit-def $scc"));
         if self.dice.percent(20) {
             self.any_scalar();
         }
-        self.emit(format!("$exec = S_MOV_B64_term killed {narrowed}"));
+        self.emit(format!("{exec} = S_MOV_B{bits}_term killed {narrowed}"));
         ("S_CBRANCH_EXECZ".into(), ", implicit $exec".into())
     }
 
     fn restore_exec(&mut self, saved: MachineValue) {
+        let Masks { bits, exec, .. } = self.masks();
         self.emit(match self.is_allocated() {
-            true => format!("$exec = S_MOV_B64 {saved}"),
+            true => format!("{exec} = S_MOV_B{bits} {saved}"),
             false => format!("SI_END_CF {saved}, {CHANGES_EXEC}"),
         });
         self.has_scc = false;
@@ -125,12 +130,12 @@ impl Writer<'_> {
         let per_lane = is_divergent.then(|| {
             let lanes = self.existing(Class::V32);
             let limit = self.temporary(Class::V32, &format!("V_AND_B32_e32 3, {lanes}, implicit $exec"));
-            (limit, self.temporary(Class::Mask, "S_MOV_B64 0"))
+            (limit, self.temporary(self.mask(), &format!("S_MOV_B{} 0", self.masks().bits)))
         });
         let (entry, header) = (self.listing.block, self.open_block());
         let phis = [(); 3].map(|()| self.listing.reserve());
         let [count, carried, left, leaving] =
-            [Class::S32, Class::V32, Class::Mask, Class::Mask].map(|class| self.fresh(class));
+            [Class::S32, Class::V32, self.mask(), self.mask()].map(|class| self.fresh(class));
         self.scope.add(carried);
         let next = self.temporary(Class::S32, &format!("S_ADD_I32 {count}, 1, implicit-def $scc"));
         self.body();
@@ -139,7 +144,7 @@ impl Writer<'_> {
         let latch = self.listing.block;
         let mut incoming = vec![(count, zero, next), (carried, initial, again)];
         if let Some((limit, nobody)) = per_lane {
-            let done = self.fresh(Class::Mask);
+            let done = self.fresh(self.mask());
             self.emit(format!("{} = V_CMP_GT_U32_e64 {next}, {limit}, implicit $exec", self.definition(done)));
             self.emit(format!("{} = SI_IF_BREAK {done}, {left}, implicit-def $scc", self.definition(leaving)));
             self.emit(format!("SI_LOOP {leaving}, %bb.{header}, {CHANGES_EXEC}"));

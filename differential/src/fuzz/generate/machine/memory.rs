@@ -5,7 +5,7 @@ use wavecheck_isa::opcode::{
     Operation, Properties, ScalarAction, ScalarBase, ScalarMemoryOp, ScalarOffset, Transfer,
 };
 use wavecheck_isa::valu::{Field, Form};
-use wavecheck_isa::{AddressSpace, Features, RegFile};
+use wavecheck_isa::{AddressSpace, Features, PhysReg, RegFile};
 
 use super::value::{Class, I32, MachineValue};
 use super::writer::{Base, Writer};
@@ -149,10 +149,10 @@ impl Writer<'_> {
         let addend = self.temporary(Class::S32, &format!("S_MOV_B32 {distance}"));
         let [low, high] = [0, 1].map(|index| pointer.part(Class::V32, index));
         let [sum, carry, unused, upper] =
-            [Class::V32, Class::Mask, Class::Mask, Class::V32].map(|class| self.fresh(class));
+            [Class::V32, self.mask(), self.mask(), Class::V32].map(|class| self.fresh(class));
         let results = |writer: &Self, value, mask| format!("{}, {}", writer.definition(value), writer.definition(mask));
         self.emit(format!("{} = V_ADD_CO_U32_e64 {low}, {addend}, 0, implicit $exec", results(self, sum, carry)));
-        let carry = if self.dice.percent(5) { self.existing(Class::Mask) } else { carry };
+        let carry = if self.dice.percent(5) { self.existing(self.mask()) } else { carry };
         let extension = distance >> 31;
         self.emit(format!(
             "{} = V_ADDC_U32_e64 {high}, {extension}, {carry}, 0, implicit $exec",
@@ -182,6 +182,7 @@ impl Writer<'_> {
             }
             (_, Some(base)) => self.base(base).to_string(),
             (Field::Data, _) => self.operand(class, I32).to_string(),
+            (Field::ScalarOffset, _) if target.has(Features::RESTRICTED_SCALAR_OFFSET) => PhysReg::NULLS[0].to_string(),
             (Field::Offset, _) => offset.to_string(),
             (Field::CachePolicy, _) if !family.is_scalar() => u8::from(self.dice.percent(5)).to_string(),
             _ => "0".to_owned(),

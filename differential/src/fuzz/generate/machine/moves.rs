@@ -28,7 +28,7 @@ impl Writer<'_> {
             Class::V64 => format!("V_MOV_B64_PSEUDO {literal}, implicit $exec"),
             Class::S64 if self.dice.percent(60) => format!("S_MOV_B64_IMM_PSEUDO {literal}"),
             Class::S64 => format!("S_MOV_B64 {inline}"),
-            Class::Mask => format!("S_MOV_B64 {}", self.dice.pick(&[0, -1])),
+            Class::Mask(_) => format!("S_MOV_B{bits} {}", self.dice.pick(&[0, -1])),
             Class::V128 | Class::S128 => return None,
         };
         Some(self.define(class, &operation))
@@ -39,8 +39,8 @@ impl Writer<'_> {
             let (lanes, result) = (self.operand(Class::V32, kind), self.fresh(class));
             self.emit(format!("{} = V_READFIRSTLANE_B32 {lanes}, implicit $exec", result.definition("sreg_32_xm0")));
             return self.scope.add(result);
-        } else if class == Class::Mask && self.dice.percent(30) {
-            return self.define(class, "COPY $exec");
+        } else if class == self.mask() && self.dice.percent(30) {
+            return self.define(class, &format!("COPY {}", self.masks().exec));
         }
         let broadcasts = class.file().is_vector() && self.dice.percent(45);
         let from = self.operand(if broadcasts { Class::of(RegFile::Sgpr, 32 * class.dwords()) } else { class }, kind);
@@ -122,7 +122,7 @@ impl Writer<'_> {
         let offset = if self.dice.percent(90) { self.dice.pick(&[8, 16, 16, 24]) } else { self.dice.below(33) };
         let width = if self.dice.percent(90) { self.dice.pick(&[8, 16]) } else { self.dice.below(32) };
         let from = self.operand(Class::V32, I32);
-        let has_16_bit = self.menu.target.has(Features::GFX8_OPCODES);
+        let has_16_bit = self.menu.find(V_LSHRREV_B16, Form::E64).is_some();
         match self.dice.below(10) {
             0..=4 => {
                 let shifts = [V_LSHRREV_B32, V_ASHRREV_I32, V_LSHLREV_B32, V_LSHRREV_B16, V_ASHRREV_I16, V_LSHLREV_B16];

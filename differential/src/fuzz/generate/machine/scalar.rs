@@ -32,15 +32,17 @@ impl Writer<'_> {
         };
         let opcode = self.menu.scalar.draw(&self.dice, suits)?;
         let (name, row) = (&opcode.name, opcode.scalar()?);
-        let on_masks = wanted.map_or_else(|| self.dice.percent(40), |class| class == Class::Mask);
-        let class = |bits| if bits == 64 && on_masks { Class::Mask } else { Class::of(RegFile::Sgpr, bits) };
+        let on_masks = wanted.map_or_else(|| self.dice.percent(40), |class| class == self.mask());
+        let mask = self.mask();
+        let class = |bits| if bits == 32 * mask.dwords() && on_masks { mask } else { Class::of(RegFile::Sgpr, bits) };
 
-        let (mut operands, mut tied, mut has_literal) = (Vec::new(), None, false);
+        let (mut operands, mut tied, mut has_literal) = (Vec::new(), None, row.literal_source.is_some());
         for (position, &bits) in row.sources.iter().enumerate() {
-            let kind = Kind::Int(bits);
+            let kind = if row.is_float { Kind::Float(bits) } else { Kind::Int(bits) };
             let immediate = row.immediate.filter(|_| position + 1 == row.sources.len());
             operands.push(match self.dice.below(100) {
                 _ if row.tied == Some(position) => tied.insert(self.whole(class(bits))).to_string(),
+                _ if row.literal_source == Some(position) => self.dice.literal(kind).to_string(),
                 _ if immediate == Some(Sign::Unsigned) => (self.dice.literal(kind) & 0xffff).to_string(),
                 _ if immediate.is_some() => self.dice.literal(kind).to_string(),
                 _ if row.immediate.is_some() => self.operand(class(bits), kind).to_string(),
@@ -48,7 +50,7 @@ impl Writer<'_> {
                 15..40 if bits == 32 && !std::mem::replace(&mut has_literal, true) => {
                     self.dice.literal(kind).to_string()
                 }
-                15..30 if class(bits) == Class::Mask => "$exec".to_owned(),
+                15..30 if class(bits) == mask => self.masks().exec.to_string(),
                 _ => self.operand(class(bits), kind).to_string(),
             });
         }

@@ -3,7 +3,9 @@
 use std::fmt;
 use wavecheck_isa::valu::Kind;
 
-use wavecheck_isa::{Features, PhysReg, RegFile, SubReg, Target};
+use wavecheck_isa::{Features, PhysReg, RegFile, SubReg, Target, WaveSize};
+
+use crate::masks::Masks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -14,7 +16,7 @@ pub(super) enum Class {
     S64,
     S128,
     /// A bit for each lane.
-    Mask,
+    Mask(WaveSize),
 }
 
 impl Class {
@@ -31,7 +33,8 @@ impl Class {
     pub fn dwords(self) -> u32 {
         match self {
             Self::V32 | Self::S32 => 1,
-            Self::V64 | Self::S64 | Self::Mask => 2,
+            Self::V64 | Self::S64 => 2,
+            Self::Mask(wave) => wave.lanes() / 32,
             Self::V128 | Self::S128 => 4,
         }
     }
@@ -46,7 +49,7 @@ impl Class {
             Self::V128 => "vreg_128",
             Self::S32 => "sreg_32",
             Self::S64 => "sgpr_64",
-            Self::Mask => "sreg_64_xexec",
+            Self::Mask(_) => Masks::of(target).class,
             Self::S128 => "sgpr_128",
         }
     }
@@ -65,8 +68,6 @@ pub(super) struct MachineValue {
 }
 
 impl MachineValue {
-    pub const VCC: Self = Self::physical(PhysReg::VCC, Class::Mask);
-
     pub const fn physical(register: PhysReg, class: Class) -> Self {
         Self { name: Name::Physical(register), class }
     }

@@ -65,7 +65,7 @@ impl Writer<'_> {
         let (left, right) = (self.existing(Class::V32), self.existing(Class::V32));
         let right = if left == right { self.dice.inline(I32).to_string() } else { right.to_string() };
         let condition = self.dice.pick(&["LT_I32", "GT_U32", "EQ_U32", "NE_U32"]);
-        self.temporary(Class::Mask, &format!("V_CMP_{condition}_e64 {left}, {right}, implicit $exec"))
+        self.temporary(self.mask(), &format!("V_CMP_{condition}_e64 {left}, {right}, implicit $exec"))
     }
 
     /// The operation in its short or long form. What is given must suit both.
@@ -120,8 +120,8 @@ impl Writer<'_> {
         let has = |wanted: Field, value: u32| operands.contains(&(wanted, value.to_string()));
         let preserved = has(Field::DstUnused, SDWA_PRESERVE).then(|| self.whole(Class::V32));
         if reads_vcc && (!self.has_vcc || self.dice.percent(40)) {
-            let mask = self.operand(Class::Mask, I32);
-            self.emit(format!("$vcc = COPY {mask}"));
+            let mask = self.operand(self.mask(), I32);
+            self.emit(format!("{} = COPY {mask}", self.vcc()));
         }
 
         let writes_mask = signature.carry_out || signature.is_compare();
@@ -136,7 +136,7 @@ impl Writer<'_> {
             None => self.fresh(result_class(signature)),
         });
         let only_vcc = form == Form::Sdwa && !self.menu.target.has(Features::SDWA_SCALARS);
-        let mask = names_mask.then(|| if only_vcc { MachineValue::VCC } else { self.fresh(Class::Mask) });
+        let mask = names_mask.then(|| if only_vcc { self.vcc() } else { self.fresh(self.mask()) });
         let results: Vec<_> = result.iter().chain(&mask).map(|&value| self.definition(value)).collect();
         let assignment = if results.is_empty() { String::new() } else { format!("{} = ", results.join(", ")) };
         let flags = if is_float { self.dice.some_of(&["nsz"], 15) + "nofpexcept " } else { String::new() };
@@ -146,8 +146,8 @@ impl Writer<'_> {
         }
 
         let keeps_mask = writes_mask && (signature.is_compare() || self.dice.percent(40));
-        let mask = keeps_mask.then(|| match mask.unwrap_or(MachineValue::VCC) {
-            MachineValue::VCC if !self.is_allocated() => self.define(Class::Mask, "COPY $vcc"),
+        let mask = keeps_mask.then(|| match mask.unwrap_or(self.vcc()) {
+            mask if mask == self.vcc() && !self.is_allocated() => self.define(self.mask(), &format!("COPY {mask}")),
             mask => self.scope.add(mask),
         });
         result.map(|result| self.scope.add(result)).or(mask)
@@ -188,10 +188,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn dpp_control(&self, is_wide: bool) -> u32 {
-        let exists = |control: &DppControl| match control.needs_gfx90a() {
-            true => self.menu.target.has(Features::WIDE_DPP),
-            false => !is_wide,
-        };
+        let exists =
+            |control: &DppControl| self.menu.target.has(control.requires()) && (!is_wide || control.needs_gfx90a());
         // Most of the numbers are quad permutations.
         let wants_quads = !is_wide && self.dice.percent(25);
         let controls = DppControl::all().filter(exists).map(|control| control.immediate() as u32);
@@ -220,7 +218,7 @@ impl Writer<'_> {
         let bits = 32 * vector.dwords();
         let scalar = Class::of(RegFile::Sgpr, bits);
         if kind == Kind::BIT {
-            return self.operand(Class::Mask, kind).to_string();
+            return self.operand(self.mask(), kind).to_string();
         } else if draft.row.literal_source == Some(position) {
             return self.dice.literal(kind).to_string();
         } else if signature.accumulates && position + 1 == signature.sources.len() {
@@ -230,7 +228,7 @@ impl Writer<'_> {
         let takes_any = match draft.form {
             _ if bits > 64 => false,
             Form::E32 => position == 0,
-            Form::Dpp => false,
+            Form::Dpp | Form::LongDpp => false,
             Form::Sdwa => self.menu.target.has(Features::SDWA_SCALARS),
             _ => position == 0 || draft.row.literal_source.is_none(),
         };

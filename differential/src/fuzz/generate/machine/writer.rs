@@ -11,6 +11,7 @@ use crate::fuzz::generate::listing::{Convention, Listing, Scope, float_modes};
 use crate::fuzz::generate::menu::{Menu, Opcode};
 use crate::fuzz::liveness::{Clobbers, update_liveness};
 use crate::fuzz::profile::{Construct, Stage};
+use crate::masks::Masks;
 
 /// How many constructs may be written to make an operand of one another.
 const MAX_DEPTH: u32 = 2;
@@ -63,11 +64,19 @@ pub fn function(menu: &Menu, setting: u64, steps: &[u64]) -> Function {
     writer.dice = Dice::new(setting);
     writer.return_results();
     let mut function = writer.listing.finish(&float_modes(&writer.dice, MODES));
+    narrow_implicit_vcc(&mut function, Masks::of(menu.target).vcc);
     update_liveness(&mut function, if writer.dice.percent(75) { Clobbers::MarkDead } else { Clobbers::Leave });
     if reserved > 0 && writer.dice.percent(80) {
         mark_renamable(&mut function);
     }
     function
+}
+
+/// As llc does when it reads a function.
+fn narrow_implicit_vcc(function: &mut Function, mask: PhysReg) {
+    let operands =
+        function.blocks.iter_mut().flat_map(|block| &mut block.instructions).flat_map(|one| &mut one.implicit);
+    operands.filter(|operand| operand.as_physical() == Some(PhysReg::VCC)).for_each(|vcc| vcc.register = mask.into());
 }
 
 /// As the register allocator does for the registers that it chose.
@@ -91,9 +100,21 @@ impl Writer<'_> {
         self.menu.profile.stage() == Stage::Allocated
     }
 
+    pub fn mask(&self) -> Class {
+        Class::Mask(self.menu.target.wave())
+    }
+
+    pub fn masks(&self) -> Masks {
+        Masks::of(self.menu.target)
+    }
+
+    pub fn vcc(&self) -> MachineValue {
+        MachineValue::physical(self.masks().vcc, self.mask())
+    }
+
     pub fn emit(&mut self, line: String) {
         self.has_scc |= line.contains("implicit-def $scc");
-        self.has_vcc |= line.contains("implicit-def $vcc") || line.starts_with("$vcc =");
+        self.has_vcc |= line.contains("implicit-def $vcc") || line.starts_with("$vcc");
         self.listing.lines.push(line);
     }
 
@@ -138,7 +159,7 @@ impl Writer<'_> {
     /// A value in scope, part of one, or an argument.
     pub fn existing(&mut self, class: Class) -> MachineValue {
         let holds = |value: &MachineValue| value.class.file() == class.file() && value.class.dwords() > class.dwords();
-        if class != Class::Mask
+        if class != self.mask()
             && self.dice.percent(25)
             && let Some(whole) = self.scope.choose(&self.dice, |value| holds(value) && value.is_whole())
         {
@@ -146,7 +167,7 @@ impl Writer<'_> {
         }
         let reused = self.dice.percent(70).then(|| self.scope.choose(&self.dice, |value| value.class == class));
         reused.flatten().unwrap_or_else(|| match class {
-            Class::Mask => self.plain_compare(),
+            Class::Mask(_) => self.plain_compare(),
             _ if self.is_allocated() => self.fresh(class),
             _ => {
                 let argument = self.argument(class);
@@ -164,15 +185,15 @@ impl Writer<'_> {
             (Construct::Field, Class::V32) => self.field(),
             (Construct::Modifier, Class::V32) => self.modifier(kind),
             (Construct::Select, Class::V32) => self.named(VectorInt::V_CNDMASK_B32, &[]),
-            (Construct::Select, Class::S32 | Class::S64 | Class::Mask) => Some(self.scalar_select(class)),
+            (Construct::Select, Class::S32 | Class::S64 | Class::Mask(_)) => Some(self.scalar_select(class)),
             (Construct::Tuple, Class::V32 | Class::S32) => {
                 let whole = self.tuple(if class == Class::V32 { Class::V64 } else { Class::S64 }, kind);
                 Some(self.scope.mark_used(whole).part(class, self.dice.below(2)))
             }
             (Construct::Tuple, Class::V64 | Class::V128 | Class::S64) => Some(self.tuple(class, kind)),
-            (Construct::Arithmetic, Class::Mask) => self.compare(),
+            (Construct::Arithmetic, Class::Mask(_)) => self.compare(),
             (Construct::Arithmetic, Class::V32 | Class::V64) => self.arithmetic(Some(class)),
-            (Construct::Arithmetic | Construct::Scalar, Class::S32 | Class::S64 | Class::Mask) => {
+            (Construct::Arithmetic | Construct::Scalar, Class::S32 | Class::S64 | Class::Mask(_)) => {
                 self.scalar(Some(class))
             }
             _ => None,
@@ -198,7 +219,7 @@ impl Writer<'_> {
         let dwords = class.dwords() as u16;
         let index = self.dice.below((POOL / dwords).into()) as u16 * dwords;
         let register = match class.file() {
-            _ if class == Class::Mask && self.dice.percent(50) => PhysReg::VCC,
+            _ if class == self.mask() && self.dice.percent(50) => self.masks().vcc,
             RegFile::Sgpr => PhysReg::tuple(RegFile::Sgpr, FIRST_SGPR + index, dwords as u8),
             file => PhysReg::tuple(file, index, dwords as u8),
         };

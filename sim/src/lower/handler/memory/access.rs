@@ -1,10 +1,10 @@
 //! Loads, stores and atomics at a flat address, and how their bytes lie in registers.
 
-use wavecheck_isa::AddressSpace;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Instruction, RegOperand};
 use wavecheck_isa::opcode::{Atomic, AtomicOp, Half, Transfer};
 use wavecheck_isa::valu::Field;
+use wavecheck_isa::{AddressSpace, PhysReg};
 
 use crate::emit::{Value, Word};
 use crate::lower::fields::Fields;
@@ -126,4 +126,39 @@ fn claims(instruction: &Instruction) -> Claims {
 
 fn align_log(instruction: &Instruction) -> u32 {
     if let [only] = &instruction.memory[..] { only.align.max(1).ilog2().min(32) } else { 0 }
+}
+
+/// Finishes a load into LDS. Each lane has a dword there, or four if it loads more than one.
+pub(super) fn deliver_to_lds<'a>(
+    regs: &mut Registers<'a>,
+    at: &Decoded<'_>,
+    how: Transfer,
+    bytes: Value<'a>,
+) -> Lowered {
+    let (first, scope) = (lds_destination(regs, at)?, regs.scope());
+    let address = first + (scope.b.lane_id() << if how.bytes > 4 { 4 } else { 2 });
+    // The instruction's memory operands promise nothing of one lane's place.
+    store(
+        &Instruction::default(),
+        scope.flat_address(address, AddressSpace::LOCAL)?,
+        bytes.extend(bytes.bits().max(32), how.sign),
+    );
+    Ok(())
+}
+
+/// Where in LDS a load puts the data of lane 0. Its offset counts there as well as in memory.
+fn lds_destination<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
+    let base = match at.get(Field::Destination) {
+        Some(pointer) => regs.source(pointer, 32)?.uniform(),
+        None => regs.read_physical(PhysReg::M0),
+    };
+    Ok(base + at.immediate(Field::Offset)?)
+}
+
+/// What a generic load into LDS moves.
+pub(super) fn stated_transfer(at: &Decoded<'_>) -> Lowered<Transfer> {
+    match at.immediate(Field::Length)? {
+        bytes @ (1 | 2 | 4 | 12 | 16) => Ok(Transfer::of(bytes as u32)),
+        value => Err(Obstacle::Immediate { field: Field::Length, value }),
+    }
 }

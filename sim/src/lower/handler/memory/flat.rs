@@ -5,7 +5,9 @@ use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::opcode::{FlatAction, FlatOp, FlatSegment};
 use wavecheck_isa::valu::Field;
 
-use super::access::{Address, atomic, atomic_operands, load, require_aligned, store, stored, write_loaded, write_old};
+use super::access::{
+    Address, atomic, atomic_operands, deliver_to_lds, load, require_aligned, store, stored, write_loaded, write_old,
+};
 use crate::lower::fields::Fields;
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
@@ -14,6 +16,10 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Fl
     let address = address(regs, at, op.segment)?;
     match op.action {
         FlatAction::Load(transfer) => write_loaded(regs, at, transfer, load(at.instruction, address, transfer.bytes)),
+        FlatAction::LoadToLds(transfer) => {
+            let bytes = load(at.instruction, Address { is_promised: false, ..address }, transfer.bytes);
+            deliver_to_lds(regs, at, transfer, bytes)
+        }
         FlatAction::Store(transfer) => {
             store(at.instruction, address, stored(regs, at, transfer)?);
             Ok(())

@@ -2,11 +2,13 @@
 
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Instruction, Operand};
-use wavecheck_isa::opcode::{Atomic, AtomicOp, Extension, GenericMemoryOp, Sign};
+use wavecheck_isa::opcode::{Atomic, AtomicOp, Extension, GenericMemoryOp, Sign, Transfer};
 use wavecheck_isa::valu::Field;
-use wavecheck_isa::{AddressSpace, Type};
+use wavecheck_isa::{AddressSpace, Features, Type};
 
-use super::access::{atomic, atomic_operands, load, load_once, require_aligned, store};
+use super::access::{
+    atomic, atomic_operands, deliver_to_lds, load, load_once, require_aligned, stated_transfer, store,
+};
 use super::scalar::buffer_load;
 use crate::emit::Value;
 use crate::lower::fields::{Fields, register};
@@ -36,15 +38,21 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
             let mut results = at.instruction.defs.iter().zip([old, old.equals(expected)]);
             results.try_for_each(|(result, value)| regs.write_typed(result, value))
         }
-        GenericMemoryOp::ScalarBufferLoad => {
+        GenericMemoryOp::LoadToLds => {
+            let (how, from) = (stated_transfer(at)?, address(regs, at.operand(Field::Address)?)?);
+            deliver_to_lds(regs, at, how, load(at.instruction, from + at.immediate(Field::Offset)?, how.bytes))
+        }
+        GenericMemoryOp::ScalarBufferLoad(narrow) => {
             let (bits, descriptor) = (regs.bits_of(at.result()?)?, regs.source(at.operand(Field::Resource)?, 128)?);
-            if bits < 32 {
-                return Err(Obstacle::Width(bits));
-            }
+            let how = match bits {
+                32.. => narrow.unwrap_or(Transfer::of(bits.div_ceil(32) * 4)),
+                8 | 16 if regs.b.has(Features::GFX12_OPCODES) => Transfer::of(bits / 8),
+                _ => return Err(Obstacle::Width(bits)),
+            };
             let offset = regs.source(at.operand(Field::ScalarOffset)?, 32)?;
             regs.write_typed(
                 at.result()?,
-                buffer_load(at.instruction, descriptor, offset, bits.div_ceil(32)).zext(bits),
+                buffer_load(at.instruction, descriptor, offset, how.bytes).extend(bits, how.sign),
             )
         }
     }

@@ -42,7 +42,7 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Lo
                 atomic(AtomicOp::Swap, first, &[a])?.concat(atomic(AtomicOp::Swap, second, &[b])?),
             )?;
         }
-        LocalOp::Atomic(how) => {
+        LocalOp::Atomic(how) | LocalOp::CompareStore(how) => {
             let operands = how.op.fields().iter().map(|&field| regs.source(at.operand(field)?, how.bits));
             let operands = operands.collect::<Lowered<Vec<_>>>()?;
             let old = atomic(how.op, aligned_address(regs, at)?, &operands)?;
@@ -85,7 +85,7 @@ fn address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, offset: i64) -> Lower
         return Ok(flat);
     }
     let limit = regs.read_physical(PhysReg::M0);
-    Ok((local.ult(limit) | limit.is(-1)).select(flat, local.concat(local.literal(NOWHERE.into()))))
+    Ok((local.ult(limit) | limit.is(-1)).select(flat, flat.literal(i64::from(NOWHERE) << 32)))
 }
 
 fn aligned_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {

@@ -7,7 +7,7 @@ use wavecheck_isa::mir::Instruction;
 use wavecheck_isa::opcode::{ScalarAction, ScalarBase, ScalarMemoryOp};
 use wavecheck_isa::valu::Field;
 
-use super::access::{atomic, atomic_operands, load_once, require_aligned, store, stored, write_old};
+use super::access::{atomic, atomic_operands, load_once, require_aligned, store, stored, write_loaded, write_old};
 use crate::emit::Value;
 use crate::lower::fields::Fields;
 use crate::lower::refusal::Lowered;
@@ -24,13 +24,15 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Sc
         ScalarAction::Load(transfer) => {
             let value = match (descriptor_from_driver(regs.scope(), at.instruction), op.base) {
                 (Some(descriptor), _) => descriptor.zext(8 * transfer.bytes),
-                (None, ScalarBase::Pointer) => load_once(at.instruction, pointer_address(regs, at)?, transfer.bytes),
+                (None, ScalarBase::Pointer) => {
+                    load_once(at.instruction, pointer_address(regs, at, transfer.bytes)?, transfer.bytes)
+                }
                 (None, ScalarBase::Buffer) => {
                     let descriptor = regs.source(at.operand(Field::Resource)?, 128)?.uniform();
-                    buffer_load(at.instruction, descriptor, offset(regs, at)?.zext(32), transfer.bytes / 4)
+                    buffer_load(at.instruction, descriptor, offset(regs, at)?.zext(32), transfer.bytes)
                 }
             };
-            regs.write(at.result()?, value)
+            write_loaded(regs, at, transfer, value)
         }
         ScalarAction::Store(transfer) => regs.with_lanes(one_lane, |regs| {
             store(at.instruction, written_address(regs, at, op.base, transfer.bytes)?, stored(regs, at, transfer)?);
@@ -47,8 +49,9 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Sc
 /// The driver's table is not in the emulated memory: its address comes in a register that may be an argument too.
 fn descriptor_from_driver<'a>(scope: &Scope<'a>, load: &Instruction) -> Option<Value<'a>> {
     let is_entry = scope.is_outermost() && scope.environment.convention != CallingConvention::Callable;
-    (is_entry && std::ptr::eq(scope.facts.driver_load?, load))
-        .then(|| scope.b.join(scratch_descriptor(SCRATCH_BASE).map(|dword| scope.b.constant(32, dword.into()))))
+    (is_entry && std::ptr::eq(scope.facts.driver_load?, load)).then(|| {
+        scope.b.join(scratch_descriptor(SCRATCH_BASE, scope.b.target()).map(|dword| scope.b.constant(32, dword.into())))
+    })
 }
 
 /// In bytes, as 64 bits.
@@ -59,31 +62,36 @@ fn offset<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> 
     Ok(in_register.uniform().zext(64) + at.immediate(Field::Offset)?.wrapping_mul(scale))
 }
 
-fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
+/// The bits of an address that an access of this size keeps.
+fn alignment(bytes: u32) -> i64 {
+    -i64::from(bytes.min(4))
+}
+
+fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bytes: u32) -> Lowered<Value<'a>> {
     let address = regs.source(at.operand(Field::Base)?, 64)?.uniform() + offset(regs, at)?;
     require_aligned(at.instruction, address);
-    Ok(address & !3)
+    Ok(address & alignment(bytes))
 }
 
 fn written_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, base: ScalarBase, bytes: u32) -> Lowered<Value<'a>> {
     if base == ScalarBase::Pointer {
-        return pointer_address(regs, at);
+        return pointer_address(regs, at, bytes);
     }
     let (descriptor, offset) = (regs.source(at.operand(Field::Resource)?, 128)?, offset(regs, at)?.zext(32));
     regs.b.require(is_in_range(descriptor, offset, bytes - 4), Fault::DisputedRange);
-    Ok(raw_buffer_address(descriptor, offset))
+    Ok(raw_buffer_address(descriptor, offset, bytes))
 }
 
-fn raw_buffer_address<'a>(descriptor: Value<'a>, offset: Value<'a>) -> Value<'a> {
+fn raw_buffer_address<'a>(descriptor: Value<'a>, offset: Value<'a>, bytes: u32) -> Value<'a> {
     let (stride, swizzled, adds_lane) = (descriptor.slice(48, 14), descriptor.bit(63), descriptor.bit(119));
     descriptor.builder().require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
-    (descriptor.zext(48).zext(64) + offset) & !3
+    (descriptor.zext(48).zext(64) + offset) & alignment(bytes)
 }
 
-pub(super) fn buffer_load<'a>(load: &Instruction, descriptor: Value<'a>, offset: Value<'a>, dwords: u32) -> Value<'a> {
+pub(super) fn buffer_load<'a>(load: &Instruction, descriptor: Value<'a>, offset: Value<'a>, bytes: u32) -> Value<'a> {
     let b = descriptor.builder();
     b.assume(Assumption::ScalarBufferRange);
-    let loaded = load_once(load, raw_buffer_address(descriptor, offset), 4 * dwords).split(32).zip(0..);
+    let loaded = load_once(load, raw_buffer_address(descriptor, offset, bytes), bytes).split(8 * bytes.min(4)).zip(0..);
     b.join(loaded.map(|(dword, index)| dword.spoiled_if(!is_in_range(descriptor, offset, 4 * index))))
 }
 

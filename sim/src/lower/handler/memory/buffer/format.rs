@@ -1,5 +1,6 @@
 //! Buffer accesses that convert by a format.
 
+use wavecheck_isa::BufferRules;
 use wavecheck_isa::mir::Instruction;
 use wavecheck_isa::opcode::{BufferAction, Components, Sign};
 
@@ -7,7 +8,7 @@ use super::place::Place;
 use crate::emit::Value;
 use crate::lower::handler::memory::access::{load, store};
 use crate::machine::layout::NOWHERE;
-use crate::semantics::format::{decode_component, encode_dword, format_bytes};
+use crate::semantics::format::{decode_component, encode_dword, format_bytes, stated_format};
 
 /// One element of a buffer.
 struct Element<'a> {
@@ -19,8 +20,15 @@ struct Element<'a> {
 
 impl<'a> Element<'a> {
     fn at(place: Place<'a>, action: BufferAction) -> Self {
-        let described = || place.descriptor.slice(111, 4).concat(place.descriptor.slice(108, 3));
-        let format = place.format.map_or_else(described, |format| place.descriptor.builder().signed(7, format));
+        let (b, descriptor) = (place.descriptor.builder(), place.descriptor);
+        let described = || match b.target().buffer_rules() {
+            BufferRules::Gfx6 | BufferRules::Gfx8 | BufferRules::Gfx9 => {
+                descriptor.slice(111, 4).concat(descriptor.slice(108, 3))
+            }
+            BufferRules::Gfx10 => descriptor.slice(108, 7),
+            BufferRules::Gfx11 => descriptor.slice(108, 6),
+        };
+        let format = stated_format(place.format.map_or_else(described, |format| b.signed(7, format)));
         let bytes = format_bytes(format);
         let reach = bytes.as_constant().map_or(15, |bytes| bytes.saturating_sub(1) as u32);
         let address =

@@ -11,6 +11,7 @@ use wavecheck_isa::{Features, Target, Type};
 use super::access::access;
 use super::place::Place;
 use crate::lower::fields::{Fields, register, wrong_shape};
+use crate::lower::handler::memory::access::{deliver_to_lds, stated_transfer};
 use crate::lower::handler::memory::generic::for_type;
 use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
@@ -22,6 +23,11 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
         return Err(wrong_shape(at.instruction));
     }
     let place = place(regs, at, op)?;
+    if op.intent == BufferIntent::LoadToLds {
+        let how = stated_transfer(at)?;
+        let loaded = access(at.instruction, place, BufferAction::LoadToLds(how), &[])?;
+        return loaded.into_iter().try_for_each(|bytes| deliver_to_lds(regs, at, how, bytes));
+    }
     let ty = regs.type_of(at.get(Field::Data).map_or_else(|| at.result(), register)?)?;
     let action = action(regs.b.target(), at.instruction, op.intent, ty)?;
     let data = op.intent.data().iter().map(|&field| regs.typed(at.operand(field)?));
@@ -66,7 +72,7 @@ fn action(target: Target, instruction: &Instruction, intent: BufferIntent, ty: T
         Components { count: ty.bits().div_ceil(stride).min(in_memory).clamp(1, 4), bits, stride }
     };
     Ok(match intent {
-        BufferIntent::Load => BufferAction::Load(whole()?),
+        BufferIntent::Load | BufferIntent::LoadToLds => BufferAction::Load(whole()?),
         BufferIntent::LoadNarrow(transfer) => BufferAction::Load(transfer),
         BufferIntent::Store => BufferAction::Store(whole()?),
         BufferIntent::StoreNarrow(transfer) => BufferAction::Store(transfer),

@@ -24,11 +24,14 @@ impl<'a> Place<'a> {
         let b = self.descriptor.builder();
         let formatted = matches!(action, BufferAction::LoadFormat(_) | BufferAction::StoreFormat(_));
         let dword = match action {
-            BufferAction::Load(transfer) | BufferAction::Store(transfer) => transfer.bytes >= 4,
+            BufferAction::Load(transfer) | BufferAction::LoadToLds(transfer) | BufferAction::Store(transfer) => {
+                transfer.bytes >= 4
+            }
             _ => !formatted,
         };
         let rules = b.target().buffer_rules();
-        let access = BufferAccess { rules, mode: self.mode, formatted, reach: reach as u8, dword };
+        let access =
+            BufferAccess { rules, wave: b.target().wave(), mode: self.mode, formatted, reach: reach as u8, dword };
         let offset = self.offset + i64::from(extra);
         let (first, second) = match self.mode {
             BufferMode::Addr64 => (offset.word(0), offset.word(1)),

@@ -8,7 +8,9 @@ use wavecheck_isa::valu::Field;
 use super::access::access;
 use super::place::Place;
 use crate::lower::fields::Fields;
-use crate::lower::handler::memory::access::{atomic_operands, require_aligned, stored, write_loaded, write_old};
+use crate::lower::handler::memory::access::{
+    atomic_operands, deliver_to_lds, require_aligned, stored, write_loaded, write_old,
+};
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
 use crate::primitive::BufferMode;
@@ -24,10 +26,11 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Bu
         BufferAction::Store(transfer) => vec![stored(regs, at, transfer)?],
         BufferAction::StoreFormat(parts) => vec![regs.source(at.operand(Field::Data)?, parts.count * parts.stride)?],
         BufferAction::Atomic(how) => atomic_operands(regs, at, how)?,
-        BufferAction::Load(_) | BufferAction::LoadFormat(_) => Vec::new(),
+        BufferAction::Load(_) | BufferAction::LoadToLds(_) | BufferAction::LoadFormat(_) => Vec::new(),
     };
     match (access(at.instruction, place, op.action, &data)?, op.action) {
         (Some(bytes), BufferAction::Load(transfer)) => write_loaded(regs, at, transfer, bytes),
+        (Some(bytes), BufferAction::LoadToLds(transfer)) => deliver_to_lds(regs, at, transfer, bytes),
         (Some(value), _) => write_old(regs, &at.instruction.defs, value),
         (None, _) => Ok(()),
     }

@@ -1,106 +1,11 @@
-//! The scalar ALU: SOP1, SOP2, SOPC and SOPK.
+//! The scalar operations.
 
-use ExecEffect::{Saves, Writes};
-use SccResult::{Computed, NonZero, Unchanged};
-
-use super::rows::Sign::{self, Signed, Unsigned};
-use super::rows::operations;
+use super::row::ExecEffect::{Saves, Writes};
+use super::row::SccResult::{Computed, NonZero, Unchanged};
+use super::row::{ScalarRow, compare, float, on_exec, row};
+use crate::opcode::rows::Sign::{Signed, Unsigned};
+use crate::opcode::rows::operations;
 use crate::target::Features as F;
-
-/// What an operation leaves in SCC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SccResult {
-    Unchanged,
-    /// Whether the result is not zero.
-    NonZero,
-    /// A carry, an overflow or the outcome of a comparison.
-    Computed,
-}
-
-/// The operation combines its source with EXEC, and writes EXEC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExecEffect {
-    /// The result is the old EXEC.
-    Saves,
-    /// The result is the new one.
-    Writes,
-}
-
-/// Widths are in bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ScalarRow {
-    /// `None` for a comparison.
-    pub result: Option<u32>,
-    pub sources: &'static [u32],
-    /// The last source is always an immediate, which is extended like this.
-    pub immediate: Option<Sign>,
-    /// The source that is tied to the result.
-    pub tied: Option<usize>,
-    pub scc: SccResult,
-    pub reads_scc: bool,
-    /// LLVM says that it writes SCC, though it does not.
-    pub declares_scc: bool,
-    /// Where SCC is clear, the result keeps its old value.
-    pub conditional: bool,
-    pub exec: Option<ExecEffect>,
-    /// It also comes as a terminator, which keeps spills on the right side of a change to EXEC.
-    pub(super) has_terminator: bool,
-    pub(super) requires: F,
-}
-
-const fn row(result: u32, sources: &'static [u32], scc: SccResult) -> ScalarRow {
-    ScalarRow {
-        result: Some(result),
-        sources,
-        immediate: None,
-        tied: None,
-        scc,
-        reads_scc: false,
-        declares_scc: false,
-        conditional: false,
-        exec: None,
-        has_terminator: false,
-        requires: F::empty(),
-    }
-}
-
-const fn compare(sources: &'static [u32]) -> ScalarRow {
-    ScalarRow { result: None, ..row(1, sources, Computed) }
-}
-
-const fn on_exec(result: u32, sources: &'static [u32], effect: ExecEffect) -> ScalarRow {
-    ScalarRow { exec: Some(effect), ..row(result, sources, NonZero) }
-}
-
-impl ScalarRow {
-    const fn needs(self, requires: F) -> Self {
-        Self { requires, ..self }
-    }
-
-    const fn immediate(self, sign: Sign) -> Self {
-        Self { immediate: Some(sign), ..self }
-    }
-
-    const fn tied(self, source: usize) -> Self {
-        Self { tied: Some(source), ..self }
-    }
-
-    const fn reads_scc(self) -> Self {
-        Self { reads_scc: true, ..self }
-    }
-
-    const fn declares_scc(self) -> Self {
-        Self { declares_scc: true, ..self }
-    }
-
-    const fn conditional(self) -> Self {
-        Self { conditional: true, ..self.reads_scc() }
-    }
-
-    const fn terminator(self) -> Self {
-        Self { has_terminator: true, ..self }
-    }
-}
 
 operations! {
     ScalarOp: ScalarRow {
@@ -150,6 +55,18 @@ operations! {
         S_ORN1_SAVEEXEC_B64 => on_exec(64, &[64], Saves).needs(F::GFX9_OPCODES),
         S_ANDN1_WREXEC_B64 => on_exec(64, &[64], Writes).needs(F::GFX9_OPCODES),
         S_ANDN2_WREXEC_B64 => on_exec(64, &[64], Writes).needs(F::GFX9_OPCODES),
+        S_AND_SAVEEXEC_B32 => on_exec(32, &[32], Saves).terminator().needs(F::GFX10_OPCODES),
+        S_OR_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_XOR_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_NAND_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_NOR_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_XNOR_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_ANDN2_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_ORN2_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_ANDN1_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_ORN1_SAVEEXEC_B32 => on_exec(32, &[32], Saves).needs(F::GFX10_OPCODES),
+        S_ANDN1_WREXEC_B32 => on_exec(32, &[32], Writes).needs(F::GFX10_OPCODES),
+        S_ANDN2_WREXEC_B32 => on_exec(32, &[32], Writes).needs(F::GFX10_OPCODES),
 
         // Shifts and fields.
         S_LSHL_B32 => row(32, &[32, 32], NonZero),
@@ -170,8 +87,8 @@ operations! {
         S_BCNT0_I32_B64 => row(32, &[64], NonZero),
         S_BCNT1_I32_B32 => row(32, &[32], NonZero),
         S_BCNT1_I32_B64 => row(32, &[64], NonZero),
-        S_FF0_I32_B32 => row(32, &[32], Unchanged),
-        S_FF0_I32_B64 => row(32, &[64], Unchanged),
+        S_FF0_I32_B32 => row(32, &[32], Unchanged).needs(F::BEFORE_GFX11),
+        S_FF0_I32_B64 => row(32, &[64], Unchanged).needs(F::BEFORE_GFX11),
         S_FF1_I32_B32 => row(32, &[32], Unchanged),
         S_FF1_I32_B64 => row(32, &[64], Unchanged),
         S_FLBIT_I32_B32 => row(32, &[32], Unchanged),
@@ -184,6 +101,7 @@ operations! {
         S_BITSET1_B64 => row(64, &[32, 64], Unchanged).tied(1),
         S_PACK_LL_B32_B16 => row(32, &[32, 32], Unchanged).needs(F::GFX9_OPCODES),
         S_PACK_LH_B32_B16 => row(32, &[32, 32], Unchanged).needs(F::GFX9_OPCODES),
+        S_PACK_HL_B32_B16 => row(32, &[32, 32], Unchanged).needs(F::GFX11_OPCODES),
         S_PACK_HH_B32_B16 => row(32, &[32, 32], Unchanged).needs(F::GFX9_OPCODES),
         S_SEXT_I32_I8 => row(32, &[32], Unchanged),
         S_SEXT_I32_I16 => row(32, &[32], Unchanged),
@@ -213,6 +131,11 @@ operations! {
         S_MULK_I32 => row(32, &[32, 16], Unchanged).immediate(Signed).tied(0).declares_scc(),
         S_ADD_U64_PSEUDO => row(64, &[64, 64], Computed),
         S_SUB_U64_PSEUDO => row(64, &[64, 64], Computed),
+        S_ADD_U64 => row(64, &[64, 64], Unchanged).needs(F::GFX12_OPCODES),
+        S_SUB_U64 => row(64, &[64, 64], Unchanged).needs(F::GFX12_OPCODES),
+        S_MUL_U64 => row(64, &[64, 64], Unchanged).needs(F::GFX12_OPCODES),
+        S_MUL_U64_U32_PSEUDO => row(64, &[64, 64], Unchanged).needs(F::GFX12_OPCODES),
+        S_MUL_I64_I32_PSEUDO => row(64, &[64, 64], Unchanged).needs(F::GFX12_OPCODES),
 
         // Comparisons.
         S_BITCMP0_B32 => compare(&[32, 32]),
@@ -233,17 +156,81 @@ operations! {
         S_CMP_GE_I32 => compare(&[32, 32]),
         S_CMP_EQ_U64 => compare(&[64, 64]).needs(F::GFX8_OPCODES),
         S_CMP_LG_U64 => compare(&[64, 64]).needs(F::GFX8_OPCODES),
-        S_CMPK_EQ_U32 => compare(&[32, 16]).immediate(Unsigned),
-        S_CMPK_LG_U32 => compare(&[32, 16]).immediate(Unsigned),
-        S_CMPK_LT_U32 => compare(&[32, 16]).immediate(Unsigned),
-        S_CMPK_LE_U32 => compare(&[32, 16]).immediate(Unsigned),
-        S_CMPK_GT_U32 => compare(&[32, 16]).immediate(Unsigned),
-        S_CMPK_GE_U32 => compare(&[32, 16]).immediate(Unsigned),
-        S_CMPK_EQ_I32 => compare(&[32, 16]).immediate(Signed),
-        S_CMPK_LG_I32 => compare(&[32, 16]).immediate(Signed),
-        S_CMPK_LT_I32 => compare(&[32, 16]).immediate(Signed),
-        S_CMPK_LE_I32 => compare(&[32, 16]).immediate(Signed),
-        S_CMPK_GT_I32 => compare(&[32, 16]).immediate(Signed),
-        S_CMPK_GE_I32 => compare(&[32, 16]).immediate(Signed),
+        S_CMPK_EQ_U32 => compare(&[32, 16]).immediate(Unsigned).needs(F::BEFORE_GFX12),
+        S_CMPK_LG_U32 => compare(&[32, 16]).immediate(Unsigned).needs(F::BEFORE_GFX12),
+        S_CMPK_LT_U32 => compare(&[32, 16]).immediate(Unsigned).needs(F::BEFORE_GFX12),
+        S_CMPK_LE_U32 => compare(&[32, 16]).immediate(Unsigned).needs(F::BEFORE_GFX12),
+        S_CMPK_GT_U32 => compare(&[32, 16]).immediate(Unsigned).needs(F::BEFORE_GFX12),
+        S_CMPK_GE_U32 => compare(&[32, 16]).immediate(Unsigned).needs(F::BEFORE_GFX12),
+        S_CMPK_EQ_I32 => compare(&[32, 16]).immediate(Signed).needs(F::BEFORE_GFX12),
+        S_CMPK_LG_I32 => compare(&[32, 16]).immediate(Signed).needs(F::BEFORE_GFX12),
+        S_CMPK_LT_I32 => compare(&[32, 16]).immediate(Signed).needs(F::BEFORE_GFX12),
+        S_CMPK_LE_I32 => compare(&[32, 16]).immediate(Signed).needs(F::BEFORE_GFX12),
+        S_CMPK_GT_I32 => compare(&[32, 16]).immediate(Signed).needs(F::BEFORE_GFX12),
+        S_CMPK_GE_I32 => compare(&[32, 16]).immediate(Signed).needs(F::BEFORE_GFX12),
+
+        // Floats. A result of 16 bits is extended with zeros.
+        S_ADD_F16 => float(16, &[16, 16]),
+        S_ADD_F32 => float(32, &[32, 32]),
+        S_SUB_F16 => float(16, &[16, 16]),
+        S_SUB_F32 => float(32, &[32, 32]),
+        S_MUL_F16 => float(16, &[16, 16]),
+        S_MUL_F32 => float(32, &[32, 32]),
+        S_MIN_F16 => float(16, &[16, 16]),
+        S_MIN_F32 => float(32, &[32, 32]),
+        S_MAX_F16 => float(16, &[16, 16]),
+        S_MAX_F32 => float(32, &[32, 32]),
+        S_MINIMUM_F16 => float(16, &[16, 16]).ignores_mode().needs(F::GFX12_OPCODES),
+        S_MINIMUM_F32 => float(32, &[32, 32]).ignores_mode().needs(F::GFX12_OPCODES),
+        S_MAXIMUM_F16 => float(16, &[16, 16]).ignores_mode().needs(F::GFX12_OPCODES),
+        S_MAXIMUM_F32 => float(32, &[32, 32]).ignores_mode().needs(F::GFX12_OPCODES),
+        S_FMAC_F16 => float(16, &[16, 16, 16]).tied(2),
+        S_FMAC_F32 => float(32, &[32, 32, 32]).tied(2),
+        S_FMAAK_F32 => float(32, &[32, 32, 32]).literal_at(2),
+        S_FMAMK_F32 => float(32, &[32, 32, 32]).literal_at(1),
+        S_CEIL_F16 => float(16, &[16]),
+        S_CEIL_F32 => float(32, &[32]),
+        S_FLOOR_F16 => float(16, &[16]),
+        S_FLOOR_F32 => float(32, &[32]),
+        S_TRUNC_F16 => float(16, &[16]),
+        S_TRUNC_F32 => float(32, &[32]),
+        S_RNDNE_F16 => float(16, &[16]),
+        S_RNDNE_F32 => float(32, &[32]),
+        S_CVT_F32_I32 => float(32, &[32]),
+        S_CVT_F32_U32 => float(32, &[32]),
+        S_CVT_I32_F32 => float(32, &[32]),
+        S_CVT_U32_F32 => float(32, &[32]),
+        S_CVT_HI_F32_F16 => float(32, &[32]),
+        S_CVT_F16_F32 => float(16, &[32]),
+        S_CVT_F32_F16 => float(32, &[16]),
+        S_CVT_PK_RTZ_F16_F32 => float(32, &[32, 32]),
+        S_CMP_LT_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_EQ_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_LE_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_GT_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_LG_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_GE_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_O_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_U_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_NGE_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_NLG_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_NGT_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_NLE_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_NEQ_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_NLT_F16 => compare(&[16, 16]).on_floats(),
+        S_CMP_LT_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_EQ_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_LE_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_GT_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_LG_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_GE_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_O_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_U_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_NGE_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_NLG_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_NGT_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_NLE_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_NEQ_F32 => compare(&[32, 32]).on_floats(),
+        S_CMP_NLT_F32 => compare(&[32, 32]).on_floats(),
     }
 }

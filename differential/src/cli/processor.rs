@@ -1,0 +1,53 @@
+//! Which processor a function is for, and in which size of wave.
+
+use wavecheck::isa::ir::IrModule;
+use wavecheck::isa::{Target, UnsupportedTarget, processor_of_triple};
+use wavecheck::llc::LlcFlags;
+
+/// Whose word counts when both the flags and a function's `target-cpu` name a processor.
+#[derive(Clone, Copy)]
+pub enum Precedence {
+    Flags,
+    /// As in llc. The emulator must be the machine that llc compiled for.
+    Attribute,
+}
+
+pub struct Processor {
+    /// As it was spelled.
+    pub name: String,
+    pub target: Result<Target, UnsupportedTarget>,
+}
+
+impl Processor {
+    pub fn of(function: &str, ir: &IrModule, flags: &LlcFlags, precedence: Precedence) -> Self {
+        let own = attribute(ir, function, "target-cpu").map(str::to_owned);
+        let named = match precedence {
+            Precedence::Flags => flags.processor().or(own),
+            Precedence::Attribute => own.or(flags.processor()),
+        };
+        let name = named.or_else(|| of_module(ir)).unwrap_or_else(|| Target::default().to_string());
+        let features = [attribute(ir, function, "target-features").unwrap_or_default(), &flags.features()].join(",");
+        Self { target: name.parse().and_then(|target: Target| target.with_features(&features)), name }
+    }
+}
+
+/// Whether the module says what any of its functions is for.
+pub fn is_named_by(ir: &IrModule) -> bool {
+    of_module(ir).is_some() || ir.functions.iter().any(|function| function.attributes.contains_key("target-cpu"))
+}
+
+fn of_module(ir: &IrModule) -> Option<String> {
+    processor_of_triple(ir.triple.as_deref()?)
+}
+
+fn attribute<'a>(ir: &'a IrModule, function: &str, name: &str) -> Option<&'a str> {
+    ir.function(function)?.attributes.get(name).map(String::as_str)
+}
+
+/// Reads `--mcpu`. A processor that is not modelled is no mistake, and makes its functions inconclusive.
+pub fn known_name(name: &str) -> Result<String, UnsupportedTarget> {
+    match name.parse::<Target>() {
+        Err(cause) if !cause.is_processor() => Err(cause),
+        _ => Ok(name.to_owned()),
+    }
+}
