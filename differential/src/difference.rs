@@ -4,7 +4,7 @@ use std::fmt;
 
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::Function;
-use wavecheck_sim::{EventKind, Fault, LaneMask, Observed, Place};
+use wavecheck_sim::{EventKind, Fault, LaneMask, Observed, Place, Promise, UnknownFunction};
 
 /// The first thing that an observer of the two versions would see differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,13 +26,55 @@ pub enum Difference {
     },
     /// Only the second version faults.
     #[non_exhaustive]
-    Fault { fault: Fault, at: Option<Quoted> },
+    Fault {
+        fault: Fault,
+        at: Option<Quoted>,
+    },
     /// The first version executes this, and the second does not.
     MissingEvent(EventKind),
     /// The second version executes this, and the first does not.
     ExtraEvent(EventKind),
     /// The second version has nothing in the place of this operand.
     MissingOperand(RegisterName),
+    /// In some lane, the first version runs this unknown function where the second does not.
+    MissingCall(UnknownFunction),
+    ExtraCall(UnknownFunction),
+    #[non_exhaustive]
+    Volatile {
+        change: VolatileChange,
+        place: Place,
+    },
+    /// Only the second version breaks this promise to its caller.
+    #[non_exhaustive]
+    Breach {
+        promise: Promise,
+        at: Option<Quoted>,
+    },
+    /// The second version loads from a page of memory that the first does not touch, and that need not exist.
+    #[non_exhaustive]
+    StrayLoad {
+        place: Place,
+        at: Option<Quoted>,
+    },
+}
+
+/// What the second version does with a volatile access of the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VolatileChange {
+    #[error("drops")]
+    Dropped,
+    #[error("repeats")]
+    Repeated,
+    #[error("reorders")]
+    Reordered,
+}
+
+/// The versions do not observe the same things.
+pub(crate) struct Unpaired {
+    pub difference: Difference,
+    /// That of the first version's instruction which the second lacks.
+    pub position: Option<usize>,
 }
 
 /// An instruction, and where it stands.
@@ -105,8 +147,14 @@ impl fmt::Display for Difference {
             Self::Memory { place, values, differing_bytes } => {
                 write!(f, "{place}: {values}; {differing_bytes} bytes differ")
             }
-            Self::Fault { fault, at: None } => write!(f, "only the second version {fault}"),
-            Self::Fault { fault, at: Some(at) } => write!(f, "only the second version {fault}, at {}", at.text),
+            Self::Fault { fault, at } => write!(f, "only the second version {fault}{}", where_it_is(at)),
+            Self::Breach { promise, at } => write!(f, "the second version does not {promise}{}", where_it_is(at)),
+            Self::StrayLoad { place, at } => {
+                write!(f, "only the second version reads {place}, which need not exist{}", where_it_is(at))
+            }
+            Self::Volatile { change, place } => write!(f, "the second version {change} a volatile access to {place}"),
+            Self::MissingCall(function) => write!(f, "the second version misses {function} where the first runs it"),
+            Self::ExtraCall(function) => write!(f, "the second version runs {function} where the first does not"),
             Self::MissingEvent(kind) => write!(f, "the second version misses {} that the first executes", noun(*kind)),
             Self::ExtraEvent(kind) => write!(f, "the second version executes {} that the first does not", noun(*kind)),
             Self::MissingOperand(name) => write!(f, "the second version has no operand for {name}"),
@@ -114,10 +162,15 @@ impl fmt::Display for Difference {
     }
 }
 
+fn where_it_is(at: &Option<Quoted>) -> String {
+    at.iter().map(|at| format!(", at {}", at.text)).collect()
+}
+
 fn noun(kind: EventKind) -> &'static str {
     match kind {
         EventKind::Export(_) => "an export or message",
         EventKind::Pin => "an S_NOP with operands",
+        EventKind::Trap => "a trap",
         _ => "a return",
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wavecheck_sim::{Fault, Refusal};
+use wavecheck_sim::{Fault, Refusal, UnknownFunction};
 
 use crate::failure::PassFailure;
 
@@ -15,6 +15,7 @@ pub enum Reason {
     NoValidInput,
     PassFailed,
     InvalidMir,
+    NotReached,
 }
 
 impl Reason {
@@ -26,6 +27,7 @@ impl Reason {
             Self::NoValidInput => "no-valid-input",
             Self::PassFailed => "pass-failed",
             Self::InvalidMir => "invalid-mir",
+            Self::NotReached => "not-reached",
         }
     }
 }
@@ -55,13 +57,18 @@ pub enum Hindrance {
     UnreadableInput,
     /// llc failed on another function before it got to this one.
     NotReached,
+    /// The versions agree, but no valid trial ran an instruction in which they differ.
+    ChangesNeverRan,
+    /// Only the second version has this, so nothing says what it stands for.
+    NewUnknown(UnknownFunction),
 }
 
 impl Hindrance {
     pub fn reason(&self) -> Reason {
         match self {
             Self::Code(refusal) if refusal.is_invalid() => Reason::InvalidMir,
-            Self::Code(_) | Self::Mode => Reason::Unsupported,
+            Self::Code(_) | Self::Mode | Self::NewUnknown(_) => Reason::Unsupported,
+            Self::ChangesNeverRan => Reason::NotReached,
             Self::Fault { .. } => Reason::NoValidInput,
             Self::NothingObserved | Self::OnlyUnusedResults => Reason::NothingObserved,
             Self::Pass(_) | Self::NotReached => Reason::PassFailed,
@@ -83,6 +90,10 @@ impl fmt::Display for Hindrance {
             Self::UnreadableOutput(message) => write!(f, "cannot read the pass's output: {message}"),
             Self::UnreadableInput => f.write_str("cannot read the pass's input"),
             Self::NotReached => f.write_str("llc failed on another function first"),
+            Self::ChangesNeverRan => f.write_str("no valid trial ran a changed instruction"),
+            Self::NewUnknown(function) => {
+                write!(f, "{function}, which is not modelled and is new in the second version")
+            }
         }
     }
 }

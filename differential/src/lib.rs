@@ -87,6 +87,7 @@
 //! debug-assertions = false
 //! ```
 
+mod caveat;
 mod changes;
 mod compare;
 mod difference;
@@ -103,8 +104,11 @@ mod state;
 mod testing;
 mod verdict;
 
+pub use caveat::Caveat;
+#[doc(hidden)]
+pub use changes::callees;
 pub use compare::Checker;
-pub use difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread};
+pub use difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread, VolatileChange};
 pub use failure::PassFailure;
 pub use hindrance::{Hindrance, Reason};
 pub use pass::{Pass, PassCheck};

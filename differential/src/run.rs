@@ -5,7 +5,7 @@ use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
     Dwords, Environment, Event, EventKind, Fault, LaneMask, Launch, Mode, Observed, PAGE_BYTES, Program, RunOptions,
-    Wave,
+    UnknownFunction, Wave,
 };
 
 use crate::compare::Checker;
@@ -26,6 +26,11 @@ pub struct Run {
     pub instructions: u64,
     /// Why it stopped early, with the instruction.
     pub fault: Option<(Fault, String)>,
+    pub trapped: bool,
+    /// What is not modelled. Their results are made up.
+    pub unknown_functions: Vec<UnknownFunction>,
+    /// Whether any of those has results.
+    pub is_guesswork: bool,
     /// Empty unless it was asked for.
     pub trace: Vec<Step>,
 }
@@ -78,7 +83,11 @@ impl Checker {
         };
         let (steps, observed): (Vec<_>, Vec<_>) = outcome.events().partition(|event| event.kind() == EventKind::Step);
         let mut registers: Vec<Dword> = Vec::new();
-        for dword in observed.into_iter().flat_map(|event| dwords(event, self.target)) {
+        for dword in observed
+            .into_iter()
+            .filter(|event| event.kind() != EventKind::Call)
+            .flat_map(|event| dwords(event, self.target))
+        {
             registers.retain(|earlier| earlier.name != dword.name);
             registers.push(dword);
         }
@@ -99,6 +108,9 @@ impl Checker {
             undefined_dwords,
             instructions: outcome.steps(),
             fault: outcome.fault().map(|(fault, position)| (fault, text(position))),
+            trapped: outcome.events().any(|event| event.kind() == EventKind::Trap),
+            unknown_functions: program.unknown_functions().keys().cloned().collect(),
+            is_guesswork: program.unknown_functions().values().any(|used| used.gives_results),
             trace: steps
                 .into_iter()
                 .map(|step| Step {

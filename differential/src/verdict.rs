@@ -1,5 +1,6 @@
 //! What a comparison concludes.
 
+use crate::caveat::Caveat;
 use crate::difference::{Difference, RegisterDifference};
 use crate::hindrance::{Hindrance, Reason};
 use crate::state::State;
@@ -14,13 +15,15 @@ pub struct Comparison {
     pub valid_trials: u32,
     /// The changed instructions that no valid trial executed.
     pub never_ran: Vec<Change>,
+    /// What the verdict does not cover.
+    pub caveats: Vec<Caveat>,
     /// The facts of which an inconclusive verdict has the text.
     pub hindrance: Option<Hindrance>,
 }
 
 impl From<Verdict> for Comparison {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, trials: 0, valid_trials: 0, never_ran: Vec::new(), hindrance: None }
+        Self { verdict, trials: 0, valid_trials: 0, never_ran: Vec::new(), caveats: Vec::new(), hindrance: None }
     }
 }
 

@@ -41,6 +41,8 @@ pub mod valu;
 pub use dialect::Dialect;
 pub use register::{Bank, PhysReg, RegClass, RegFile, SubReg, Unit};
 #[doc(hidden)]
-pub use target::{BufferRules, Features, SumRules, WaveSize, processor_of_triple, split_target_id};
+pub use target::{
+    BufferRules, Features, SumRules, Switches, WaveSize, processor_of_triple, split_target_id, stated_in,
+};
 pub use target::{Generation, Target, UnsupportedTarget};
 pub use ty::{AddressSpace, Type};

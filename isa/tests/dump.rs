@@ -67,7 +67,7 @@ body: |
   bb.1:
     successors:
     INLINEASM &"nop ; [x]", 1, 9, %1
-    $sgpr30_sgpr31 = SI_CALL $sgpr0_sgpr1, 0, csr_amdgpu
+    $sgpr30_sgpr31 = SI_CALL $sgpr0_sgpr1, 0, amdgpu_allvgprs
 ...
 "#
     );

@@ -60,6 +60,7 @@ impl Family {
             Operation::Output(Output::Pin)
             | Operation::Pseudo(_)
             | Operation::Indirect(_)
+            | Operation::Unknown(_)
             | Operation::Intrinsic(_) => Self::Pseudo,
             Operation::Control(_) | Operation::Call | Operation::Ending(_) | Operation::Output(_) => Self::Control,
             Operation::Generic(_)

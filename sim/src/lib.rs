@@ -38,6 +38,7 @@ mod micro;
 mod primitive;
 mod program;
 mod semantics;
+mod solver;
 
 pub use abi::{Context, Environment, fall_off_results};
 pub use catalog::{Family, Opcode, Operands, ScalarSignature, SccEffect, opcodes};
@@ -47,11 +48,21 @@ pub use machine::assumption::Assumption;
 pub use machine::fault::Fault;
 pub use machine::filler::Filler;
 pub use machine::lanes::{LANES, LaneMask};
-pub use machine::launch::{Launch, RegisterValue};
+pub use machine::launch::{Grid, Launch, RegisterValue};
 pub use machine::layout::{PAGE_BYTES, Place};
+pub use machine::promise::Promise;
 #[doc(hidden)]
 pub use machine::simd::with_host_vectors;
 pub use machine::start::Start;
+pub use machine::unknown::UnknownFunction;
 pub use micro::EventKind;
 pub use micro::inputs::{Input, Role};
 pub use program::{Program, Wave};
+#[doc(hidden)]
+pub use {
+    abi::Snapshot,
+    engine::VolatileAccess,
+    machine::promise::Breach,
+    micro::{Leeway, UnknownUse, trace::Trace},
+    solver::{Aim, Assignment, Comparison, Solver, Source},
+};

@@ -1,16 +1,21 @@
 //! A function that is ready to run, and the wave that runs it.
 
+use std::collections::BTreeMap;
+
 use wavecheck_isa::mir::Function;
 
-use crate::abi::Environment;
+use crate::abi::{Context, Environment, Snapshot};
 use crate::engine::{Nudge, Outcome, RegisterFile, RunOptions, Runnable};
 use crate::lower::{Instrumentation, LowerError, Refusal, lower};
 use crate::machine::assumption::Assumption;
 use crate::machine::launch::Launch;
 use crate::machine::start::Start;
+use crate::machine::unknown::UnknownFunction;
 use crate::micro::inputs::{Input, find_inputs, reads_unwritten};
-use crate::micro::{Code, Op};
+use crate::micro::trace::Trace;
+use crate::micro::{Code, Leeway, Op, UnknownUse};
 use crate::primitive::IntOp;
+use crate::solver::{Assignment, Solver};
 
 /// A function that is ready to run.
 #[derive(Debug)]
@@ -27,7 +32,18 @@ impl Program {
         environment: &Environment<'_>,
         instrumentation: Instrumentation,
     ) -> Result<Self, Refusal> {
-        let (mut executable, assumptions) = lower(function, environment, instrumentation)?;
+        let Context { ir, callees, .. } = environment.context;
+        Self::of(Snapshot { function, ir, callees }, environment, instrumentation)
+    }
+
+    /// Likewise, for a version that has a module of its own.
+    #[doc(hidden)]
+    pub fn of(
+        snapshot: Snapshot<'_>,
+        environment: &Environment<'_>,
+        instrumentation: Instrumentation,
+    ) -> Result<Self, Refusal> {
+        let (mut executable, assumptions) = lower(snapshot, environment, instrumentation)?;
         Ok(Self { inputs: find_inputs(&mut executable), runnable: Runnable::new(executable), assumptions })
     }
 
@@ -53,13 +69,37 @@ impl Program {
 
     /// Whether some operation has an error bound.
     pub fn is_approximate(&self) -> bool {
-        self.runnable.executable.tables.code.iter().any(|op| matches!(op.code, Code::Approximate(_)))
+        self.runnable.executable.tables.code.iter().any(|op| matches!(op.code, Code::Approximate(..)))
+    }
+
+    /// How many operations have a bound of this kind.
+    #[doc(hidden)]
+    pub fn approximations(&self, leeway: Leeway) -> usize {
+        let has_it = |op: &&Op| matches!(op.code, Code::Approximate(_, bound) if bound.leeway() == leeway);
+        self.runnable.executable.tables.code.iter().filter(has_it).count()
+    }
+
+    #[doc(hidden)]
+    pub fn unknown_functions(&self) -> &BTreeMap<UnknownFunction, UnknownUse> {
+        &self.runnable.executable.unknowns
+    }
+
+    /// For a trace of this program. `permits` says which changes leave an input that could have been drawn.
+    #[doc(hidden)]
+    pub fn solver<'a>(
+        &'a self,
+        trace: &'a Trace,
+        start: &'a Start<'a>,
+        permits: &'a dyn Fn(Assignment) -> bool,
+        seed: u64,
+    ) -> Solver<'a> {
+        Solver::new(trace, &self.runnable.executable, start, permits, seed)
     }
 
     /// The widths of the floats that the code computes.
     pub fn float_widths(&self) -> impl Iterator<Item = u32> {
         self.runnable.executable.tables.code.iter().filter_map(|op| match op.code {
-            Code::Float(_, format, _) | Code::Approximate(format) => Some(format.bits()),
+            Code::Float(_, format, _) | Code::Approximate(format, _) => Some(format.bits()),
             Code::PackedFloat(_) => Some(16),
             Code::Stage { number, .. } if !number.is_integer() => Some(number.bits().max(16)),
             _ => None,
@@ -99,6 +139,11 @@ pub struct Wave {
 impl Wave {
     pub fn run(&mut self, program: &Program, start: &Start<'_>, options: &RunOptions) -> Outcome {
         self.run_nudged(program, start, options, Nudge::Still)
+    }
+
+    #[doc(hidden)]
+    pub fn trace(&mut self, program: &Program, start: &Start<'_>, options: &RunOptions, trace: &mut Trace) {
+        program.runnable.trace(&mut self.file, start, options, trace);
     }
 
     /// Runs with each approximate result moved within its error bound.

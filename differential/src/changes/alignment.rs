@@ -42,6 +42,10 @@ impl Alignment {
 }
 
 impl Changed {
+    pub fn count(&self) -> usize {
+        self.removed.len() + self.added.len()
+    }
+
     /// The text of the changed instructions in program order, with each run of removals before its additions.
     pub fn listing(&self, before: &Function, after: &Function) -> Vec<Change> {
         let [old, new] = [before, after].map(|function| function.instructions().collect::<Vec<_>>());
@@ -105,7 +109,10 @@ fn fingerprints(function: &Function, by_number: bool) -> Vec<u64> {
             }
         }
         instruction.registers().for_each(|operand| hash_register(operand, &mut hasher));
-        instruction.memory.iter().for_each(|access| (access.ty, access.align).hash(&mut hasher));
+        instruction
+            .memory
+            .iter()
+            .for_each(|access| (access.ty, access.align, access.volatile, access.atomic).hash(&mut hasher));
         hasher.finish()
     };
     function.instructions().map(fingerprint).collect()

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use wavecheck_isa::PhysReg;
+use wavecheck_isa::decode::KeptRegisters;
 use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, MemoryOperand, Operand, RegFlags, RegOperand};
 
+use super::header::same_header;
 use super::renaming::Renaming;
 
 /// Whether the functions are equal but for the names of virtual registers and blocks, and what llc infers in reading.
@@ -13,6 +15,7 @@ pub(crate) fn is_unchanged(before: &Function, after: &Function) -> bool {
     let positions = [before, after].map(block_positions);
     let mut walk = Walk { before, after, positions, renaming: Renaming::default() };
     pairwise(&before.blocks, &after.blocks, |before, after| walk.same_block(before, after))
+        && same_header(before, after)
 }
 
 fn pairwise<T>(before: &[T], after: &[T], mut same: impl FnMut(&T, &T) -> bool) -> bool {
@@ -39,6 +42,7 @@ impl Walk<'_> {
             && pairwise(&before.operands, &after.operands, |before, after| self.same_operand(before, after))
             && pairwise(&before.implicit, &after.implicit, |before, after| self.same_register(before, after))
             && pairwise(&before.memory, &after.memory, same_access)
+            && (!before.is_call() || KeptRegisters::of_call(before, None) == KeptRegisters::of_call(after, None))
     }
 
     fn same_operand(&mut self, before: &Operand, after: &Operand) -> bool {
@@ -49,7 +53,7 @@ impl Walk<'_> {
             }
             // llc prints the name of a subregister index that was written as a number.
             (Operand::Immediate(_), Operand::SubReg(_)) => true,
-            // It also renumbers metadata and respells register masks, neither of which is executed.
+            // It also renumbers metadata and respells register masks.
             (Operand::Other(_), Operand::Other(_)) => true,
             _ => before == after,
         }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use wavecheck::isa::mir::{Function, SyntaxError};
 use wavecheck::llc::LlcFlags;
-use wavecheck::{Checker, Reason};
+use wavecheck::sim::Snapshot;
+use wavecheck::{Checker, Reason, callees};
 
 use super::options::{CodeOptions, InputOption, ReportOptions, TrialOptions};
 use super::processor::{Precedence, Processor};
@@ -46,18 +47,17 @@ pub struct Diff {
 struct Setting<'a> {
     checker: Checker,
     flags: LlcFlags,
-    /// The version that has an IR module, if either does.
-    with_ir: &'a Mir,
-    callees: &'a [Function],
+    versions: &'a [Mir; 2],
 }
 
 impl Diff {
     pub fn run(self) -> Result<Status, Error> {
         let sources = [Source::read(&self.before)?, Source::read(&self.after)?];
-        let versions = [sources[0].mir()?, sources[1].mir()?];
+        let mut versions = [sources[0].mir()?, sources[1].mir()?];
         for (source, version) in sources.iter().zip(&versions) {
             source.require_amdgpu(&version.ir)?;
         }
+        share_ir(&mut versions);
         let mut checker = self.trials.start()?;
         checker.input = self.input.read()?;
 
@@ -85,12 +85,7 @@ impl Diff {
         let flags =
             self.code.with_processor(&LlcFlags::new(&self.llc_flags), sources.iter().find_map(Source::run_line_flags));
         flags.configure(&mut checker);
-        let setting = Setting {
-            checker,
-            flags,
-            with_ir: versions.iter().find(|version| version.module.ir.is_some()).unwrap_or(&versions[0]),
-            callees: &versions[0].module.functions,
-        };
+        let setting = Setting { checker, flags, versions: &versions };
         let shared = names[0].par_iter().filter_map(|&(name, before)| Some((name, [before, *by_name[1].get(name)?])));
         let rows: Vec<_> = shared.map(|(name, pair)| self.compare(name, pair, &setting)).collect::<Result<_, _>>()?;
         rows.into_iter().for_each(|row| reporter.report(row.into()));
@@ -109,8 +104,8 @@ impl Diff {
     }
 
     fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Result<Row, Error> {
-        let Setting { ref checker, ref flags, with_ir, callees } = *setting;
-        let Processor { name: mcpu, target } = Processor::of(name, &with_ir.ir, flags, Precedence::Flags);
+        let Setting { ref checker, ref flags, versions } = *setting;
+        let Processor { name: mcpu, target } = Processor::of(name, &versions[0].ir, flags, Precedence::Flags);
         let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
         let [before, after] = match pair {
             [Ok(before), Ok(after)] => [before, after],
@@ -123,8 +118,23 @@ impl Diff {
         };
         self.input.require_fit(&checker)?;
         checker.dialect = self.code.dialect().or_else(|| [after, before].into_iter().find_map(Function::printed_by));
-        let comparison = checker.check_output(before, after, &with_ir.ir, callees);
-        let ir = with_ir.module.ir.as_deref();
-        Ok(subject.row(comparison, || Reproducer::new(&checker, [before, after], ir, callees, flags)))
+        let sides = [(before, &versions[0]), (after, &versions[1])];
+        let mut snapshots =
+            sides.map(|(function, mir)| Snapshot { function, ir: &mir.ir, callees: &mir.module.functions });
+        // A file that has the function alone means the other's callees.
+        if callees(after, snapshots[1].callees).is_empty() {
+            snapshots[1].callees = snapshots[0].callees;
+        }
+        let comparison = checker.check_snapshots(snapshots);
+        Ok(subject
+            .row(comparison, || Reproducer::new(&checker, sides.map(|(function, mir)| (function, &mir.module)), flags)))
+    }
+}
+
+/// A file without an IR module takes the other's.
+fn share_ir([first, second]: &mut [Mir; 2]) {
+    let (from, to) = if first.module.ir.is_some() { (first, second) } else { (second, first) };
+    if to.module.ir.is_none() {
+        (to.module.ir, to.ir) = (from.module.ir.clone(), from.ir.clone());
     }
 }

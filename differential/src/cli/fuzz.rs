@@ -195,7 +195,9 @@ impl Log<'_> {
                 // Another shard, or an earlier campaign, has saved it.
                 let is_saved = self.out.join(&folder).join("before.mir").exists();
                 (found.before.name, found.after.name) = (folder.clone(), folder);
-                let reproducer = Reproducer::new(self.checker, [&found.before, &found.after], None, &[], &self.flags);
+                let alone = Module::default();
+                let reproducer =
+                    Reproducer::new(self.checker, [(&found.before, &alone), (&found.after, &alone)], &self.flags);
                 let reproducer = (!is_saved).then(|| reproducer.through(pass.as_llc().cloned()));
                 let row = Row { subject, comparison: found.comparison, reproducer };
                 return self.progress.line.suspend(|| self.reporter.report(row.into()));

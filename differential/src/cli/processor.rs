@@ -25,9 +25,16 @@ impl Processor {
             Precedence::Flags => flags.processor().or(own),
             Precedence::Attribute => own.or(flags.processor()),
         };
-        let name = named.or_else(|| of_module(ir)).unwrap_or_else(|| Target::default().to_string());
+        let named = named.or_else(|| of_module(ir));
         let features = [attribute(ir, function, "target-features").unwrap_or_default(), &flags.features()].join(",");
-        Self { target: name.parse().and_then(|target: Target| target.with_features(&features)), name }
+        // HSA needs flat addresses, so its generic processor is a later one.
+        let is_hsa = flags.value("mtriple").or(ir.triple.as_deref()).is_some_and(|triple| triple.contains("amdhsa"));
+        let meant = match named.as_deref() {
+            None | Some("generic") if is_hsa => "generic-hsa",
+            meant => meant.unwrap_or_default(),
+        };
+        let target = meant.parse::<Target>().and_then(|target| target.with_features(&features));
+        Self { name: named.unwrap_or_else(|| target.clone().unwrap_or_default().to_string()), target }
     }
 }
 

@@ -96,9 +96,8 @@ impl Reduce {
             None => (Reducer::new(checker, pass).within(module).reduce(found), module),
         };
         subject.row(small.comparison, || {
-            let versions = [&small.before, &small.after];
-            Reproducer::new(checker, versions, module.ir.as_deref(), &module.functions, &self.llc.flags())
-                .through(chosen.as_llc().cloned())
+            let versions = [(&small.before, module), (&small.after, module)];
+            Reproducer::new(checker, versions, &self.llc.flags()).through(chosen.as_llc().cloned())
         })
     }
 }

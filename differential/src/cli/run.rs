@@ -84,7 +84,12 @@ impl Run {
         } else {
             terminal::print(&(trace(&outcome) + &listing(&outcome)));
         }
-        let Some((fault, instruction)) = &outcome.fault else { return Ok(Status::Success) };
+        for unknown in &outcome.unknown_functions {
+            terminal::note(&format!("{unknown} is not modelled: it did nothing, and any results are made up"));
+        }
+        let Some((fault, instruction)) = &outcome.fault else {
+            return Ok(if outcome.is_guesswork { Status::Inconclusive } else { Status::Success });
+        };
         terminal::error(&Error::in_file(&self.file, format_args!("@{} {fault}, at {instruction}", function.name)));
         Ok(Status::Inconclusive)
     }
@@ -123,6 +128,8 @@ fn state(outcome: &Outcome, function: &Function) -> Value {
         "undefined_dwords": outcome.undefined_dwords,
         "instructions": outcome.instructions,
         "fault": outcome.fault.as_ref().map(|(fault, _)| fault.to_string()),
+        "trapped": outcome.trapped,
+        "unknown_functions": Vec::from_iter(outcome.unknown_functions.iter().map(ToString::to_string)),
     })
 }
 
@@ -158,5 +165,5 @@ fn listing(outcome: &Outcome) -> String {
     if outcome.undefined_dwords > 0 {
         writeln!(text, "{} dwords of the buffers have undefined bits, shown as junk", outcome.undefined_dwords).ok();
     }
-    text + &format!("{} instructions\n", outcome.instructions)
+    text + &format!("{} instructions{}\n", outcome.instructions, if outcome.trapped { ", and a trap" } else { "" })
 }

@@ -23,6 +23,10 @@ pub struct Checker {
     pub assumed_flags: Flags,
     /// The code was compiled with `+enable-flat-scratch`.
     pub flat_scratch: bool,
+    /// That of llc's `-mtriple`, which counts before the module's.
+    pub triple: Option<String>,
+    /// The list of llc's `-mattr`.
+    pub features: String,
 }
 
 impl Checker {
@@ -35,13 +39,16 @@ impl Checker {
             input: None,
             assumed_flags: Flags::empty(),
             flat_scratch: false,
+            triple: None,
+            features: String::new(),
         }
     }
 
-    pub(crate) fn context<'a>(&self, ir: &'a IrModule, callees: &'a [Function]) -> Context<'a> {
+    pub(crate) fn context<'a>(&'a self, ir: &'a IrModule, callees: &'a [Function]) -> Context<'a> {
         let mut context = Context::new(self.target, ir);
         (context.dialect, context.callees) = (self.dialect, callees);
         (context.assumed_flags, context.flat_scratch) = (self.assumed_flags, self.flat_scratch);
+        (context.triple, context.features) = (self.triple.as_deref(), &self.features);
         context
     }
 }

@@ -4,14 +4,18 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use wavecheck_sim::{
-    Dwords, Environment, Event, EventKind, LaneMask, Launch, Observed, Outcome, Place, Program, Start, Wave,
+    Assumption, Dwords, Environment, Event, EventKind, Instrumentation, LaneMask, Launch, Observed, Outcome, Place,
+    Program, Start, Wave,
 };
 
-use super::judge::{Discrepancy, Judge, Judgement, Patience, after};
+use super::judge::Judge;
 use super::pairing::{Paired, Site};
+use super::refinement::{Discrepancy, Judgement};
+use super::scrutiny::Suspicion;
 use super::shrink::shrink;
 use super::summary::summarize;
 use super::tolerance::Dispute;
+use super::version::{Patience, Version, after};
 use crate::changes::Alignment;
 use crate::difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread};
 use crate::state::State;
@@ -24,6 +28,7 @@ pub(super) struct Case<'a> {
     pub judge: Judge<'a>,
     pub environment: &'a Environment<'a>,
     pub alignment: &'a Alignment,
+    pub suspicions: &'a [Suspicion],
     /// The user's own input, which is not shrunk.
     pub given: Option<&'a State>,
 }
@@ -62,8 +67,9 @@ impl Case<'_> {
             let facts = program.assumptions().iter().filter(|(position, _)| changed.binary_search(position).is_ok());
             facts.map(|&(_, assumption)| assumption).collect::<BTreeSet<_>>()
         };
-        let assumptions = &relied_on(&before.program, &self.alignment.changed.removed)
+        let mut assumptions = &relied_on(&before.program, &self.alignment.changed.removed)
             | &relied_on(&after.program, &self.alignment.changed.added);
+        assumptions.extend(matches!(discrepancy, Discrepancy::Strained(_)).then_some(Assumption::ErrorWithinBound));
         let Description { difference, lanes, exposed_at } = self.describe(wave, &start, &first, discrepancy);
         Counterexample {
             trial,
@@ -101,27 +107,33 @@ impl Case<'_> {
     fn run(&self, wave: &mut Wave, start: &Start<'_>) -> Option<(Outcome, Discrepancy)> {
         let first = Some(self.judge.run_first(wave, start, Patience::Long)).filter(|first| first.fault().is_none())?;
         let second = self.judge.run_second(wave, start, &first);
-        let Judgement::Differ(discrepancy) = self.judge.judge(wave, start, &first, &second) else { return None };
+        let judgement = self.judge.judge_suspecting(self.suspicions, wave, start, [&first, &second]);
+        let Judgement::Differ(discrepancy) = judgement else { return None };
         Some((first, discrepancy))
     }
 
     fn describe(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, discrepancy: Discrepancy) -> Description {
+        let quoted = |position| Quoted::at(self.judge.second.function, position);
         let (difference, exposed_at) = match discrepancy {
-            Discrepancy::Fault(fault, position) => {
-                (Difference::Fault { fault, at: Quoted::at(self.judge.second.function, position) }, None)
+            Discrepancy::Strained(inner) => return self.describe(wave, start, first, *inner),
+            Discrepancy::Fault(fault, position) => (Difference::Fault { fault, at: quoted(position) }, None),
+            Discrepancy::Breach(breach) => {
+                (Difference::Breach { promise: breach.promise, at: breach.position.and_then(quoted) }, None)
+            }
+            Discrepancy::StrayLoad(address, position) => {
+                (Difference::StrayLoad { place: Place::of(address), at: quoted(position) }, None)
             }
             Discrepancy::Events(unpaired) => (unpaired.difference, unpaired.position),
             Discrepancy::Values(disputes) => match disputes[0].site {
                 Site::Operands(from) => return describe_operand(first, start, from, &disputes),
                 Site::Page(page) => {
-                    let dispute = &disputes[0];
-                    let address = page + (4 * dispute.lane.unwrap_or(0) + dispute.open[0]) as u64;
-                    let difference = Difference::Memory {
-                        place: Place::of(address & !3),
-                        values: first_values(dispute),
-                        differing_bytes: disputes.iter().map(|dispute| dispute.open.len()).sum(),
-                    };
-                    (difference, self.judge.audit_first(wave, start, first).last_store(address))
+                    let address = page + (4 * disputes[0].lane.unwrap_or(0) + disputes[0].open[0]) as u64;
+                    (in_memory(address & !3, &disputes), self.judge.audit_first(wave, start, first).last_store(address))
+                }
+                Site::Volatile(index) => {
+                    let access = &first.volatile_accesses()[index];
+                    let address = access.addresses[disputes[0].lane.unwrap_or(0)] + (disputes[0].open[0] & !3) as u64;
+                    (in_memory(address, &disputes), Some(access.position))
                 }
             },
         };
@@ -131,9 +143,11 @@ impl Case<'_> {
     /// Traces both versions, and finds the earliest result of the second that differs from its counterpart.
     fn first_difference(&self, wave: &mut Wave, start: &Start<'_>, plain: &Outcome) -> Option<FirstDifference> {
         let functions = [self.judge.first.function, self.judge.second.function];
-        let mut trace =
-            |function| Some(wave.run(&Program::lower_traced(function, self.environment).ok()?, start, &after(plain)));
-        let (first, second) = (trace(functions[0])?, trace(functions[1])?);
+        let mut trace = |version: &Version<'_>| {
+            let program = Program::of(version.snapshot, self.environment, Instrumentation::Trace).ok()?;
+            Some(wave.run(&program, start, &after(plain)))
+        };
+        let (first, second) = (trace(self.judge.first)?, trace(self.judge.second)?);
 
         let mut expected = HashMap::<_, VecDeque<_>>::new();
         for (event, result, operand) in results(&first) {
@@ -178,6 +192,11 @@ fn compare_results(first: Observed<'_>, second: Observed<'_>, lanes: LaneMask) -
     };
     let dispute = Dispute::all_in(&paired).into_iter().next()?;
     Some(in_register(first, dispute.open[0] / 4, &dispute))
+}
+
+fn in_memory(address: u64, disputes: &[Dispute]) -> Difference {
+    let differing_bytes = disputes.iter().map(|dispute| dispute.open.len()).sum();
+    Difference::Memory { place: Place::of(address), values: first_values(&disputes[0]), differing_bytes }
 }
 
 /// `from` is the first operand of the dispute's group.

@@ -1,41 +1,16 @@
-//! The verdict on one input.
+//! The verdict on one input. A difference must outlast every excuse, and an agreement may get a second look.
 
-use std::cell::OnceCell;
+use wavecheck_sim::{Fault, Nudge, Outcome, Start, Wave};
 
-use wavecheck_isa::mir::Function;
-use wavecheck_sim::{Environment, Fault, Instrumentation, Nudge, Outcome, Program, Refusal, RunOptions, Start, Wave};
-
-use super::pairing::{self, Paired, Unpaired};
+use super::pairing::{self, Paired};
+use super::refinement::{Agreement, Discrepancy, Judgement, new_breach, refines};
 use super::tolerance::Dispute;
+use super::version::{Patience, Version, after};
 
-/// How many more steps than it has instructions the first version may take.
-const STEPS: u64 = 50_000;
-const PATIENT_STEPS: u64 = 1_000_000;
 /// How many times approximate results are moved, at most, in search of an explanation.
 const MOST_NUDGES: u64 = 64;
-
-pub(super) struct Version<'a> {
-    pub function: &'a Function,
-    pub program: Program,
-    instructions: u64,
-    environment: &'a Environment<'a>,
-    /// Lowered when a difference first needs it.
-    audited: OnceCell<Option<Program>>,
-}
-
-impl<'a> Version<'a> {
-    pub fn new(function: &'a Function, environment: &'a Environment<'a>) -> Result<Self, Refusal> {
-        let program = Program::new(function, environment, Instrumentation::None)?;
-        let instructions = function.instructions().count() as u64;
-        Ok(Self { function, program, instructions, environment, audited: OnceCell::new() })
-    }
-
-    /// The checks can take a function past the limit on size, and then there are none.
-    fn audited(&self) -> &Program {
-        let audited = self.audited.get_or_init(|| Program::lower_audited(self.function, self.environment).ok());
-        audited.as_ref().unwrap_or(&self.program)
-    }
-}
+/// Likewise, where the versions differ in more than values.
+const NUDGES_OF_PATHS: u64 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
@@ -43,56 +18,9 @@ pub(super) struct Judge<'a> {
     pub second: &'a Version<'a>,
 }
 
-pub(super) enum Judgement {
-    /// With the position of the instruction.
-    Invalid((Fault, usize)),
-    Agree(Agreement),
-    Differ(Discrepancy),
-}
-
-/// In the order in which they decide a verdict.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Agreement {
-    /// No defined bit was compared.
-    Vacuous,
-    Exact,
-    Inexact,
-}
-
-/// How long the first version may run.
-#[derive(Clone, Copy)]
-pub(super) enum Patience {
-    Usual,
-    /// For when that leaves no valid trial.
-    Long,
-}
-
-pub(super) enum Discrepancy {
-    /// Only the second version faults, at this instruction.
-    Fault(Fault, usize),
-    Events(Unpaired),
-    /// Never empty.
-    Values(Vec<Dispute>),
-}
-
-fn options(max_steps: u64) -> RunOptions {
-    let mut options = RunOptions::default();
-    options.max_steps = max_steps;
-    options
-}
-
-/// What a run that should take about as long as `first` is allowed.
-pub(super) fn after(first: &Outcome) -> RunOptions {
-    options(100 * first.steps() + 100_000)
-}
-
 impl Judge<'_> {
     pub fn run_first(self, wave: &mut Wave, start: &Start<'_>, patience: Patience) -> Outcome {
-        let spare = match patience {
-            Patience::Usual => STEPS,
-            Patience::Long => PATIENT_STEPS,
-        };
-        wave.run(&self.first.program, start, &options(self.first.instructions + spare))
+        wave.run(&self.first.program, start, &self.first.options(patience))
     }
 
     pub fn run_second(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Outcome {
@@ -105,27 +33,88 @@ impl Judge<'_> {
 
     /// `first` ran to its end.
     pub fn judge(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
-        let inexact = Judgement::Agree(Agreement::Inexact);
-        let unexcused = match refines(start, first, second) {
-            Judgement::Differ(Discrepancy::Values(mut disputes)) => {
-                self.excuse_approximations(wave, start, [first, second], &mut disputes);
-                if disputes.is_empty() {
-                    return inexact;
-                }
-                Some(disputes)
+        let judgement = match refines(start, first, second) {
+            Judgement::Differ(Discrepancy::Values(disputes)) => self.weigh(wave, start, [first, second], disputes),
+            Judgement::Differ(Discrepancy::Fault(fault, position))
+                if self.is_first_to_blame(first, fault, position) =>
+            {
+                Judgement::Invalid((fault, position))
             }
-            Judgement::Differ(_) => None,
-            judgement => return judgement,
+            Judgement::Differ(_) if self.takes_other_paths(wave, start, first) => Judgement::Agree(Agreement::Inexact),
+            Judgement::Differ(_) => {
+                let audited = self.audit_first(wave, start, first);
+                audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid)
+            }
+            judgement => judgement,
         };
-        // A difference counts only if the first version keeps even the promises that are slow to check.
-        let audited = self.audit_first(wave, start, first);
-        match (audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid), unexcused) {
-            (Judgement::Differ(Discrepancy::Values(confirmed)), Some(unexcused)) => {
-                let both = Dispute::in_both(confirmed, &unexcused);
-                if both.is_empty() { inexact } else { Judgement::Differ(Discrepancy::Values(both)) }
-            }
-            (judgement, _) => judgement,
+        let Judgement::Agree(agreement) = judgement else { return judgement };
+        let lapse =
+            new_breach(first, second).map(Discrepancy::Breach).or_else(|| self.stray_load(wave, start, first, second));
+        match lapse.filter(|_| !self.takes_other_paths(wave, start, first)) {
+            Some(lapse) => self.unless_invalid(wave, start, first, lapse),
+            None => Judgement::Agree(agreement),
         }
+    }
+
+    /// A difference counts only if the first version keeps even the promises that are slow to check.
+    pub fn unless_invalid(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, found: Discrepancy) -> Judgement {
+        self.audit_first(wave, start, first).fault().map_or(Judgement::Differ(found), Judgement::Invalid)
+    }
+
+    /// A dereferenceable address is promised to be aligned even where the first version does not load from it.
+    fn is_first_to_blame(self, first: &Outcome, fault: Fault, position: usize) -> bool {
+        let Some(load) = self.second.function.instructions().nth(position) else { return false };
+        let has_kept_the_promise = || {
+            let mut instructions = self.first.function.instructions().enumerate();
+            instructions.any(|(position, own)| own.memory == load.memory && first.ran(&self.first.program, position))
+        };
+        fault == Fault::Misaligned
+            && load.memory.iter().any(|operand| operand.dereferenceable)
+            && !has_kept_the_promise()
+    }
+
+    fn weigh(
+        self,
+        wave: &mut Wave,
+        start: &Start<'_>,
+        [first, second]: [&Outcome; 2],
+        mut disputes: Vec<Dispute>,
+    ) -> Judgement {
+        let inexact = Judgement::Agree(Agreement::Inexact);
+        self.excuse_approximations(wave, start, [first, second], &mut disputes);
+        if disputes.is_empty() {
+            return inexact;
+        }
+        let audited = self.audit_first(wave, start, first);
+        match audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid) {
+            Judgement::Differ(Discrepancy::Values(confirmed)) => match Dispute::in_both(confirmed, &disputes) {
+                both if !both.is_empty() => Judgement::Differ(Discrepancy::Values(both)),
+                _ if self.first.program.is_approximate() => inexact,
+                _ => Judgement::Agree(Agreement::Exact),
+            },
+            // The plain run has matched every event, so this is a choice that the audit makes otherwise.
+            Judgement::Differ(_) => Judgement::Agree(Agreement::Vacuous),
+            judgement => judgement,
+        }
+    }
+
+    /// A load may be widened or hoisted, as long as it cannot fault where the first version would not.
+    fn stray_load(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Option<Discrepancy> {
+        let beyond = Some(second.mappings_beyond(first)).filter(|all| !all.is_empty() && !first.is_cut_short())?;
+        let audited = wave.run(self.second.audited(), start, &after(first));
+        let (address, position) = beyond.into_iter().filter_map(|mapping| audited.load_that_needs(mapping)).min()?;
+        Some(Discrepancy::StrayLoad(address, position))
+    }
+
+    /// Whether the first version's own leeway can change what it does, and not only what it computes.
+    fn takes_other_paths(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> bool {
+        let mut strays = |pattern| {
+            let nudged = wave.run_nudged(&self.first.program, start, &after(first), Nudge::Pattern(pattern));
+            nudged.fault().is_some()
+                || pairing::visit(first, &nudged, start, |_| {}).is_err()
+                || !nudged.mappings_beyond(first).is_empty()
+        };
+        self.first.program.is_approximate() && (0..NUDGES_OF_PATHS).any(&mut strays)
     }
 
     /// Reruns both versions with their approximate results moved within their error bounds, and drops each dispute
@@ -137,10 +126,10 @@ impl Judge<'_> {
         plain: [&Outcome; 2],
         disputes: &mut Vec<Dispute>,
     ) {
-        let programs = [&self.first.program, &self.second.program];
-        if !programs.iter().any(|program| program.is_approximate()) {
+        if !self.first.program.is_approximate() {
             return;
         }
+        let programs = [&self.first.program, &self.second.program];
         let widths: Vec<_> = [16, 32, 64]
             .into_iter()
             .filter(|&bits| programs.iter().any(|program| program.float_widths().any(|width| width == bits)))
@@ -154,13 +143,10 @@ impl Judge<'_> {
                 };
                 wave.run_nudged(programs[side], start, &after(plain[0]), nudge)
             });
-            if first.fault().is_none() && second.fault().is_none() {
-                let sample = |paired: &Paired<'_>| {
-                    let here = disputes.iter_mut().filter(|dispute| dispute.site == paired.site);
-                    here.for_each(|dispute| dispute.sample(paired));
-                };
+            if first.fault().is_none() {
+                let sample = |paired: &Paired<'_>| disputes.iter_mut().for_each(|dispute| dispute.sample(paired));
                 // A run that observes other things has nothing to add.
-                pairing::visit(&first, &second, start, sample).ok();
+                pairing::visit(&first, if second.fault().is_none() { &second } else { plain[1] }, start, sample).ok();
             }
             // Weighing the samples costs more than taking them.
             if (number + 1).is_power_of_two() {
@@ -170,24 +156,5 @@ impl Judge<'_> {
                 break;
             }
         }
-    }
-}
-
-/// With no tolerance for approximate results.
-fn refines(start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
-    match second.fault() {
-        Some(fault) if fault.0.is_beyond_model() => return Judgement::Invalid(fault),
-        Some((fault, position)) => return Judgement::Differ(Discrepancy::Fault(fault, position)),
-        None => {}
-    }
-    let (mut compared, mut disputes) = (false, Vec::new());
-    let paired = |paired: &Paired<'_>| {
-        compared = compared || paired.compares_anything();
-        disputes.extend(Dispute::all_in(paired));
-    };
-    match pairing::visit(first, second, start, paired) {
-        Err(unpaired) => Judgement::Differ(Discrepancy::Events(unpaired)),
-        Ok(()) if !disputes.is_empty() => Judgement::Differ(Discrepancy::Values(disputes)),
-        Ok(()) => Judgement::Agree(if compared { Agreement::Exact } else { Agreement::Vacuous }),
     }
 }

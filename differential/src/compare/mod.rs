@@ -4,20 +4,27 @@
 //! hold junk, so a result that became undefined shows as a different value.
 //!
 //! A pipeline gives a *chain* of versions, and each neighbouring pair is a *link*. A trial runs every version once on
-//! one generated input (`chain`). For each link, `pairing` lines up what the two runs observed, and `judge` decides
-//! whether a difference counts: not if `tolerance` puts it down to NaNs or approximate operations, and not if a slower,
-//! audited run shows that the first version broke a promise. The first input that counts is made plain (`shrink`), and
-//! traced to the first value that differs (`explain`).
+//! one input (`trials`). For each link, `pairing` lines up what the two runs observed, `refinement` finds where they
+//! differ, and `judge` decides whether that counts: not if `tolerance` puts it down to NaNs or approximate operations,
+//! and not if a slower, audited run shows that the first version broke a promise or left the value open. Where the
+//! second version has gained freedom, `scrutiny` makes it use that. The first input that counts is made plain
+//! (`shrink`), and traced to the first value that differs (`explain`).
 
 mod chain;
 mod checker;
+mod events;
 mod explain;
 mod judge;
 mod link;
 mod pairing;
+mod refinement;
+mod scrutiny;
 mod shrink;
 mod summary;
 mod tolerance;
+mod trials;
+mod version;
+mod volatile;
 
 pub use checker::Checker;
 pub(crate) use tolerance::is_known;

@@ -1,11 +1,13 @@
 //! Lines up what two runs observed.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeMap;
 
-use wavecheck_sim::{Dwords, Event, EventKind, LANES, LaneMask, Observed, Outcome, Start};
+use wavecheck_sim::{Dwords, Event, EventKind, LANES, LaneMask, Observed, Outcome, Place, Start};
 
-use crate::difference::{Difference, RegisterName};
+use super::events::{Match, matches};
+use super::volatile::counterparts;
+use crate::difference::{Difference, RegisterName, Unpaired};
 
 /// In dwords. No operand is added to a group of this size.
 const LONGEST_GROUP: usize = 64;
@@ -14,6 +16,8 @@ const LONGEST_GROUP: usize = 64;
 pub(super) enum Site {
     /// Operands of the first version's events, from the one that has this position among all of them.
     Operands(usize),
+    /// The data of a volatile store, from the access that has this position among the first version's.
+    Volatile(usize),
     Page(u64),
 }
 
@@ -59,92 +63,91 @@ impl Paired<'_> {
     }
 }
 
-/// The versions do not observe the same things.
-pub(super) struct Unpaired {
-    pub difference: Difference,
-    /// That of the first version's instruction which the second lacks.
-    pub position: Option<usize>,
-}
-
-/// Events are matched in order within each kind, as a scheduler may reorder exports to different targets.
-fn rank(kind: EventKind) -> u64 {
-    match kind {
-        EventKind::Export(target) => 2 + u64::from(target),
-        EventKind::Pin => 1,
-        _ => 0,
-    }
-}
-
 pub(super) fn visit(
     first: &Outcome,
     second: &Outcome,
     start: &Start<'_>,
     mut each: impl FnMut(&Paired<'_>),
 ) -> Result<(), Unpaired> {
-    // Whether code runs with no lane active depends on which skip branches the compiler keeps, and an `S_NOP` may be
-    // moved across a change of EXEC. So such events are left out, unless they are needed to make the numbers equal.
-    let is_idle = |event: &Event<'_>| event.kind() != EventKind::Exit && event.active().is_empty();
-    let busy_events = |outcome: &Outcome| outcome.events().filter(|event| !is_idle(event)).count();
-    let keeps_idle = busy_events(first) != busy_events(second) && first.events().count() == second.events().count();
-    let mut unmatched = BTreeMap::<u64, VecDeque<Event<'_>>>::new();
-    for event in second.events().filter(|event| keeps_idle || !is_idle(event)) {
-        unmatched.entry(rank(event.kind())).or_default().push_back(event);
+    visit_operands(matches(first, second)?, start, &mut each)?;
+    if !first.is_cut_short() {
+        visit_volatile_stores(first, second, start, &mut each)?;
+        visit_pages(first, second, start, &mut each);
     }
-    let (mut group, mut index): (Option<Paired<'_>>, _) = (None, 0);
-    for event in first.events() {
-        let other =
-            (keeps_idle || !is_idle(&event)).then(|| unmatched.get_mut(&rank(event.kind()))?.pop_front()).flatten();
-        let Some(other) = other.filter(|_| !is_idle(&event)) else {
-            if is_idle(&event) || event.operands().next().is_none() {
-                index += event.operands().count();
-                group.take().iter().for_each(&mut each);
-                continue;
-            }
-            return Err(Unpaired {
-                difference: Difference::MissingEvent(event.kind()),
-                position: Some(event.position()),
-            });
-        };
-        let lanes = event.visible();
+    Ok(())
+}
+
+fn visit_operands(
+    matches: Vec<Match<'_>>,
+    start: &Start<'_>,
+    each: &mut impl FnMut(&Paired<'_>),
+) -> Result<(), Unpaired> {
+    let (mut group, mut next_in_group): (Option<Paired<'_>>, _) = (None, 0);
+    for Match { event, first_operand, other, lanes } in matches {
         for (position, operand) in event.operands().enumerate() {
             let Some((second, varies)) = counterpart(start, event, operand, other, position) else {
+                if operand.dwords().iter().all(|dword| lanes.iter().all(|lane| dword.undefined[lane] == u32::MAX)) {
+                    continue;
+                }
                 let difference = Difference::MissingOperand(RegisterName::of(operand));
                 return Err(Unpaired { difference, position: Some(event.position()) });
             };
-            let lanes = if operand.varies() || varies { lanes } else { LaneMask(1) };
+            let (index, lanes) =
+                (first_operand + position, if operand.varies() || varies { lanes } else { LaneMask(1) });
             let joins = |group: &&mut Paired<'_>| {
-                group.lanes == lanes && group.bits.is_multiple_of(32) && group.first.len() < LONGEST_GROUP
+                (group.lanes, next_in_group) == (lanes, index)
+                    && group.bits.is_multiple_of(32)
+                    && group.first.len() < LONGEST_GROUP
             };
             if let Some(group) = group.as_mut().filter(joins) {
                 group.bits += operand.bits();
                 group.first.extend(operand.dwords());
                 group.second.extend(second);
             } else {
-                let next = Paired {
-                    site: Site::Operands(index),
-                    lanes,
-                    bits: operand.bits(),
-                    first: operand.dwords().iter().collect(),
-                    second,
-                    written: None,
-                };
-                group.replace(next).iter().for_each(&mut each);
+                let (bits, first) = (operand.bits(), operand.dwords().iter().collect());
+                let next = Paired { site: Site::Operands(index), lanes, bits, first, second, written: None };
+                group.replace(next).iter().for_each(&mut *each);
             }
-            index += 1;
+            next_in_group = index + 1;
         }
     }
-    group.iter().for_each(&mut each);
-    if let Some(extra) = unmatched.values().flatten().find(|event| event.kind() != EventKind::Exit && !is_idle(event)) {
-        return Err(Unpaired { difference: Difference::ExtraEvent(extra.kind()), position: None });
-    }
+    group.iter().for_each(each);
+    Ok(())
+}
 
-    let written: BTreeMap<_, _> = first.written_pages(start).collect();
-    let only_second: BTreeSet<_> = second
-        .written_pages(start)
-        .map(|(address, _)| address)
-        .filter(|address| !written.contains_key(address))
-        .collect();
-    for (address, written) in written.into_iter().chain(only_second.into_iter().map(|address| (address, &[0; LANES]))) {
+fn visit_volatile_stores(
+    first: &Outcome,
+    second: &Outcome,
+    start: &Start<'_>,
+    each: &mut impl FnMut(&Paired<'_>),
+) -> Result<(), Unpaired> {
+    let accesses = first.volatile_accesses();
+    if !accesses.iter().any(|access| access.is_certain) {
+        return Ok(());
+    }
+    let (stored, mut index) = (counterparts(start, [accesses, second.volatile_accesses()])?, 0);
+    for parts in accesses.chunk_by(|_, next| next.continues) {
+        let (head, twins) = (&parts[0], &stored[index..][..parts.len()]);
+        let is_visible = |&lane: &usize| start.is_visible(Place::of(head.addresses[lane]));
+        if head.is_certain && head.stored.is_some() {
+            each(&Paired {
+                site: Site::Volatile(index),
+                lanes: LaneMask(head.lanes.iter().filter(is_visible).map(|lane| 1 << lane).sum()),
+                bits: parts.iter().map(|part| 8 * u32::from(part.bytes)).sum(),
+                first: parts.iter().filter_map(|part| part.stored.as_ref()).collect(),
+                second: twins.iter().flatten().map(Cow::Borrowed).collect(),
+                written: None,
+            });
+        }
+        index += parts.len();
+    }
+    Ok(())
+}
+
+fn visit_pages(first: &Outcome, second: &Outcome, start: &Start<'_>, each: &mut impl FnMut(&Paired<'_>)) {
+    let mut written: BTreeMap<_, _> = second.written_pages(start).map(|(address, _)| (address, &[0; LANES])).collect();
+    written.extend(first.written_pages(start));
+    for (address, written) in written {
         let [first, second] = [first, second].map(|outcome| outcome.page(start, address));
         each(&Paired {
             site: Site::Page(address),
@@ -155,7 +158,6 @@ pub(super) fn visit(
             written: Some(written),
         });
     }
-    Ok(())
 }
 
 /// What stands for an operand of the first version in the second, at the first's type, and whether it varies by lane.
@@ -166,9 +168,8 @@ fn counterpart<'a>(
     other: Event<'a>,
     position: usize,
 ) -> Option<(Vec<Cow<'a, Dwords>>, bool)> {
-    if let Some(register) =
-        operand.physical().filter(|register| event.kind() == EventKind::Exit && register.extent().bits() >= 32)
-    {
+    let is_by_name = matches!(event.kind(), EventKind::Exit | EventKind::Call);
+    if let Some(register) = operand.physical().filter(|register| is_by_name && register.extent().bits() >= 32) {
         return Some((register.units().map(|unit| other.unit(unit).map(Cow::Borrowed)).collect::<Option<_>>()?, false));
     }
     let found = other.operands().nth(position)?;

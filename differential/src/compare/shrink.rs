@@ -43,6 +43,12 @@ impl<F: FnMut(&Launch) -> bool> Shrinker<F> {
         if !self.attempt(|launch| launch.filler = Filler::default()) {
             self.attempt(|launch| (launch.filler.palette, launch.filler.palette_share) = (Vec::new(), 0));
         }
+        if !self.attempt(|launch| launch.memory.clear()) {
+            for position in (0..self.launch.memory.len()).rev().take(16) {
+                self.attempt(|launch| drop(launch.memory.remove(position)));
+            }
+        }
+        self.attempt(|launch| launch.grid = None);
         for axis in 0..3 {
             self.attempt(|launch| launch.workgroup_id[axis] = 0);
         }

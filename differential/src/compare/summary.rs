@@ -1,6 +1,6 @@
 //! An input in a line.
 
-use wavecheck_sim::{Environment, Launch, RegisterValue, Start};
+use wavecheck_sim::{Environment, Launch, Place, RegisterValue, Start};
 
 pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Environment<'_>) -> String {
     const MOST_PARTS: usize = 10;
@@ -13,6 +13,7 @@ pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Enviro
         let ([x, y, z], id) = (launch.workgroup_size, launch.workgroup_id);
         let wave = if launch.wave == 0 { String::new() } else { format!("wave {} of ", launch.wave) };
         parts.push(format!("{wave}workgroup {id:?} of {x}x{y}x{z}"));
+        parts.extend(launch.grid.map(|grid| format!("grid of {:?} work-items from {:?}", grid.size, grid.offset)));
     }
     for (unit, value) in launch.registers.iter().filter(|(_, value)| **value != RegisterValue::Uniform(0)) {
         let set: Vec<_> = start.lanes().iter().filter(|&lane| value.lane(lane) != 0).collect();
@@ -29,6 +30,9 @@ pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Enviro
     for (offset, bytes) in launch.arguments.iter().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)) {
         parts
             .push(format!("argument at {offset} = 0x{}", hex::encode(bytes.iter().rev().copied().collect::<Vec<_>>())));
+    }
+    for (address, bytes) in launch.memory.iter().filter(|(_, bytes)| bytes.len() <= 16) {
+        parts.push(format!("{} = {}", Place::of(*address), hex::encode(bytes)));
     }
     parts.retain(|part| !part.is_empty());
     let rest = if parts.len() > MOST_PARTS { "and more" } else { "the rest 0" };

@@ -113,12 +113,16 @@ impl Dispute {
         lanes.into_iter().map(|lane| Self::new(paired, lane)).filter(|dispute| !dispute.open.is_empty()).collect()
     }
 
-    /// The bytes that are open in both lists.
+    /// The bytes that are open in both lists, in a dword on which their first runs agree.
     pub fn in_both(mut disputes: Vec<Self>, others: &[Self]) -> Vec<Self> {
-        let open: FxHashMap<_, _> = others.iter().map(|other| ((other.site, other.lane), &other.open)).collect();
+        let open: FxHashMap<_, _> = others.iter().map(|other| ((other.site, other.lane), other)).collect();
         disputes.retain_mut(|dispute| {
             let other = open.get(&(dispute.site, dispute.lane));
-            dispute.open.retain(|position| other.is_some_and(|other| other.contains(position)));
+            let own = &dispute.samples[0][0];
+            let holds = |other: &&Self, position| {
+                other.open.contains(&position) && same_dword(own, &other.samples[0][0], position)
+            };
+            dispute.open.retain(|&position| other.is_some_and(|other| holds(other, position)));
             !dispute.open.is_empty()
         });
         disputes
@@ -141,7 +145,11 @@ impl Dispute {
         dispute
     }
 
+    /// Adds the values of another pair of runs, if they are of the same place.
     pub fn sample(&mut self, paired: &Paired<'_>) {
+        if paired.site != self.site || self.lane.is_some_and(|lane| !paired.lanes.contains(lane)) {
+            return;
+        }
         let second: Vec<_> = paired.second.iter().map(AsRef::as_ref).collect();
         for (samples, dwords) in self.samples.iter_mut().zip([&paired.first, &second]) {
             let sample = bytes(dwords, self.lane, |index| paired.width_mask(index));
@@ -157,6 +165,13 @@ impl Dispute {
         self.samples.each_ref().map(|samples| {
             Field::at(&samples[0], 4 * index, 4).map_or((0, 0), |field| (field.value as u32, field.undefined as u32))
         })
+    }
+
+    /// Closes the bytes of each dword that varies among the first version's samples, and gives whether any are left.
+    pub fn stands_whatever_the_first_chooses(&mut self) -> bool {
+        let samples = &self.samples[0];
+        self.open.retain(|&position| samples.iter().all(|sample| same_dword(&samples[0], sample, position)));
+        !self.open.is_empty()
     }
 
     /// Closes the bytes that the samples so far explain, as part of a float of one of these widths.
@@ -183,6 +198,12 @@ impl Dispute {
     }
 }
 
+/// Whether the bits that both define are the same, in the dword around a byte.
+fn same_dword(first: &Bytes, second: &Bytes, position: usize) -> bool {
+    let pairs = first.iter().zip(second).skip(position & !3).take(4);
+    pairs.into_iter().all(|(a, b)| (a.0 ^ b.0) & !a.1 & !b.1 == 0)
+}
+
 /// The offset and size of each field that covers a byte and starts at a multiple of `step`.
 fn fields_over(position: usize, size: usize, step: usize) -> impl Iterator<Item = (usize, usize)> {
     ((position + 1).saturating_sub(size)..=position)
@@ -200,7 +221,11 @@ fn defined_size(bytes: &Bytes, offset: usize, size: usize) -> usize {
     }
 }
 
-fn ranges_meet([first, second]: [Vec<Field>; 2]) -> bool {
+fn ranges_meet([first, mut second]: [Vec<Field>; 2]) -> bool {
+    // Where the first version is exact, the second's own errors excuse nothing.
+    if first.iter().all(|field| (field.value, field.undefined) == (first[0].value, first[0].undefined)) {
+        second.truncate(1);
+    }
     let range = |fields: &[Field], counts: fn(&&Field) -> bool| {
         let ranks = || fields.iter().filter(|field| !field.is_nan()).filter(counts).map(|field| field.rank());
         ranks().min().zip(ranks().max())

@@ -108,7 +108,9 @@ pub(super) fn operation(instruction: &Instruction) -> Stem {
 
 fn role(operation: Operation) -> Role {
     match operation {
-        Operation::Pseudo(Pseudo::Copy) | Operation::Output(Output::Pin | Output::Return) => Role::Plumbing,
+        Operation::Pseudo(Pseudo::Copy) | Operation::Output(Output::Pin | Output::Return | Output::EndProgram) => {
+            Role::Plumbing
+        }
         Operation::Pseudo(Pseudo::Undefined)
         | Operation::Scalar(ScalarOp::S_MOV_B32 | ScalarOp::S_MOV_B64 | ScalarOp::S_MOV_B64_IMM_PSEUDO)
         | Operation::Vector(VectorOp::Int(VectorInt::V_MOV_B32 | VectorInt::V_MOV_B64 | VectorInt::V_MOV_B64_PSEUDO))

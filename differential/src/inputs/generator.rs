@@ -16,13 +16,13 @@ const DESCRIPTORS: Role = Role::BUFFER_STRIDE.union(Role::BUFFER_RECORDS).union(
 const PLACES: Role = ADDRESSES.union(DESCRIPTORS).union(Role::BUFFER_INDEX).union(Role::BUFFER_OFFSET);
 
 pub(crate) struct Generator<'a> {
-    environment: &'a Environment<'a>,
+    pub(super) environment: &'a Environment<'a>,
     seed: u64,
     inputs: Vec<(Unit, Role)>,
     /// The vector inputs that are part of a buffer descriptor, in order.
     descriptor_words: Vec<Unit>,
     values: Values,
-    workgroups: Workgroups,
+    pub(super) workgroups: Workgroups,
     /// The greatest alignment that a memory operand promises, and the size of the largest access.
     align: u32,
     span: u32,
@@ -43,12 +43,23 @@ struct Trial {
     huddled: bool,
     /// Roles are followed.
     guided: bool,
+    /// Every float is near 1, so that a long computation ends in a number. With the width of those in memory.
+    tame: Option<u32>,
     align: u32,
     stride: u32,
     bases: [u64; 2],
     records: u32,
     record_stride: u32,
     buffers: BufferRules,
+}
+
+impl Trial {
+    fn flavour(&mut self, bits: u32, float: Option<u32>) -> Flavour {
+        match float.filter(|_| self.tame.is_some()) {
+            Some(width) => Flavour::TameFloat(width),
+            None => Values::flavour(&mut self.rng, bits, float),
+        }
+    }
 }
 
 impl<'a> Generator<'a> {
@@ -102,7 +113,10 @@ impl<'a> Generator<'a> {
                 Some(if number == 1 { LaneMask::ALL } else { exec(&mut trial.rng, self.environment.target().wave()) });
         }
         self.registers(&mut trial, &mut launch.registers);
-        launch.filler = self.filler(&mut trial.rng);
+        launch.filler = match trial.tame {
+            Some(bits) => self.tame_filler(&mut trial.rng, bits),
+            None => self.filler(&mut trial.rng),
+        };
         launch
     }
 
@@ -134,6 +148,7 @@ impl<'a> Generator<'a> {
             uniform: number % 4 == 2,
             huddled,
             guided: number % 8 != 7,
+            tame: rng.choice(&self.float_widths).copied().filter(|_| number % 3 == 0),
             align,
             stride: pick(&mut rng, &[span, span, span, 4 * span, span.max(64), align]),
             bases,
@@ -172,6 +187,9 @@ impl<'a> Generator<'a> {
             }
             let lanes = if is_place(role) {
                 place(trial, role, count)
+            } else if role.contains(Role::INDEX) && trial.guided && trial.rng.bool() {
+                let first = pick(&mut trial.rng, &[0, 0, 1, 7, 200]);
+                std::array::from_fn(|lane| first + lane as u32)
             } else if unit == PhysReg::M0.first() && self.accesses_memory && trial.rng.bool() {
                 [u32::MAX; LANES]
             } else {
@@ -193,7 +211,7 @@ impl<'a> Generator<'a> {
 
     /// A number in each of the first `count` lanes, repeated through the rest.
     fn data(&self, trial: &mut Trial, bits: u32, float: Option<u32>, count: usize) -> [u64; LANES] {
-        let flavour = Values::flavour(&mut trial.rng, bits, float);
+        let flavour = trial.flavour(bits, float);
         spread(&mut trial.rng, count, &[1, 2, 4, LANES, LANES, LANES, LANES, LANES], |rng| {
             self.values.draw(rng, flavour, bits)
         })
@@ -220,7 +238,8 @@ impl<'a> Generator<'a> {
         position: u64,
         may_alias: &mut Vec<u64>,
     ) -> u64 {
-        let (rng, bits) = (&mut trial.rng, leaf.ty.bits());
+        let bits = leaf.ty.bits();
+        let (flavour, rng) = (trial.flavour(bits.clamp(32, 64), leaf.is_float.then_some(bits)), &mut trial.rng);
         let least_align = parameter.pointee_align.unwrap_or(1).max(self.align.into()).clamp(16, 1 << 16);
         let align = least_align.max(256);
         match leaf.ty.address_space() {
@@ -241,11 +260,20 @@ impl<'a> Generator<'a> {
             None if bits == 1 => rng.u64(..2),
             // Most integers are sizes and counts, and a large one makes a loop run out of steps.
             None if !leaf.is_float && chance(rng, 65) => pick(rng, &[1, 2, 3, 5, 8, 16, 17, 33, 40, 64, 64, 100, 200]),
-            None => {
-                let flavour = Values::flavour(rng, bits.clamp(32, 64), leaf.is_float.then_some(bits));
-                self.values.draw(rng, flavour, if bits > 32 { 64 } else { 32 })
-            }
+            None => self.values.draw(rng, flavour, if bits > 32 { 64 } else { 32 }),
         }
+    }
+
+    fn tame_filler(&self, rng: &mut Rng, bits: u32) -> Filler {
+        /// Whatever its width, a float with only these bits is below 1.
+        const BELOW_ONE: u32 = 0x3bff_3bff;
+        let mut filler = Filler::default();
+        (filler.seed, filler.mask, filler.palette_share) = (rng.u64(..), BELOW_ONE, u8::MAX);
+        // Roots and logarithms need some trials without a negative number.
+        let signs: u64 = (1..=64 / bits).map(|float| 1 << (float * bits - 1)).sum();
+        let kept = if chance(rng, 35) { !signs } else { u64::MAX };
+        filler.palette = (0..64).map(|_| self.values.draw(rng, Flavour::TameFloat(bits), 64) & kept).collect();
+        filler
     }
 
     fn filler(&self, rng: &mut Rng) -> Filler {

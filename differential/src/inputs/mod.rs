@@ -1,7 +1,12 @@
-//! The input of each trial, which follows from the seed, the trial's number and how the code uses its inputs.
+//! The input of each trial, which follows from the seed, how the code uses its inputs and what earlier trials did.
 
+mod assign;
 mod generator;
+mod scout;
+mod steering;
 mod values;
 mod workgroup;
 
 pub(crate) use generator::Generator;
+pub(crate) use scout::MOST_IN_FOCUS;
+pub(crate) use steering::Steering;

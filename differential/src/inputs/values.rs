@@ -16,6 +16,8 @@ pub(super) enum Flavour {
     /// A float, or in a dword a pair of halves. The width is that of the format.
     FloatEdge(u32),
     ModestFloat(u32),
+    /// Between 1/8 and 2, and mostly positive.
+    TameFloat(u32),
     /// Another flavour for each value.
     Mixed,
 }
@@ -94,6 +96,7 @@ impl Values {
         match flavour {
             Random => rng.u64(..),
             Small if chance(rng, 15) => rng.u64(..=64).wrapping_neg(),
+            Small if chance(rng, 4) => pick(rng, &[257, 300, 1025]),
             Small => rng.u64(..=70) >> rng.u32(..4),
             AnyLength => (rng.i64(..) >> (64 - bits) >> rng.u32(..bits)) as u64,
             IntegerEdge if chance(rng, 35) => pick(rng, &[0, 0, 1, 1, 2, u64::MAX]),
@@ -117,13 +120,10 @@ impl Values {
                 ];
                 if chance(rng, 40) { constant } else { pick(rng, &kin) }
             }
-            FloatEdge(16) | ModestFloat(16) => {
-                (0..4).map(|half| float(rng, 16, flavour == FloatEdge(16)) << (16 * half)).sum()
+            FloatEdge(width @ (16 | 32)) | ModestFloat(width @ (16 | 32)) | TameFloat(width @ (16 | 32)) => {
+                (0..64 / width).map(|position| float(rng, width, flavour) << (width * position)).sum()
             }
-            FloatEdge(32) | ModestFloat(32) => {
-                float(rng, 32, flavour == FloatEdge(32)) | float(rng, 32, flavour == FloatEdge(32)) << 32
-            }
-            FloatEdge(_) | ModestFloat(_) => float(rng, 64, flavour == FloatEdge(64)),
+            FloatEdge(_) | ModestFloat(_) | TameFloat(_) => float(rng, 64, flavour),
             Mixed => {
                 let flavour = pick(rng, if bits == 64 { WIDE } else { NARROW });
                 self.draw(rng, flavour, bits)
@@ -133,7 +133,7 @@ impl Values {
 }
 
 /// Zeros, denormals, infinities, NaNs, ties and the limits of conversions; or else a number of everyday size.
-fn float(rng: &mut Rng, bits: u32, edge: bool) -> u64 {
+fn float(rng: &mut Rng, bits: u32, flavour: Flavour) -> u64 {
     let fraction_bits = match bits {
         16 => 10,
         32 => 23,
@@ -141,7 +141,12 @@ fn float(rng: &mut Rng, bits: u32, edge: bool) -> u64 {
     };
     let (all, most) = ((1u64 << fraction_bits) - 1, (1u64 << (bits - 1 - fraction_bits)) - 1);
     let (bias, random, half) = (most / 2, rng.u64(..=all), 1 << (fraction_bits - 1));
-    let (exponent, fraction) = if edge {
+    if let TameFloat(_) = flavour {
+        // The low half of an f32 may be read as a bf16.
+        let fraction = if bits == 32 { random & !0x7f80 | rng.u64(124..128) << 7 } else { random };
+        return u64::from(chance(rng, 30)) << (bits - 1) | (bias - rng.u64(..4)) << fraction_bits | fraction;
+    }
+    let (exponent, fraction) = if let FloatEdge(_) = flavour {
         let near_one = pick(rng, &[-2, -1, -1, 0, 0, 1, fraction_bits.into(), 15, 16, 31, 32, 63, 64]);
         let exponents = [
             0,

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use wavecheck_isa::Features;
-use wavecheck_sim::{Environment, Launch};
+use wavecheck_sim::{Environment, Grid, Launch};
 
-use super::values::pick;
+use super::values::{chance, pick};
 
 const LARGEST_WORKGROUP: u32 = 1024;
 /// Each axis is the long one in some of these.
@@ -31,6 +31,8 @@ pub(super) struct Workgroups {
     /// A variable may have room for only as many work-items as its author launches. Beyond that, an index runs into the
     /// next variable, which a pass may assume never happens.
     stays_small: bool,
+    /// The last workgroup along an axis may be smaller than the others.
+    may_be_partial: bool,
 }
 
 impl Workgroups {
@@ -52,6 +54,10 @@ impl Workgroups {
             most,
             most_groups,
             stays_small: environment.has_adjacent_variables(),
+            may_be_partial: environment.signature().is_some_and(|kernel| {
+                let is_uniform = kernel.attributes.get("uniform-work-group-size").is_some_and(|value| value != "false");
+                environment.is_kernel() && kernel.required_workgroup_size.is_none() && !is_uniform && least == 1
+            }),
         }
     }
 
@@ -60,14 +66,45 @@ impl Workgroups {
     pub fn place(&self, rng: &mut Rng, trial: u32, launch: &mut Launch) {
         let is_large = |period| trial % period == 3 && !self.stays_small;
         launch.workgroup_size = self.required.unwrap_or_else(|| self.shape(rng, is_large(4)));
-        let last_wave = launch.workitems().div_ceil(self.wave_size) - 1;
-        launch.wave = [0, last_wave, rng.u32(..=last_wave)][trial as usize % 3];
         launch.workgroup_id = [0, 1, 2].map(|axis| {
-            // The grid has a further workgroup beyond this one, and its size has 32 bits.
-            let last = self.most_groups[axis].min(u32::MAX / launch.workgroup_size[axis].max(1)).saturating_sub(2);
+            let last = self.greatest_id(launch, axis);
             let greatest = if is_large(8) { pick(rng, &[last, last, 1 << 20]) } else { pick(rng, &[0, 3]) };
             rng.u32(..=greatest.min(last))
         });
+        launch.grid = trial.is_multiple_of(2).then(|| self.grid(rng, launch));
+        let last_wave = launch.workitems().div_ceil(self.wave_size) - 1;
+        launch.wave = [0, last_wave, rng.u32(..=last_wave)][trial as usize % 3];
+    }
+
+    /// It leaves room for a further workgroup, in a grid whose size has 32 bits.
+    pub fn greatest_id(&self, launch: &Launch, axis: usize) -> u32 {
+        let greatest = self.most_groups[axis].min(u32::MAX / launch.workgroup_size[axis].max(1)).saturating_sub(2);
+        if self.stays_small { greatest.min(3) } else { greatest }
+    }
+
+    /// Makes it the last workgroup of its grid, if that was too small.
+    pub fn move_to(&self, launch: &mut Launch, axis: usize, id: u32) {
+        launch.workgroup_id[axis] = id;
+        if let Some(grid) = &mut launch.grid {
+            grid.size[axis] = grid.size[axis].max((id + 1) * launch.workgroup_size[axis]);
+            grid.dimensions = grid.dimensions.max(axis as u32 + 1);
+        }
+    }
+
+    /// One in which the workgroup is often the last.
+    fn grid(&self, rng: &mut Rng, launch: &Launch) -> Grid {
+        let mut grid = Grid::new([0, 1, 2].map(|axis| {
+            let (id, size) = (launch.workgroup_id[axis], launch.workgroup_size[axis].max(1));
+            let groups = id + 1 + pick(rng, &[0, 0, 1, 5]).min(self.greatest_id(launch, axis) + 1 - id);
+            let missing = if self.may_be_partial && groups > 1 && chance(rng, 30) { rng.u32(..size) } else { 0 };
+            groups.min(self.most_groups[axis].max(1)) * size - missing
+        }));
+        let used = grid.size.iter().rposition(|&size| size > 1).unwrap_or(0) + 1;
+        grid.dimensions = rng.u32(used as u32..=3);
+        if chance(rng, 40) && !self.stays_small {
+            grid.offset[..used].fill_with(|| pick(rng, &[0, 1, 2, 5, 64]));
+        }
+        grid
     }
 
     /// One that the attributes allow, or else the least that they do.

@@ -2,7 +2,7 @@
 
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Flags;
-use wavecheck_isa::{processor_of_triple, split_target_id};
+use wavecheck_isa::{processor_of_triple, split_target_id, stated_in};
 
 use crate::compare::Checker;
 
@@ -125,22 +125,18 @@ impl LlcFlags {
         named.or_else(|| processor_of_triple(self.value("mtriple")?))
     }
 
-    /// The list that `-mattr` gives.
+    /// The list that `-mattr` gives, after what a target id says.
     pub fn features(&self) -> String {
-        self.values("mattr").collect::<Vec<_>>().join(",")
+        let of_id = self.value("mcpu").and_then(split_target_id).map(|(_, features)| features).unwrap_or_default();
+        of_id.iter().map(String::as_str).chain(self.values("mattr")).collect::<Vec<_>>().join(",")
     }
 
     pub fn is_wave32(&self) -> bool {
-        self.has_feature("wavefrontsize32")
+        stated_in(&self.features(), "wavefrontsize32") == Some(true)
     }
 
     pub fn has_flat_scratch(&self) -> bool {
-        self.has_feature("enable-flat-scratch")
-    }
-
-    fn has_feature(&self, name: &str) -> bool {
-        let features = self.values("mattr").flat_map(|list| list.split(','));
-        features.filter(|feature| feature.ends_with(name)).last().is_some_and(|last| !last.starts_with('-'))
+        stated_in(&self.features(), "enable-flat-scratch") == Some(true)
     }
 
     /// The fast-math flags that they grant to every instruction.
@@ -162,6 +158,7 @@ impl LlcFlags {
     /// Tells a checker what they imply about the code.
     pub fn configure(&self, checker: &mut Checker) {
         (checker.assumed_flags, checker.flat_scratch) = (self.assumed_flags(), self.has_flat_scratch());
+        (checker.triple, checker.features) = (self.value("mtriple").map(str::to_owned), self.features());
     }
 
     /// Adds what every run needs: a triple, and GlobalISel failures that cost one function and not the file.

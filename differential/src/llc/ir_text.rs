@@ -10,3 +10,9 @@ pub fn defined_functions(ir: &str) -> impl Iterator<Item = &str> {
         }
     })
 }
+
+/// Whether IR or MIR may call something other than an intrinsic or inline assembly.
+pub(super) fn makes_calls(text: &str) -> bool {
+    let is_call = |line: &str| line.contains("call ") && !line.contains("@llvm.") && !line.contains(" asm ");
+    text.lines().any(|line| is_call(line) && !line.trim_start().starts_with(';') || line.contains("SI_CALL"))
+}

@@ -1,5 +1,6 @@
 //! llc's whole pipeline, with each machine pass compared against the snapshot before it.
 
+use rustc_hash::FxHashSet;
 use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
@@ -7,7 +8,7 @@ use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
 use super::child::{InputFile, Output};
 use super::diagnosis::{self, LlcFailure};
 use super::flags::{LlcFlags, START_AND_STOP};
-use super::ir_text::defined_functions;
+use super::ir_text::{defined_functions, makes_calls};
 use super::pass::LlcPass;
 use super::program::Llc;
 use super::snapshots::{self, Effect, History};
@@ -158,6 +159,10 @@ impl Dump {
     fn record(llc: &Llc, flags: &LlcFlags, input: InputFile) -> Result<Self, LlcFailure> {
         let mut flags = flags.clone();
         flags.extend(&LlcFlags::new(["-print-changed", "-debug-pass=Arguments"]));
+        // By default a dump cuts a call's mask short. This many names take in every whole dword.
+        if makes_calls(input.text) {
+            flags.set("print-regmask-num-regs", "1600");
+        }
         let output = llc.run(flags.words(), Some(input));
         let mut entries = read_dump(&output.stderr);
         entries.retain(|entry| !matches!(entry.body, DumpBody::Other));
@@ -201,9 +206,16 @@ impl Dump {
         let Self { output, mut entries } = self;
         let arguments = snapshots::arguments(&entries);
         let last_dumped = entries.last().map(|entry| entry.function.clone());
+        let mut laid_out = FxHashSet::default();
         for entry in &mut entries {
+            if entry.pass_name.starts_with("Prologue/Epilogue Insertion") {
+                laid_out.insert(entry.function.clone());
+            }
             if let (DumpBody::Machine(snapshot), Some(header)) = (&mut entry.body, headers.function(&entry.function)) {
                 snapshot.inherit_header(header);
+                if laid_out.contains(&entry.function) {
+                    snapshot.claim_final_frame();
+                }
             }
         }
         let mut histories = snapshots::histories(entries, inputs);

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
+use wavecheck_sim::Snapshot;
 
 use super::interface::Pass;
 use super::pins::Pins;
 use super::reach::change_is_observable;
-use crate::changes::is_unchanged;
+use crate::changes::{callees, is_unchanged};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
@@ -69,12 +70,21 @@ impl Checker {
     /// Like [`compare`](Self::compare), for a second version that some pass is known to have produced: it may be
     /// unchanged, or carry the mark of a failed GlobalISel pass.
     pub fn check_output(&self, before: &Function, after: &Function, ir: &IrModule, callees: &[Function]) -> Comparison {
-        if is_unchanged(before, after) && failed_selection(before) == failed_selection(after) {
+        self.check_snapshots([before, after].map(|function| Snapshot { function, ir, callees }))
+    }
+
+    /// Likewise, where the pass may have changed the callees too.
+    #[doc(hidden)]
+    pub fn check_snapshots(&self, snapshots: [Snapshot<'_>; 2]) -> Comparison {
+        let [before, after] = snapshots.map(|snapshot| snapshot.function);
+        let [old, new] = snapshots.map(|snapshot| callees(snapshot.function, snapshot.callees));
+        let keeps_callees = old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_unchanged(old, new));
+        if is_unchanged(before, after) && keeps_callees && failed_selection(before) == failed_selection(after) {
             Verdict::Unchanged.into()
         } else if failed_selection(after) {
             Hindrance::Pass(PassFailure::failed_selection()).into()
         } else {
-            self.compare(before, after, ir, callees)
+            self.compare_snapshots(&snapshots).swap_remove(0)
         }
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use wavecheck_isa::analysis::{DefUse, Place};
 use wavecheck_isa::mir::{Function, Instruction};
-use wavecheck_isa::opcode::{Output, Properties};
+use wavecheck_isa::opcode::{Operation, Output, Properties};
 
 use crate::changes::Alignment;
 
@@ -33,5 +33,6 @@ fn observed_slice(function: &Function) -> Vec<bool> {
 fn is_observation(instruction: &Instruction) -> bool {
     instruction.properties().intersects(Properties::TERMINATOR | Properties::CALL | Properties::WRITES_OUT)
         || instruction.does(Output::Pin) && instruction.uses().next().is_some()
-        || instruction.memory.iter().any(|access| access.store)
+        || instruction.memory.iter().any(|access| access.store || access.volatile)
+        || matches!(instruction.operation(), Some(Operation::Unknown(_)))
 }

@@ -56,6 +56,12 @@ pub(super) enum Problem {
     WorkgroupSize { largest: u32 },
     #[error("needs a workgroup_size that is large enough to have wave {0}")]
     NoSuchWave(u32),
+    #[error("needs a {0} too")]
+    Needs(&'static str),
+    #[error("must reach into the workgroup that workgroup_id names")]
+    OutsideGrid,
+    #[error("must be 1, 2 or 3")]
+    Dimensions,
     #[error("must have either bytes or a buffer")]
     ArgumentContents,
     #[error("must be the name of one of the buffers")]

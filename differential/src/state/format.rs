@@ -26,10 +26,19 @@ pub(super) struct StoredState {
     pub workgroup_id: Option<[Decimal<u32>; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wave: Option<Decimal<u32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub global_size: Option<[Decimal<u32>; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub global_offset: Option<[Decimal<u64>; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dimensions: Option<Decimal<u32>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<StoredArgument>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub buffers: BTreeMap<String, Bytes>,
+    /// Of two runs of bytes that overlap, the later counts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<StoredBytes>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filler: Option<StoredFiller>,
     /// `run` adds these keys, and its output can be an input.
@@ -41,6 +50,10 @@ pub(super) struct StoredState {
     pub fault: IgnoredAny,
     #[serde(skip_serializing)]
     pub undefined_dwords: IgnoredAny,
+    #[serde(skip_serializing)]
+    pub trapped: IgnoredAny,
+    #[serde(skip_serializing)]
+    pub unknown_functions: IgnoredAny,
 }
 
 /// Reads `null` as a number like any other, and not as an absent key.
@@ -56,6 +69,13 @@ pub(super) struct StoredArgument {
     pub bytes: Option<Bytes>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub buffer: Option<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StoredBytes {
+    pub address: Hex<u64>,
+    pub bytes: Bytes,
 }
 
 #[derive(Deserialize, Serialize)]

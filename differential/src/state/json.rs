@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 use wavecheck_isa::{PhysReg, Target, WaveSize};
-use wavecheck_sim::{LANES, LaneMask, RegisterValue};
+use wavecheck_sim::{Grid, LANES, LaneMask, RegisterValue};
 
 use super::error::{Problem, StateError};
-use super::format::{StoredArgument, StoredState, VERSION};
+use super::format::{StoredArgument, StoredBytes, StoredState, VERSION};
 use super::launch::{Argument, State};
 use super::numbers::{Bytes, Decimal, Hex, dwords};
 
@@ -36,6 +36,7 @@ impl State {
             workgroup_id: stored.workgroup_id.map(triple),
             wave: stored.wave.unwrap_or_default().0,
             buffers: stored.buffers.into_iter().map(|(name, bytes)| (name, bytes.0)).collect(),
+            memory: stored.memory.into_iter().map(|run| (run.address.0, run.bytes.0)).collect(),
             filler: stored.filler.map(Into::into),
             ..Self::default()
         };
@@ -50,7 +51,29 @@ impl State {
             return Err(Problem::WorkgroupSize { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
         }
         state.require_wave(WaveSize::Wave32)?;
+        state.set_grid(stored.global_size.map(triple), stored.global_offset, stored.dimensions)?;
         Ok(state)
+    }
+
+    fn set_grid(
+        &mut self,
+        size: Option<[u32; 3]>,
+        offset: Option<[Decimal<u64>; 3]>,
+        dimensions: Option<Decimal<u32>>,
+    ) -> Result<(), StateError> {
+        let Some(size) = size else {
+            let key = offset.map(|_| "global_offset").or(dimensions.map(|_| "dimensions"));
+            return key.map_or(Ok(()), |key| Err(Problem::Needs("global_size").at(key)));
+        };
+        let group = self.workgroup_size.ok_or_else(|| Problem::Needs("workgroup_size").at("global_size"))?;
+        let id = *self.workgroup_id.get_or_insert_default();
+        if (0..3).any(|axis| id[axis].saturating_mul(group[axis]) >= size[axis]) {
+            return Err(Problem::OutsideGrid.at("global_size"));
+        }
+        let grid = self.grid.insert(Grid::new(size));
+        grid.offset = offset.unwrap_or_default().map(|number| number.0);
+        grid.dimensions = dimensions.map_or(3, |number| number.0);
+        if (1..=3).contains(&grid.dimensions) { Ok(()) } else { Err(Problem::Dimensions.at("dimensions")) }
     }
 
     /// Whether it suits the size of this processor's waves, which a state does not name.
@@ -132,6 +155,14 @@ impl State {
             workgroup_size: self.workgroup_size.map(|size| size.map(Decimal)),
             workgroup_id: self.workgroup_id.map(|id| id.map(Decimal)),
             wave: (self.wave != 0).then_some(Decimal(self.wave)),
+            global_size: self.grid.map(|grid| grid.size.map(Decimal)),
+            global_offset: self.grid.map(|grid| grid.offset.map(Decimal)),
+            dimensions: self.grid.map(|grid| Decimal(grid.dimensions)),
+            memory: self
+                .memory
+                .iter()
+                .map(|run| StoredBytes { address: Hex(run.0), bytes: Bytes(run.1.clone()) })
+                .collect(),
             args: arguments.collect(),
             buffers: self.buffers.iter().map(|(name, bytes)| (name.clone(), Bytes(bytes.clone()))).collect(),
             filler: self.filler.as_ref().map(Into::into),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wavecheck_isa::{Target, Unit, WaveSize};
-use wavecheck_sim::{Filler, LaneMask, Launch, RegisterValue};
+use wavecheck_sim::{Filler, Grid, LaneMask, Launch, RegisterValue};
 
 /// What a state leaves out is generated when checking, and is zero or the default when running.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,9 +14,12 @@ pub struct State {
     pub(super) workgroup_id: Option<[u32; 3]>,
     /// Zero unless there is a size.
     pub(super) wave: u32,
+    pub(super) grid: Option<Grid>,
     /// Each with its offset in the kernarg segment.
     pub(super) arguments: Vec<(u64, Argument)>,
     pub(super) buffers: BTreeMap<String, Vec<u8>>,
+    /// Other bytes of memory, each run with its address.
+    pub(super) memory: Vec<(u64, Vec<u8>)>,
     pub(super) filler: Option<Filler>,
     /// A key whose value suits only a wave of 32 lanes.
     pub(super) wave32_key: Option<String>,
@@ -30,6 +33,10 @@ pub(super) enum Argument {
 }
 
 impl State {
+    pub(crate) fn sets_registers(&self) -> bool {
+        !self.registers.is_empty()
+    }
+
     /// All of a launch. `given` is the state that was applied to it, which names its buffers.
     pub(crate) fn of(launch: &Launch, given: Option<&Self>, target: Target) -> Self {
         let named = |offset| {
@@ -45,6 +52,13 @@ impl State {
             workgroup_size: Some(launch.workgroup_size),
             workgroup_id: Some(launch.workgroup_id),
             wave: launch.wave,
+            grid: launch.grid,
+            memory: launch
+                .memory
+                .iter()
+                .filter(|run| !given.is_some_and(|given| given.has_buffer(run)))
+                .cloned()
+                .collect(),
             arguments: launch
                 .arguments
                 .iter()
@@ -72,6 +86,10 @@ impl State {
             (launch.workgroup_size, launch.wave) = (size, self.wave);
         }
         launch.workgroup_id = self.workgroup_id.unwrap_or(launch.workgroup_id);
+        // A drawn grid need not have room for this workgroup.
+        if self.workgroup_size.or(self.workgroup_id).is_some() {
+            launch.grid = self.grid;
+        }
         for (offset, argument) in &self.arguments {
             let bytes = match argument {
                 Argument::Bytes(bytes) => bytes.clone(),
@@ -84,9 +102,15 @@ impl State {
             launch.arguments.retain(|(at, old)| (at, old.len()) != (offset, bytes.len()));
             launch.arguments.push((*offset, bytes));
         }
-        launch.memory = self.buffers().map(|(_, address, bytes)| (address, bytes.to_vec())).collect();
+        launch.memory.retain(|run| self.filler.is_none() && !self.has_buffer(run) && !self.memory.contains(run));
+        launch.memory.extend(self.memory.iter().cloned());
+        launch.memory.extend(self.buffers().map(|(_, address, bytes)| (address, bytes.to_vec())));
         if let Some(filler) = &self.filler {
             launch.filler = filler.clone();
         }
+    }
+
+    fn has_buffer(&self, (address, bytes): &(u64, Vec<u8>)) -> bool {
+        self.buffers().any(|buffer| (buffer.1, buffer.2) == (*address, bytes))
     }
 }

@@ -51,7 +51,7 @@ fn json_has_the_documented_keys() {
     let keys = |value: &serde_json::Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
     assert_eq!(
         keys(&row),
-        "file line function pass mcpu verdict reason detail trials valid_trials never_ran counterexample"
+        "file line function pass mcpu verdict reason detail trials valid_trials never_ran caveats counterexample"
     );
     let found = &row["counterexample"];
     assert_eq!(

@@ -9,11 +9,11 @@ use imports::{Crate, Segments};
 /// The top-level modules of each crate, from the lowest layer to the highest.
 const CRATES: [(&str, &[&str]); 3] = [
     ("isa", &["dialect dpp field literal predicate register target ty valu", "opcode", "mir", "analysis decode", "ir"]),
-    ("sim", &["machine", "primitive", "micro", "emit", "abi semantics", "engine lower", "catalog program"]),
+    ("sim", &["machine", "primitive", "micro", "emit", "abi semantics", "engine lower solver", "catalog program"]),
     (
         "differential",
         &[
-            "difference failure hindrance masks state testing verdict",
+            "caveat difference failure hindrance masks state testing verdict",
             "changes inputs",
             "compare",
             "pass run",

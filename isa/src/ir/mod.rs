@@ -71,6 +71,21 @@ pub struct IrFunction {
     pub attributes: BTreeMap<String, String>,
     /// From `!reqd_work_group_size`.
     pub required_workgroup_size: Option<[u32; 3]>,
+    #[doc(hidden)]
+    pub saves: Saves,
+}
+
+/// Which registers a callable function saves for its caller.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Saves {
+    #[default]
+    C,
+    Graphics,
+    /// All its callers are known, so llc may leave the saving to them.
+    LeftToCallers,
+    /// It never returns, but jumps on to the next of a chain.
+    Nothing,
 }
 
 #[derive(Clone, Debug, PartialEq)]

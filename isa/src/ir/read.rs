@@ -6,7 +6,7 @@ use super::constant::initializer;
 use super::layout::{Types, address_space};
 use super::tokens::Token::{Name, Quoted, Symbol, Word};
 use super::tokens::{Tokens, tokenize};
-use super::{CallingConvention, Global, IrFunction, IrModule, Parameter, ShaderStage};
+use super::{CallingConvention, Global, IrFunction, IrModule, Parameter, Saves, ShaderStage};
 use crate::literal::unescape_name;
 
 /// The definitions that functions and globals refer to, wherever in the module they stand.
@@ -116,12 +116,21 @@ impl<'a> Tables<'a> {
             Name('#', id) => self.attribute_groups.get(id).copied(),
             _ => None,
         });
+        let groups: Vec<_> = groups.chain([suffix]).collect();
+        let is_local = prefix.has_word("internal") || prefix.has_word("private");
+        let saves = match () {
+            _ if prefix.has_word("amdgpu_cs_chain") || prefix.has_word("amdgpu_cs_chain_preserve") => Saves::Nothing,
+            _ if is_local && groups.iter().any(|group| group.has_word("norecurse")) => Saves::LeftToCallers,
+            _ if prefix.has_word("amdgpu_gfx") || prefix.has_word("amdgpu_gfx_whole_wave") => Saves::Graphics,
+            _ => Saves::C,
+        };
         let size = |sizes: &[i128]| sizes.iter().map(|&size| size.try_into().ok()).collect::<Option<Vec<u32>>>();
         Some(IrFunction {
             name: unescape_name(name),
             convention: convention(prefix),
             parameters,
-            attributes: groups.chain([suffix]).flat_map(Tokens::string_attributes).collect(),
+            saves,
+            attributes: groups.into_iter().flat_map(Tokens::string_attributes).collect(),
             required_workgroup_size: self
                 .attached(suffix, "reqd_work_group_size")
                 .and_then(|s| size(s)?.try_into().ok()),

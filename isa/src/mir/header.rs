@@ -63,8 +63,30 @@ impl Function {
         list("fixedStack", FrameIndex::Fixed).chain(list("stack", FrameIndex::Stack))
     }
 
+    /// Whether its header says that `prologepilog` has run. Until then, llc prints the size of call frames as unknown.
+    #[doc(hidden)]
+    pub fn claims_final_frame(&self) -> bool {
+        let Some(info) = self.header.get("frameInfo") else { return false };
+        match info.integer("maxCallFrameSize") {
+            Some(size) => size != i64::from(u32::MAX),
+            None => info.flag("isCalleeSavedInfoValid") == Some(true),
+        }
+    }
+
+    /// Adds that claim to a header from a dump.
+    #[doc(hidden)]
+    pub fn claim_final_frame(&mut self) {
+        let mut info = self.header.remove("frameInfo").unwrap_or_default();
+        info.set("maxCallFrameSize", Yaml::Scalar("0".to_owned()));
+        self.header.set("frameInfo", info);
+    }
+
     /// The version of llc that printed this function, going by the keys that each one prints.
     pub fn printed_by(&self) -> Option<Dialect> {
+        let info = self.machine_info();
+        if self.header.get("hasEHContTarget").is_some() && info.get("occupancy").is_some() {
+            return Some(if info.get("numKernargPreloadSGPRs").is_some() { Dialect::LLVM_22 } else { Dialect(21) });
+        }
         [("hasEHContTarget", Dialect::LLVM_22), ("isOutlined", Dialect::LLVM_19), ("hasWinCFI", Dialect::LLVM_15)]
             .into_iter()
             .find_map(|(key, dialect)| self.header.get(key).map(|_| dialect))

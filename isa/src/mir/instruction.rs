@@ -159,6 +159,8 @@ pub struct MemoryOperand {
     /// It has a memory ordering.
     pub atomic: bool,
     pub invariant: bool,
+    /// The address can be read whether or not the program gets here.
+    pub dereferenceable: bool,
     /// `None` for `unknown-size`.
     pub ty: Option<Type>,
     /// The promised alignment of the accessed address, in bytes.

@@ -9,6 +9,7 @@ use super::operation::Operation;
 use super::properties::Properties;
 use super::spelling::{calls_intrinsic, has_side_effects, properties_of, without_file_suffix, without_type_suffixes};
 use super::table::Table;
+use super::unknown::family;
 use super::{arithmetic, control, cross_lane, dual, intrinsic, matrix, memory, pseudo, vector};
 use crate::target::Target;
 use crate::valu::Form;
@@ -51,8 +52,8 @@ impl Descriptor {
     /// That of an opcode, or of the intrinsic that it calls.
     pub(crate) fn of(opcode: &str, intrinsic: Option<&str>) -> Option<&'static Self> {
         match intrinsic.filter(|_| calls_intrinsic(opcode)) {
-            Some(intrinsic) => without_type_suffixes(intrinsic).find_map(Self::named),
-            None => Self::named(opcode),
+            Some(intrinsic) => without_type_suffixes(intrinsic).find_map(Self::named).or_else(|| family(intrinsic)),
+            None => Self::named(opcode).or_else(|| family(opcode)),
         }
     }
 
@@ -75,7 +76,7 @@ impl Descriptor {
 impl Properties {
     /// Those of an opcode and the intrinsic that it calls, whether or not they have a row.
     pub(crate) fn of(opcode: &str, intrinsic: Option<&str>) -> Self {
-        match Descriptor::of(opcode, intrinsic) {
+        match Descriptor::of(opcode, intrinsic).filter(|row| !matches!(row.operation, Operation::Unknown(_))) {
             Some(descriptor) if has_side_effects(opcode) => descriptor.properties | Self::SIDE_EFFECTS,
             Some(descriptor) => descriptor.properties,
             None => properties_of(opcode) | intrinsic.map_or(Self::empty(), properties_of),

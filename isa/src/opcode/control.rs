@@ -12,7 +12,7 @@ pub(super) fn add(table: &mut Table) {
     structured(table);
     endings(table);
     outputs(table);
-    table.add_unnamed("SI_CALL SI_CALL_ISEL G_SI_CALL SI_TCRETURN SI_TCRETURN_GFX", Operation::Call);
+    table.add_unnamed("SI_CALL SI_CALL_ISEL G_SI_CALL SI_TCRETURN SI_TCRETURN_GFX S_SWAPPC_B64", Operation::Call);
 }
 
 fn branches(table: &mut Table) {
@@ -57,13 +57,14 @@ fn endings(table: &mut Table) {
     add("SI_KILL_F32_COND_IMM_PSEUDO SI_KILL_F32_COND_IMM_TERMINATOR", KillUnlessCompare, 0, compare);
     add("SI_PS_LIVE SI_LIVE_MASK amdgcn.ps.live amdgcn.live.mask", LiveLanes, 1, &[]);
     add("SI_EARLY_TERMINATE_SCC0", EarlyTerminate, 0, &[]);
-    add("G_TRAP ENDPGM_TRAP", Trap, 0, &[]);
+    add("G_TRAP SIMULATED_TRAP", Trap, 0, &[]);
     add("S_TRAP", NumberedTrap, 0, &[Field::Control]);
 }
 
 fn outputs(table: &mut Table) {
     use Output::*;
-    table.add_unnamed("S_ENDPGM SI_RETURN S_SETPC_B64_return", Operation::Output(Return));
+    table.add_unnamed("SI_RETURN S_SETPC_B64_return", Operation::Output(Return));
+    table.add_unnamed("S_ENDPGM S_ENDPGM_SAVED ENDPGM_TRAP", Operation::Output(EndProgram));
     table.add_unnamed("SI_RETURN_TO_EPILOG", Operation::Output(ReturnToEpilog));
     table.add_unnamed("S_SETPC_B64", Operation::Output(SetProgramCounter));
     table.add_unnamed("S_NOP", Operation::Output(Pin));

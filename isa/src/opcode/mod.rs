@@ -24,6 +24,7 @@ mod rows;
 mod scalar;
 mod spelling;
 mod table;
+mod unknown;
 mod vector;
 
 pub use catalog::descriptors;
@@ -38,7 +39,7 @@ pub use memory::access::{
 };
 pub use operation::{
     Axis, BranchOn, Control, CrossLane, Direction, Ending, IndexIn, Indirect, Intrinsic, Operation, Output, Preloaded,
-    Pseudo, Rearrange, Reduction, Row, Spill, SpillFile, Widening,
+    Pseudo, Rearrange, Reduction, Row, Spill, SpillFile, Unknown, Widening,
 };
 pub use properties::Properties;
 pub use rows::{Half, Sign};

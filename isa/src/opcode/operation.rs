@@ -32,6 +32,7 @@ pub enum Operation {
     ScalarMemory(ScalarMemoryOp),
     GenericMemory(GenericMemoryOp),
     GenericBuffer(GenericBufferOp),
+    Unknown(Unknown),
 }
 
 /// Lets an operation of one chapter stand where any may.
@@ -61,6 +62,8 @@ chapters! {
     Control => Operation::Control,
     Output => Operation::Output,
     Pseudo => Operation::Pseudo,
+    Unknown => Operation::Unknown,
+    Ending => Operation::Ending,
     GenericMemoryOp => Operation::GenericMemory,
 }
 
@@ -75,6 +78,16 @@ pub enum Rearrange {
     ExtractElement,
     InsertElement,
     Shuffle,
+}
+
+/// An operation that is compared without being modelled: as one unknown function on both sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unknown {
+    Assembly,
+    Image,
+    /// Its results follow from its operands.
+    Pure,
+    Effect,
 }
 
 /// Generic opcodes and intrinsics that are not plain arithmetic.
@@ -244,6 +257,7 @@ pub enum Ending {
     LiveLanes,
     /// Ends the shader if SCC says that no lane is alive.
     EarlyTerminate,
+    /// Traps if there is a handler, and else ends the program.
     Trap,
     /// Traps, unless its number is that of the debugger's trap.
     NumberedTrap,
@@ -254,6 +268,8 @@ pub enum Ending {
 pub enum Output {
     /// Its implicit operands are the results.
     Return,
+    /// Likewise, with no caller to go back to.
+    EndProgram,
     /// Its explicit operands are results too.
     ReturnToEpilog,
     /// Restores EXEC from its operand, and returns.

@@ -35,5 +35,7 @@ bitflags::bitflags! {
         const READS_M0 = 1 << 15;
         /// It calls an intrinsic that must run even if its results are unused.
         const SIDE_EFFECTS = 1 << 16;
+        /// A literal is extended to 64 bits by its sign, and not with zeros.
+        const SIGNED_LITERAL = 1 << 17;
     }
 }

@@ -71,7 +71,11 @@ pub(super) fn properties_of(name: &str) -> Properties {
         (Properties::GENERIC, is_intrinsic || starts(&["G_"])),
         (Properties::INTRINSIC, is_intrinsic),
         (Properties::PSEUDO, ends(&["_PSEUDO"])),
-        (Properties::PER_LANE, starts(&["V_", "DS_", "FLAT_", "GLOBAL_", "SCRATCH_", "BUFFER_", "TBUFFER_", "EXP"])),
+        (
+            Properties::PER_LANE,
+            starts(&["V_", "DS_", "FLAT_", "GLOBAL_", "SCRATCH_", "BUFFER_", "TBUFFER_", "EXP", "IMAGE_"]),
+        ),
+        (Properties::SIGNED_LITERAL, has(&["_I64"])),
         (Properties::SCALAR, starts(&["S_"])),
         (Properties::SIDE_EFFECTS, has_side_effects(name)),
         (Properties::DEBUG, starts(&["DBG_"])),

@@ -183,7 +183,7 @@ impl PhysReg {
         self.first.file
     }
 
-    pub fn first(self) -> Unit {
+    pub const fn first(self) -> Unit {
         self.first
     }
 

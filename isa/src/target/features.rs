@@ -121,6 +121,12 @@ bitflags::bitflags! {
         const ZERO_EXTENDED_PC = 1 << 88;
         /// Message 3 frees the wave's VGPRs.
         const DEALLOCATION_MESSAGE = 1 << 89;
+        /// Registers can have error correction.
+        const SRAM_ECC = 1 << 90;
+        /// An atomic addition of f32s in global memory keeps denormals.
+        const ATOMIC_DENORMALS = 1 << 91;
+        /// The registers in a scratch instruction's address may be negative.
+        const SIGNED_SCRATCH_BASES = 1 << 92;
     }
 }
 

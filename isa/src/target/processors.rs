@@ -129,14 +129,14 @@ const GFX9: Design = Design { generation: Generation::Gfx9, buffers: BufferRules
     .without(&[F::SDWA_MAC, F::LDS_LIMIT_IN_M0]);
 
 const GFX904: Design = GFX9.with(&[F::FMA_MIX]).without(&[F::MAD_MIX]);
-const GFX906: Design = GFX904.with(&[F::FMAC_AND_XNOR, F::DOT_PRODUCTS, F::SIGNED_DOT_PRODUCTS]);
+const GFX906: Design = GFX904.with(&[F::FMAC_AND_XNOR, F::DOT_PRODUCTS, F::SIGNED_DOT_PRODUCTS, F::SRAM_ECC]);
 const GFX908: Design = GFX906.with(&[F::AGPRS, F::GFX908_MFMA, F::ACCUMULATING_F16_DOT]);
 const GFX90A: Design = Design { sums: SumRules::Gfx90a, ..GFX908 }
     .with(&[F::GFX90A_OPCODES, F::PACKED_F32, F::WIDE_DPP, F::ROW_SHARE, F::ALIGNED_VGPRS, F::PRELOADED_ARGUMENTS])
     .without(&[F::LEGACY_EXP_AND_LOG]);
 
 const GFX9_4: Design = Design { sums: SumRules::Gfx942, tolerated: F::empty(), ..GFX90A }
-    .with(&[F::GFX940_OPCODES, F::FMA_LITERALS, F::ARCHITECTED_SCRATCH])
+    .with(&[F::GFX940_OPCODES, F::FMA_LITERALS, F::ARCHITECTED_SCRATCH, F::ATOMIC_DENORMALS])
     .without(&[F::MAD_F32, F::GFX908_MFMA]);
 const GFX942: Design = GFX9_4.with(&[F::FP8, F::XF32_MFMA]);
 const GFX950: Design = Design { sums: SumRules::Gfx950, ..GFX9_4 }.with(&[
@@ -156,14 +156,14 @@ const GFX1010: Design = Design {
 }
 .with(&[F::GFX10_OPCODES, F::FMAC_AND_XNOR, F::FMA_LITERALS, F::PERMLANE, F::ROW_SHARE, F::ROW_XMASK])
 .with(&[F::HALF_WAVE_PERMUTE])
-.without(&[F::BEFORE_GFX10, F::LEGACY_EXP_AND_LOG, F::WAVE_DPP, F::ZEROED_HIGH_HALVES]);
+.without(&[F::BEFORE_GFX10, F::LEGACY_EXP_AND_LOG, F::WAVE_DPP, F::ZEROED_HIGH_HALVES, F::SRAM_ECC]);
 const GFX1011: Design = GFX1010.with(&[F::DOT_PRODUCTS, F::SIGNED_DOT_PRODUCTS, F::ACCUMULATING_F16_DOT]);
 const GFX1030: Design = GFX1011.with(&[F::GFX1030_OPCODES]).without(&[F::MAD_F32]);
 
 const GFX1100: Design =
     Design { generation: Generation::Gfx11, buffers: BufferRules::Gfx11, sums: SumRules::Gfx11, ..GFX1030 }
         .with(&[F::GFX11_OPCODES, F::BF16_DOT, F::LONG_DPP, F::HALF_REGISTERS, F::MEASURED_FLUSHING])
-        .with(&[F::ARCHITECTED_SCRATCH, F::DEALLOCATION_MESSAGE])
+        .with(&[F::ARCHITECTED_SCRATCH, F::DEALLOCATION_MESSAGE, F::ATOMIC_DENORMALS])
         .without(&[F::BEFORE_GFX11, F::SIGNED_DOT_PRODUCTS, F::SDWA, F::SDWA_SCALARS])
         // LLVM 15 gives 16-bit opcodes their old names here.
         .tolerating(F::BEFORE_GFX11);
@@ -171,7 +171,7 @@ const GFX1150: Design = GFX1100.with(&[F::SCALAR_FLOATS]);
 
 const GFX1200: Design = Design { generation: Generation::Gfx12, sums: SumRules::Gfx12, ..GFX1150 }
     .with(&[F::GFX12_OPCODES, F::FP8, F::OCP_FP8, F::MINIMUM3])
-    .with(&[F::IDS_IN_TTMP, F::ZERO_EXTENDED_PC, F::RESTRICTED_SCALAR_OFFSET])
+    .with(&[F::IDS_IN_TTMP, F::ZERO_EXTENDED_PC, F::RESTRICTED_SCALAR_OFFSET, F::SIGNED_SCRATCH_BASES])
     .without(&[F::BEFORE_GFX12, F::ACCUMULATING_F16_DOT, F::IEEE_MODE, F::HALF_WAVE_PERMUTE])
     .tolerating(F::BEFORE_GFX12);
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::features::Features;
 use super::processors::{BufferRules, Generation, PROCESSORS, Processor, SumRules, WaveSize};
-use super::spelling::{UnsupportedTarget, split_target_id};
+use super::spelling::{UnsupportedTarget, split_target_id, stated_in};
 
 /// A processor, and the size of its waves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,11 +64,7 @@ impl Target {
 
     /// The processor with the size of wave that a list such as `+xnack,+wavefrontsize64` asks for, if it names one.
     pub fn with_features(self, list: &str) -> Result<Self, UnsupportedTarget> {
-        let is_on = |wave: &WaveSize| {
-            let name = format!("wavefrontsize{}", wave.lanes());
-            let last = list.split(',').map(str::trim).rfind(|feature| feature.trim_start_matches(['+', '-']) == name);
-            last.is_some_and(|feature| !feature.starts_with('-'))
-        };
+        let is_on = |wave: &WaveSize| stated_in(list, &format!("wavefrontsize{}", wave.lanes())) == Some(true);
         match [WaveSize::Wave64, WaveSize::Wave32].into_iter().find(is_on) {
             Some(wave) if self.processor().design.wave_sizes.contains(&wave) => Ok(Self { wave, ..self }),
             Some(wave) => Err(UnsupportedTarget::wave(self.processor().name, wave)),

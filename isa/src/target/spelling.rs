@@ -93,6 +93,12 @@ pub fn processor_of_triple(triple: &str) -> Option<String> {
     })
 }
 
+/// The last word of a list of features on one of them.
+pub fn stated_in(features: &str, name: &str) -> Option<bool> {
+    let last = features.split(',').map(str::trim).rfind(|feature| feature.trim_start_matches(['+', '-']) == name);
+    last.map(|feature| !feature.starts_with('-'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

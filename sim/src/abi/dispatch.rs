@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::environment::Environment;
 use crate::machine::lanes::LaneMask;
-use crate::machine::launch::Launch;
+use crate::machine::launch::{Grid, Launch};
 use crate::machine::layout::{DISPATCH_PACKET, KERNARG, PRIVATE_APERTURE, QUEUE, SHARED_APERTURE};
 use crate::machine::start::Start;
 
@@ -36,20 +36,33 @@ impl Environment<'_> {
 
     /// Fills in the dispatch packet and the hidden arguments.
     fn describe_grid(&self, start: &mut Start<'_>) {
-        let (size, id) = (start.launch.workgroup_size, start.launch.workgroup_id);
-        let groups = id.map(|id| id.saturating_add(2));
-        let grid = [0, 1, 2].map(|axis| groups[axis].wrapping_mul(size[axis]));
-        let packed_size = [size[0] & 0xffff | size[1] << 16, size[2] & 0xffff];
-        let hidden = KERNARG + self.hidden_argument_offset();
+        let (launch, hidden) = (start.launch, KERNARG + self.hidden_argument_offset());
+        let size = launch.workgroup_size.map(|size| size.max(1));
+        let one_beyond = |axis: usize| launch.workgroup_id[axis].saturating_add(2).wrapping_mul(size[axis]);
+        let grid = launch.grid.unwrap_or_else(|| Grid::new([0, 1, 2].map(one_beyond)));
+        let whole_groups = [0, 1, 2].map(|axis| grid.size[axis] / size[axis]);
+        let shorts = |numbers: [u32; 3]| numbers.map(|number| (number as u16).to_le_bytes()).concat();
+        let offsets = grid.offset.map(u64::to_le_bytes).concat();
         if self.sees_workgroup() {
-            start.write_dwords(DISPATCH_PACKET, [3 << 16, packed_size[0], packed_size[1], grid[0], grid[1], grid[2]]);
+            start.write_dwords(DISPATCH_PACKET, [grid.dimensions << 16, 0, 0].into_iter().chain(grid.size));
+            start.write(DISPATCH_PACKET + 4, &shorts(size));
             start.write(hidden, &[0; 256]);
             if self.context.ir.code_object_version.is_none_or(|version| version >= 5) {
-                start.write_dwords(hidden, groups.into_iter().chain(packed_size));
-                start.write_dwords(hidden + 64, [3]);
+                start.write_dwords(hidden, whole_groups);
+                start.write(hidden + 12, &shorts(size));
+                start.write(hidden + 18, &shorts([0, 1, 2].map(|axis| grid.size[axis] % size[axis])));
+                start.write(hidden + 40, &offsets);
+                start.write_dwords(hidden + 64, [grid.dimensions]);
+                // The buffers of printf, host calls, the heap and so on. A state without a grid has none.
+                for offset in (72..120).step_by(8).filter(|_| launch.grid.is_some()) {
+                    start.write(hidden + offset, &(QUEUE + (offset << 24)).to_le_bytes());
+                }
+            } else {
+                start.write(hidden, &offsets);
             }
             if self.first_argument_offset() > 0 {
-                start.write_dwords(KERNARG, [groups, grid, size].concat());
+                let groups = [0, 1, 2].map(|axis| grid.size[axis].div_ceil(size[axis]));
+                start.write_dwords(KERNARG, [groups, grid.size, size].concat());
             }
         }
         start.write_dwords(hidden + 192, [PRIVATE_APERTURE, SHARED_APERTURE, QUEUE as u32, (QUEUE >> 32) as u32]);

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
 use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
-use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Preloaded};
-use wavecheck_isa::{AddressSpace, Dialect, Features, PhysReg, RegFile, Target, Unit};
+use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Pseudo};
+use wavecheck_isa::{AddressSpace, Dialect, PhysReg, RegFile, Switches, Target, Unit};
 
-use super::frame::Frame;
+use super::frame::{Frame, is_allocated};
 use super::results::{fall_off_results, returned_operands};
 use super::symbols::Symbols;
 use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
@@ -27,17 +27,31 @@ pub struct Context<'a> {
     pub assumed_flags: Flags,
     /// The stack pointer counts one lane's bytes rather than the wave's, as under `+enable-flat-scratch`.
     pub flat_scratch: bool,
+    /// What llc's `-mtriple` says, which counts before the module's triple.
+    pub triple: Option<&'a str>,
+    /// The list of llc's `-mattr`.
+    pub features: &'a str,
+}
+
+/// A version of a function, with the module around it at that time.
+#[derive(Clone, Copy, Debug)]
+pub struct Snapshot<'a> {
+    pub function: &'a Function,
+    pub ir: &'a IrModule,
+    pub callees: &'a [Function],
 }
 
 impl<'a> Context<'a> {
     pub fn new(target: Target, ir: &'a IrModule) -> Self {
-        Self { target, dialect: None, ir, callees: &[], assumed_flags: Flags::empty(), flat_scratch: false }
+        let assumed_flags = Flags::empty();
+        Self { target, dialect: None, ir, callees: &[], assumed_flags, flat_scratch: false, triple: None, features: "" }
     }
 }
 
 #[derive(Debug)]
 pub struct Environment<'a> {
     pub(crate) context: Context<'a>,
+    pub(crate) switches: Switches,
     signature: Option<&'a IrFunction>,
     pub(crate) convention: CallingConvention,
     /// Where the preloaded values are, by the first version that says.
@@ -55,6 +69,20 @@ pub struct Environment<'a> {
     pub(crate) own_stack: Range<u32>,
     /// The registers that any version returns.
     pub(crate) exit_units: BTreeSet<Unit>,
+    /// Those, and the ones that its calls return.
+    pub(crate) result_units: BTreeSet<Unit>,
+    /// The first version has no return, so it ends where it runs out of instructions.
+    pub(crate) is_fragment: bool,
+    /// A shader's epilogue is appended to its code, so it returns by running past its last block.
+    pub(crate) has_epilogue: bool,
+    pub(crate) writes_mode: bool,
+    /// The user chose the input, so it need not be one that LLVM expects.
+    #[doc(hidden)]
+    pub has_given_input: bool,
+    pub(crate) has_volatile: bool,
+    /// People copy headers that speak of a final frame onto code that has none.
+    pub(super) trusts_frame_claims: bool,
+    pub(super) has_final_version: bool,
     pub(crate) symbols: Symbols<'a>,
     explicit_argument_bytes: u64,
 }
@@ -73,10 +101,13 @@ impl<'a> Environment<'a> {
             _ => CallingConvention::Callable,
         };
         let features = signature.and_then(|signature| signature.attributes.get("target-features"));
-        context.flat_scratch |= features.is_some_and(|features| features.contains("+enable-flat-scratch"));
-        context.flat_scratch |= context.target.has(Features::ARCHITECTED_SCRATCH);
+        let features = [features.map_or("", String::as_str), context.features].join(",");
+        context.triple = context.triple.or(context.ir.triple.as_deref());
+        let mut switches = Switches::new(context.target, context.triple, &features);
+        switches.flat_scratch |= context.flat_scratch;
 
         let has_calls = instructions().any(Instruction::is_call);
+        let callees = || context.callees.iter().filter(|_| has_calls).flat_map(Function::instructions);
         let is_private = |instruction: &Instruction| {
             instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
         };
@@ -94,6 +125,17 @@ impl<'a> Environment<'a> {
         let results = returned
             .filter_map(RegOperand::as_physical)
             .chain(versions.iter().flat_map(|version| fall_off_results(version)));
+        let exit_units: BTreeSet<_> = results.flat_map(PhysReg::units).collect();
+        let calls = instructions().chain(callees()).filter(|instruction| instruction.is_call());
+        let call_results = calls.flat_map(|call| &call.implicit).filter(|operand| operand.is_def());
+        let call_units = call_results.filter_map(RegOperand::as_physical).flat_map(PhysReg::units);
+        let sets_mode = |instruction: &Instruction| {
+            matches!(
+                instruction.operation(),
+                Some(Operation::Pseudo(Pseudo::WriteHardwareRegister | Pseudo::SetMode { .. }))
+            )
+        };
+        let claiming = || versions.iter().filter(|version| version.claims_final_frame());
         let last_explicit = signature.and_then(|signature| signature.parameters.iter().rfind(|one| !one.is_hidden));
         let parameters_end = last_explicit.map(|last| last.offset + last.size);
         let stated_size = infos().filter_map(|info| info.integer("explicitKernArgSize")).max().map(i64::unsigned_abs);
@@ -105,6 +147,7 @@ impl<'a> Environment<'a> {
         let constrained = signature.filter(states_shape).into_iter().flat_map(|_| Axis::ALL.map(Preloaded::WorkitemId));
         Self {
             context,
+            switches,
             signature,
             convention,
             argument_info: infos().filter_map(|info| info.get("argumentInfo")).cloned().collect(),
@@ -119,7 +162,15 @@ impl<'a> Environment<'a> {
             stack_pointer: named_pointer.unwrap_or(if has_calls { PhysReg::sgpr(32) } else { PhysReg::SP }),
             frame,
             own_stack,
-            exit_units: results.flat_map(PhysReg::units).collect(),
+            result_units: call_units.chain(exit_units.iter().copied()).collect(),
+            exit_units,
+            is_fragment: versions.first().is_none_or(|first| !first.instructions().any(Instruction::is_return)),
+            has_epilogue: instructions().any(|instruction| instruction.does(Output::ReturnToEpilog)),
+            has_given_input: false,
+            writes_mode: instructions().any(sets_mode),
+            has_volatile: instructions().chain(callees()).flat_map(|one| &one.memory).any(|access| access.volatile),
+            trusts_frame_claims: claiming().all(|version| is_allocated(version)),
+            has_final_version: claiming().next().is_some(),
             symbols: Symbols::new(context.ir, versions),
             explicit_argument_bytes: parameters_end.or(stated_size).unwrap_or(0).min(u32::MAX.into()),
         }
@@ -157,7 +208,7 @@ impl<'a> Environment<'a> {
     }
 
     fn runs_on(&self, system: &str) -> bool {
-        self.context.ir.triple.as_deref().unwrap_or("amdhsa").contains(system)
+        self.context.triple.unwrap_or("amdhsa").contains(system)
     }
 
     /// Where the hidden arguments start in the kernarg segment.
@@ -166,9 +217,13 @@ impl<'a> Environment<'a> {
         self.first_argument_offset() + self.explicit_argument_bytes.next_multiple_of(align)
     }
 
+    pub(crate) fn is_scratch_descriptor(&self, unit: Unit) -> bool {
+        self.scratch_descriptors.iter().any(|descriptor| descriptor.overlaps(unit.into()))
+    }
+
     /// How many units of the stack pointer make one byte of a lane's stack.
     pub(crate) fn stack_scale_log(&self) -> u32 {
-        if self.context.flat_scratch { 0 } else { self.context.target.wave_size().ilog2() }
+        if self.switches.flat_scratch { 0 } else { self.context.target.wave_size().ilog2() }
     }
 
     /// The private address of the frame.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use wavecheck_isa::mir::{Flags, FrameIndex, FrameObject, Function, Operand, Yaml};
+use wavecheck_isa::mir::{Flags, FrameIndex, FrameObject, Function, Instruction, Operand, Yaml};
 use wavecheck_isa::opcode::Properties;
 
 use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
@@ -51,6 +51,26 @@ impl Frame {
         Self { offsets, argument_bytes, size: end.next_multiple_of(16).min(LARGEST) as u32 }
     }
 
+    /// Another layout of a version's objects, far apart and no better aligned than they ask. What changes with it
+    /// depends on where they are, which is the compiler's choice. `None` once it has chosen.
+    pub fn scattered(&self, version: &Function) -> Option<Self> {
+        const GAP: u64 = 1 << 10;
+        let entries = version.header.get("stack").map_or(&[][..], Yaml::items);
+        if !only_names_objects(version) || entries.iter().any(|entry| entry.get("local-offset").is_some()) {
+            return None;
+        }
+        let (mut offsets, mut end) = (BTreeMap::new(), u64::from(self.size));
+        for object in version.frame_objects() {
+            if let (FrameIndex::Stack(id), align) = (object.index, object.align.min(LARGEST)) {
+                let offset = (end + GAP).next_multiple_of(2 * align) + align;
+                end = offset + object.size.min(LARGEST);
+                offsets.insert(id, offset as u32);
+            }
+        }
+        let size = (end + GAP).next_multiple_of(16);
+        (size < LARGEST / 2).then_some(Self { offsets, argument_bytes: self.argument_bytes, size: size as u32 })
+    }
+
     pub fn offset(&self, version: &Function, index: FrameIndex) -> Option<u32> {
         match index {
             FrameIndex::Stack(id) => self.offsets.get(&id).copied(),
@@ -66,14 +86,23 @@ impl Frame {
             let start = base.wrapping_add(self.offset(version, object.index)?);
             Some(start..start.saturating_add(object.size.min(LARGEST) as u32))
         };
-        let has_own_accesses = version.instructions().any(|instruction| instruction.flags.contains(Flags::FRAME_SETUP));
-        (names_objects(version) && !has_own_accesses).then(|| version.frame_objects().filter_map(place).collect())
+        only_names_objects(version).then(|| version.frame_objects().filter_map(place).collect())
     }
 }
 
 fn extent(object: FrameObject) -> Range<u64> {
     let start = (object.offset.max(0) as u64).min(LARGEST);
     start..start + object.size.min(LARGEST)
+}
+
+/// Whether it has neither virtual registers nor frame indices.
+pub(super) fn is_allocated(version: &Function) -> bool {
+    let real = version.instructions().filter(|instruction| !instruction.is(Properties::DEBUG));
+    !names_objects(version) && real.flat_map(Instruction::registers).all(|operand| operand.as_virtual().is_none())
+}
+
+fn only_names_objects(version: &Function) -> bool {
+    names_objects(version) && !version.instructions().any(|instruction| instruction.flags.contains(Flags::FRAME_SETUP))
 }
 
 fn names_objects(version: &Function) -> bool {

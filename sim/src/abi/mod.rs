@@ -5,10 +5,11 @@ mod environment;
 mod frame;
 mod presets;
 mod prologue;
+mod promises;
 mod results;
 mod symbols;
 
-pub use environment::{Context, Environment};
+pub use environment::{Context, Environment, Snapshot};
 pub(crate) use frame::Frame;
 pub(crate) use prologue::driver_load;
 pub use results::fall_off_results;

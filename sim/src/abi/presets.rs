@@ -92,7 +92,8 @@ impl Environment<'_> {
                 presets.set(descriptor, &scratch_descriptor(WAVE_SCRATCH, self.target()));
             }
         }
-        if self.uses_scratch {
+        // A finished entry function sets the stack pointer itself, for its callees.
+        if self.uses_scratch && !(is_entry && self.has_calls && self.has_final_frame(version)) {
             presets.set(self.stack_pointer, &[self.frame_base() << self.stack_scale_log()]);
         }
 

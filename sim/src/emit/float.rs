@@ -8,7 +8,7 @@ use super::builder::{Builder, Word};
 use super::rounding::Exact;
 use super::value::Value;
 use crate::micro::Uniformity::Varying;
-use crate::micro::{Code, Denormals, Slot, Uniformity};
+use crate::micro::{Bound, Code, Denormals, Leeway, Slot, Uniformity};
 use crate::primitive::{Eval, FloatOp, Format, IntOp, Opaque, Relation, Test};
 
 impl Builder {
@@ -345,8 +345,21 @@ impl<'b> Value<'b> {
     /// States that the result may be off by `ulps` units in the last place, and by the float `error` besides.
     /// Where `error` is not finite, any result will do.
     pub fn within(self, ulps: u32, error: Self) -> Self {
-        let builder = self.builder;
-        let operands = builder.pairs([self, builder.constant(32, ulps.into()), error.reformat(64)], Varying);
-        builder.compute_value(Code::Approximate(self.format()), Varying, self.bits(), &operands)
+        self.bounded(Bound::Of(Leeway::Inherent), self.builder.constant(32, ulps.into()), error)
+    }
+
+    /// Likewise, where a fast-math flag allows the error.
+    pub fn allowed(self, ulps: u32, error: Self) -> Self {
+        self.bounded(Bound::Of(Leeway::Granted), self.builder.constant(32, ulps.into()), error)
+    }
+
+    /// States that this f32 function of `operand` may be off by one unit in the last place.
+    pub fn within_an_ulp(self, bound: Bound, operand: Self) -> Self {
+        self.bounded(bound, self.builder.constant(32, 1).concat(operand), self.builder.constant(64, 0))
+    }
+
+    fn bounded(self, bound: Bound, ulps: Self, error: Self) -> Self {
+        let operands = self.builder.pairs([self, ulps, error.reformat(64)], Varying);
+        self.builder.compute_value(Code::Approximate(self.format(), bound), Varying, self.bits(), &operands)
     }
 }

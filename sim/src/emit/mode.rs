@@ -46,6 +46,20 @@ impl Builder {
         self.ignoring(1 << 5 | 1 << 7, build)
     }
 
+    /// Whether the mode may flush floats of this width.
+    pub fn may_flush(&self, bits: u32) -> bool {
+        (self.keeps_denormal_operands(bits) & self.keeps_denormal_results(bits)).as_constant() != Some(1)
+    }
+
+    /// Builds with denormals kept, whatever the mode.
+    pub fn keeping_denormals<T>(&self, build: impl FnOnce() -> T) -> T {
+        let mode = self.mode.get();
+        self.mode.set(FloatMode { initial: mode.initial | 0xf0, variable: mode.variable & !0xf0, ..mode });
+        let built = build();
+        self.mode.set(mode);
+        built
+    }
+
     /// Builds with results rounded to nearest, whatever the mode.
     pub fn rounding_to_nearest<T>(&self, build: impl FnOnce() -> T) -> T {
         self.ignoring(0xf, build)

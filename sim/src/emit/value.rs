@@ -296,6 +296,19 @@ impl<'b> Value<'b> {
         self.builder.value(self.bits, (0..self.dwords()).map(change))
     }
 
+    pub fn undefined_bits(self) -> Self {
+        self.map_raw(|word| match word {
+            Word::Const(_) => Word::ZERO,
+            Word::Slot(slot) => self.builder.compute_word(Code::UndefinedBits, slot.uniformity(), &[slot]),
+        })
+    }
+
+    /// Gives the undefined bits a value.
+    pub fn frozen(self) -> Self {
+        let choice = self.builder.compute_word(Code::Choice, Uniformity::Uniform, &[]);
+        self.undefined_bits().select_bits(self.map_raw(|_| choice), self)
+    }
+
     pub(super) fn is_clean(self) -> bool {
         self.clean
     }

@@ -1,11 +1,10 @@
 //! Running loads, stores and atomics.
 
-use super::address::resolve;
 use super::memory::Stored;
 use super::run::Run;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes, all_if};
-use crate::machine::layout::{PAGE_BYTES, SEALED, locate};
+use crate::machine::layout::{PAGE_BYTES, SEALED, locate, resolve};
 use crate::micro::{Access, Claims, Op};
 
 /// A piece of an access that lies within one aligned dword.
@@ -105,6 +104,9 @@ impl Run<'_> {
         let (mut value, mut undefined) = (0, 0);
         self.pieces((address, access), (lanes, false, op), |run, piece| {
             let dword = run.outcome.memory.dword(run.start, piece.address);
+            if run.file.tracked && !lanes.is_empty() {
+                run.outcome.memory.note_read(piece.address);
+            }
             value |= (dword.0 >> piece.in_memory & piece.mask) << piece.in_value;
             undefined |= (dword.1 >> piece.in_memory & piece.mask) << piece.in_value;
             Ok(())

@@ -5,9 +5,7 @@ use super::registers::RegisterFile;
 use super::run::Run;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes};
-use crate::machine::layout::{
-    DISPUTED, NOWHERE, PAGE_BYTES, PRIVATE_APERTURE, PRIVATE_SIZE, REGION, SHARED_APERTURE, locate, scratch_address,
-};
+use crate::machine::layout::{DISPUTED, NOWHERE, PAGE_BYTES, PRIVATE_APERTURE, locate, resolve};
 use crate::machine::simd::lanes_where;
 use crate::micro::{Access, Op};
 use crate::primitive::{BufferAccess, LaneBits};
@@ -27,22 +25,6 @@ impl Addresses {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> u64 {
         u64::join(self.low.0[lane], self.high.0[lane])
-    }
-}
-
-/// Where a lane's byte is, or `None` if the access is out of range.
-#[inline(always)]
-pub(super) fn resolve(address: u64, offset: u16, lane: usize) -> Result<Option<u64>, Fault> {
-    let (low, high) = address.split();
-    let short = low.wrapping_add(offset.into());
-    match high {
-        ..SHARED_APERTURE => Ok(Some(address + u64::from(offset))),
-        SHARED_APERTURE | REGION => Ok(Some(u64::join(short, high))),
-        PRIVATE_APERTURE if short < PRIVATE_SIZE => Ok(Some(scratch_address(short, lane))),
-        PRIVATE_APERTURE => Err(Fault::OutsideScratch),
-        NOWHERE => Ok(None),
-        DISPUTED => Err(Fault::DisputedRange),
-        _ => Ok(Some(address.wrapping_add(offset.into()))),
     }
 }
 

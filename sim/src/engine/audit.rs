@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::machine::fault::Fault;
 use crate::machine::lanes::LaneMask;
-use crate::machine::layout::Place;
+use crate::machine::layout::{MAPPING_LOG, Place};
 use crate::micro::Claims;
 
 #[derive(Debug, Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Audit {
     frame: Range<u32>,
     frame_objects: Option<Vec<Range<u32>>>,
     broken: Option<(Fault, usize)>,
+    /// The first load from each mapping that could fault if there were none, with its instruction's position.
+    pub risky_loads: FxHashMap<u64, (u64, usize)>,
 }
 
 #[derive(Debug, Default)]
@@ -53,6 +55,9 @@ impl Audit {
 
     #[cold]
     pub fn note(&mut self, address: u64, lanes: LaneMask, claims: Claims, is_store: bool, origin: usize) {
+        if !is_store && !claims.dereferenceable && !lanes.is_empty() {
+            self.risky_loads.entry(address >> MAPPING_LOG).or_insert((address, origin));
+        }
         let history = self.bytes.entry(address).or_default();
         let mut fault = None;
         if history.fences != self.fences {

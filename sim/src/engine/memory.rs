@@ -1,11 +1,11 @@
 //! Memory: pages of 64 dwords, made when first written, over contents that are a function of the address.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::audit::Audit;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, Lanes, all_if};
-use crate::machine::layout::locate;
+use crate::machine::layout::{MAPPING_LOG, USER_END, locate};
 use crate::machine::start::Start;
 
 /// 16 MiB of emulated memory, which takes four times that to hold.
@@ -117,6 +117,8 @@ pub(crate) struct Memory {
     /// The position of the page that was last asked for.
     recent: usize,
     fences: u32,
+    /// The mappings that were read without making a page, and the last of them.
+    glimpsed: (FxHashSet<u64>, u64),
     pub audit: Option<Box<Audit>>,
 }
 
@@ -177,6 +179,28 @@ impl Memory {
         }
     }
 
+    #[inline(always)]
+    pub fn note_read(&mut self, address: u64) {
+        if address < USER_END && (self.glimpsed.1 != address >> MAPPING_LOG || self.glimpsed.0.is_empty()) {
+            self.glimpsed.1 = address >> MAPPING_LOG;
+            self.glimpsed.0.insert(self.glimpsed.1);
+        }
+    }
+
+    /// The mappings of global memory that were touched, some more than once.
+    pub fn mappings(&self) -> impl Iterator<Item = u64> {
+        let paged = self.pages.iter().filter(|page| page.address < USER_END).map(|page| page.address >> MAPPING_LOG);
+        paged.chain(self.glimpsed.0.iter().copied())
+    }
+
+    /// Changes all that the chosen pages hold, and makes it undefined.
+    pub fn spoil(&mut self, is_chosen: impl Fn(u64) -> bool, is_tracked: bool) {
+        for page in self.pages.iter_mut().filter(|page| is_chosen(page.address)) {
+            page.values = Lanes::from_fn(|index| page.values.0[index].wrapping_add(0x5bd1_e995));
+            page.undefined = Lanes::splat(all_if(is_tracked));
+        }
+    }
+
     pub fn written(&self) -> impl Iterator<Item = (u64, &[u32; LANES])> {
         self.pages.iter().filter(|page| page.written != Lanes::ZERO).map(|page| (page.address, &page.written.0))
     }
@@ -197,4 +221,9 @@ pub struct Dwords {
     pub values: [u32; LANES],
     /// A NaN made by arithmetic has its sign undefined, and its payload below the quiet bit.
     pub undefined: [u32; LANES],
+}
+
+impl Dwords {
+    #[doc(hidden)]
+    pub const ZERO: Self = Self { values: [0; LANES], undefined: [0; LANES] };
 }

@@ -1,6 +1,7 @@
 //! How a program is run.
 
 use super::outcome::Outcome;
+use crate::micro::Leeway;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -41,4 +42,7 @@ pub enum Nudge<'a> {
     ToZero,
     /// To a result of another run, if one is within the bound. The number changes which is tried first.
     Toward(&'a Outcome, usize),
+    /// Only the results with this kind of leeway move, all one way, and no further than their bounds surely allow.
+    #[doc(hidden)]
+    Strain { leeway: Leeway, upward: bool },
 }

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use wavecheck_isa::{PhysReg, Unit};
 
 use super::memory::{Dwords, Memory};
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes};
 use crate::machine::layout::Place;
+use crate::machine::promise::Breach;
 use crate::machine::start::Start;
+use crate::machine::unknown::UnknownFunction;
 use crate::micro::{Coverage, EventKind, Observation, ObservedOperand};
 use crate::primitive::{Format, LaneBits};
 
@@ -19,6 +22,22 @@ pub(crate) struct Record {
     pub active: LaneMask,
     pub visible: LaneMask,
     pub first_dword: usize,
+}
+
+/// Up to a dword of a volatile load or store, in each lane.
+#[derive(Debug)]
+pub struct VolatileAccess {
+    pub lanes: LaneMask,
+    /// Zero in the other lanes.
+    pub addresses: [u64; LANES],
+    pub bytes: u8,
+    /// Whether it goes on from the access before it, as a later dword of one instruction.
+    pub continues: bool,
+    /// `None` for a load.
+    pub stored: Option<Dwords>,
+    /// An instruction that has lost its memory operand may or may not be volatile.
+    pub is_certain: bool,
+    pub position: usize,
 }
 
 #[derive(Debug)]
@@ -36,6 +55,9 @@ pub struct Outcome {
     /// For each straight run of code.
     pub(crate) coverage: Vec<Coverage>,
     pub(crate) stored_to_sealed_buffer: bool,
+    pub(crate) is_cut_short: bool,
+    pub(crate) breaches: Vec<Breach>,
+    pub(crate) volatile: Vec<VolatileAccess>,
 }
 
 impl Outcome {
@@ -57,6 +79,38 @@ impl Outcome {
     /// Whether a store was dropped by a descriptor that would drop it at any offset.
     pub fn stored_to_sealed_buffer(&self) -> bool {
         self.stored_to_sealed_buffer
+    }
+
+    /// Whether some lanes ended the wave for the others. How far those had got then depends on the layout of the code.
+    #[doc(hidden)]
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
+    #[doc(hidden)]
+    pub fn breaches(&self) -> &[Breach] {
+        &self.breaches
+    }
+
+    #[doc(hidden)]
+    pub fn volatile_accesses(&self) -> &[VolatileAccess] {
+        &self.volatile
+    }
+
+    /// The mappings of global memory that this run touched and the other did not.
+    #[doc(hidden)]
+    pub fn mappings_beyond(&self, other: &Self) -> Vec<u64> {
+        if self.memory.mappings().eq(other.memory.mappings()) {
+            return Vec::new();
+        }
+        let shared: FxHashSet<_> = other.memory.mappings().collect();
+        self.memory.mappings().filter(|mapping| !shared.contains(mapping)).collect()
+    }
+
+    /// After a run of an audited program, the address and the position of a load that needs this mapping.
+    #[doc(hidden)]
+    pub fn load_that_needs(&self, mapping: u64) -> Option<(u64, usize)> {
+        self.memory.audit.as_ref()?.risky_loads.get(&mapping).copied()
     }
 
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
@@ -101,6 +155,11 @@ impl<'a> Event<'a> {
         self.record.origin as usize
     }
 
+    /// The function of a call.
+    pub fn callee(self) -> Option<&'a UnknownFunction> {
+        self.point.callee.as_ref()
+    }
+
     /// EXEC at the time.
     pub fn active(self) -> LaneMask {
         self.record.active
@@ -118,7 +177,7 @@ impl<'a> Event<'a> {
             .map(move |operand| Observed { operand, dwords: &self.dwords[operand.dwords.clone()] })
     }
 
-    /// At an exit, a dword of a register that any version returns.
+    /// A dword of a register among the operands, or at an exit of one that any version returns.
     pub fn unit(self, unit: Unit) -> Option<&'a Dwords> {
         self.point.units.get(&unit).map(|&position| &self.dwords[position])
     }

@@ -5,7 +5,7 @@ use super::options::{Nudge, RunOptions};
 use super::outcome::{Outcome, Record};
 use super::registers::{RegisterFile, Scalar};
 use crate::machine::fault::Fault;
-use crate::machine::lanes::{LANES, LaneMask};
+use crate::machine::lanes::{LANES, LaneMask, Lanes};
 use crate::machine::simd::lanes_where;
 use crate::machine::start::Start;
 use crate::micro::{Coverage, EventKind, Executable, Op};
@@ -31,6 +31,8 @@ pub(super) struct Run<'a> {
     /// How many arbitrary choices have been made, so that each differs.
     pub draws: u64,
     pub staged: Vec<Staged>,
+    /// What each of the registers that must be kept held at the start.
+    pub on_entry: Vec<Lanes>,
     pub outcome: Outcome,
 }
 
@@ -39,6 +41,19 @@ impl Run<'_> {
     pub fn junk(&mut self, op: &Op) {
         self.draws += 1;
         self.file.put_junk(op, self.start, self.draws as usize);
+    }
+
+    #[inline(always)]
+    pub fn undefined_bits(&mut self, op: &Op) {
+        match op.src[0] {
+            slot if slot.is_scalar() => self.file.put_scalar(op.dst[0], self.file.scalar(slot).undefined, 0),
+            slot => self.file.put_tracked(op, &self.file.undefined(slot), false, |_| Lanes::ZERO),
+        }
+    }
+
+    pub fn halt(&mut self) -> Flow {
+        self.outcome.is_cut_short = !(self.start.exec() & !self.file.active).is_empty();
+        Flow::Stop
     }
 
     #[inline(always)]

@@ -10,8 +10,10 @@ use super::outcome::Outcome;
 use super::registers::RegisterFile;
 use super::run::{Flow, Run};
 use super::step::Steps;
+use super::tracer::run_traced;
 use crate::machine::simd::Avx2;
 use crate::machine::start::Start;
+use crate::micro::trace::Trace;
 use crate::micro::{Code, Coverage, Executable, Op};
 
 /// An executable, with its steps once it has been run.
@@ -27,15 +29,33 @@ impl Runnable {
     }
 
     pub fn run(&self, file: &mut RegisterFile, start: &Start<'_>, options: &RunOptions, nudge: Nudge<'_>) -> Outcome {
+        self.run_with(file, start, options, nudge, run_to_end)
+    }
+
+    pub fn trace(&self, file: &mut RegisterFile, start: &Start<'_>, options: &RunOptions, trace: &mut Trace) {
+        self.run_with(file, start, options, Nudge::Still, |run, steps| run_traced(run, steps, trace));
+    }
+
+    fn run_with(
+        &self,
+        file: &mut RegisterFile,
+        start: &Start<'_>,
+        options: &RunOptions,
+        nudge: Nudge<'_>,
+        execute: impl FnOnce(&mut Run<'_>, &Steps),
+    ) -> Outcome {
         let (program, outcome) = (&self.executable, self.blank_outcome(start));
+        let (staged, on_entry) = Default::default();
         let mut run =
-            Run { file: std::mem::take(file), program, start, options, nudge, draws: 0, staged: Vec::new(), outcome };
+            Run { file: std::mem::take(file), program, start, options, nudge, draws: 0, staged, on_entry, outcome };
         run.file.tracked = options.mode == Mode::Tracked;
         let compile = |avx2| Compiler { avx2 }.compile(&program.tables.code);
-        match options.portable {
-            true => run_to_end(&mut run, &compile(None)),
-            false => run_to_end(&mut run, self.steps.get_or_init(|| compile(Avx2::detect()))),
-        }
+        let portable = options.portable.then(|| compile(None));
+        let steps = portable.as_ref().unwrap_or_else(|| self.steps.get_or_init(|| compile(Avx2::detect())));
+        (steps.reset)(&mut run, &Op::new(Code::Exit, &[], &[]));
+        run.remember_kept_registers();
+        execute(&mut run, steps);
+        run.check_frame_size();
         let mut outcome = run.outcome;
         *file = run.file;
         outcome.fault = outcome.fault.or_else(|| outcome.memory.audit.as_ref()?.verdict());
@@ -58,12 +78,14 @@ impl Runnable {
             approximations: Vec::new(),
             coverage: vec![Coverage::Missed; program.segment_count as usize],
             stored_to_sealed_buffer: false,
+            is_cut_short: false,
+            breaches: Vec::new(),
+            volatile: Vec::new(),
         }
     }
 }
 
 fn run_to_end(run: &mut Run<'_>, steps: &Steps) {
-    (steps.reset)(run, &Op::new(Code::Exit, &[], &[]));
     let mut target = Some(0);
     while let Some(ahead) = target.and_then(|position| steps.code.get(position..)) {
         let mut rest = ahead.iter();

@@ -4,22 +4,22 @@ use std::borrow::Cow;
 
 use wavecheck_isa::analysis::Graph;
 use wavecheck_isa::decode::{DecodeError, Decoded};
-use wavecheck_isa::mir::{Block, Function, Instruction, Operand, RegFlags, RegOperand};
-use wavecheck_isa::opcode::{Operation, Properties};
+use wavecheck_isa::mir::{Block, Function, Instruction, RegFlags, RegOperand};
+use wavecheck_isa::opcode::{Operation, Properties, Unknown};
 use wavecheck_isa::{Features, PhysReg, Target};
 
+use super::calls::{clobber, known_callee};
 use super::flow::Flow;
 use super::handler::hardware::changed_mode_bits;
-use super::handler::{self, output};
+use super::handler::{self, output, unknown};
 use super::recorder::Recorder;
 use super::refusal::{Lowered, Obstacle, Refusal, unmodelled};
 use super::registers::{Discoveries, Locals, Registers};
 use super::scope::{Instrumentation, Scope};
 use super::widen::{doubt_helpers, widened};
-use crate::abi::Environment;
+use crate::abi::{Environment, Snapshot};
 use crate::emit::{Builder, FloatMode, Word};
 use crate::machine::assumption::Assumption;
-use crate::machine::fault::Fault;
 use crate::machine::lanes::LaneMask;
 use crate::machine::layout::PROGRAM_COUNTER;
 use crate::micro::{Code, Executable, Uniformity};
@@ -28,22 +28,21 @@ use crate::micro::{Code, Executable, Uniformity};
 const MOST_OPERATIONS: usize = 1 << 22;
 /// Likewise for vector slots, which take 512 bytes each.
 const MOST_VECTORS: usize = 1 << 20;
-/// Calls deeper than this are taken to be recursion.
-const MOST_DEPTH: u32 = 16;
 
 /// Also gives the disputed facts that instructions rely on, each with the instruction's position.
 pub(crate) fn lower(
-    function: &Function,
+    snapshot: Snapshot<'_>,
     environment: &Environment<'_>,
     instrumentation: Instrumentation,
 ) -> Result<(Executable, Vec<(usize, Assumption)>), Refusal> {
+    let function = snapshot.function;
     if function.blocks.is_empty() {
         return Err(Obstacle::Malformed("a function without a body").into());
     }
     let mut known = Discoveries::default();
     loop {
         let b = Builder::new(environment.context.target, float_mode(function, environment.target()));
-        let scope = Scope::new(&b, environment, instrumentation, function);
+        let scope = Scope::new(&b, environment, instrumentation, snapshot);
         let (mut flow, mut recorder) = (Flow::new(&scope), Recorder::default());
         let mut regs = Registers::new(scope, known.clone());
         prologue(&mut regs, &mut flow);
@@ -53,7 +52,10 @@ pub(crate) fn lower(
             known = found;
             continue;
         }
-        let frame_objects = environment.frame.objects(function, environment.frame_base());
+        let frame_objects = regs.scope().frame().objects(function, environment.frame_base());
+        if !environment.has_volatile {
+            b.tables().code.retain(|op| !matches!(op.code, Code::VolatileLoad(_) | Code::VolatileStore(_)));
+        }
         let executable = Executable {
             tables: b.finish(),
             observations: recorder.observations.into(),
@@ -62,6 +64,9 @@ pub(crate) fn lower(
             segment_count: recorder.segment_count,
             frame_objects: frame_objects.filter(|_| !environment.has_calls),
             is_audited: instrumentation == Instrumentation::Audit,
+            kept: recorder.kept.unwrap_or_default(),
+            frame_end: environment.frame_end(function).filter(|_| instrumentation != Instrumentation::Audit),
+            unknowns: recorder.unknowns,
         };
         return Ok((executable, b.assumptions()));
     }
@@ -84,7 +89,7 @@ fn float_mode(function: &Function, target: Target) -> FloatMode {
 fn prologue(regs: &mut Registers<'_>, flow: &mut Flow<'_>) {
     let (b, scope) = (regs.b, regs.scope().clone());
     b.activate(regs.exec());
-    let callees = scope.environment.context.callees.iter().filter(|_| scope.environment.has_calls);
+    let callees = scope.callees.iter().filter(|_| scope.environment.has_calls);
     let reachable = std::iter::once(scope.function).chain(callees).flat_map(Function::instructions);
     let initial = float_mode(scope.function, b.target()).initial;
     if let changed @ 1.. = reachable.filter_map(|one| changed_mode_bits(one, initial)).fold(0, |all, bits| all | bits) {
@@ -102,6 +107,7 @@ fn reserve_frame(regs: &mut Registers<'_>) {
     if scope.environment.has_calls
         && scope.function.instructions().any(|call| call.is_call() && !call.is_tail_call())
         && !scope.function.instructions().any(moves_pointer)
+        && !scope.environment.has_final_frame(scope.function)
     {
         let moved =
             regs.read_physical(pointer) + (i64::from(scope.frame().size) << scope.environment.stack_scale_log());
@@ -162,7 +168,7 @@ fn fall_through<'a>(
     match next.filter(follows) {
         _ if !block.falls_through() => {}
         Some(next) => flow.pass_wave_phis(regs, next.id)?,
-        None => output::fall_off(regs, flow, recorder)?,
+        None => output::fall_off(regs, flow, recorder, next.is_none())?,
     }
     regs.b.end_instruction();
     Ok(())
@@ -209,7 +215,8 @@ fn instruction<'a>(
 /// People write implicit operands among the explicit ones, and llc moves them.
 fn with_implicit_operands_last(instruction: &Instruction) -> Cow<'_, Instruction> {
     let is_implicit = |operand: &RegOperand| operand.flags.contains(RegFlags::IMPLICIT);
-    if instruction.registers().filter(|operand| is_implicit(operand)).count() == instruction.implicit.len() {
+    let implicit = instruction.registers().filter(|operand| is_implicit(operand)).count();
+    if implicit == instruction.implicit.len() || instruction.does(Unknown::Assembly) {
         return Cow::Borrowed(instruction);
     }
     let mut sorted = instruction.clone();
@@ -230,11 +237,39 @@ fn within_limits(b: &Builder) -> Lowered {
     }
 }
 
+fn call<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, call: &Instruction) -> Lowered {
+    let callee = known_callee(regs, call)?;
+    if call.is_tail_call() && regs.scope().is_outermost() {
+        recorder.check_kept_registers(regs);
+    }
+    if callee.is_none() {
+        unknown::call::lower(regs, recorder, call)?;
+    }
+    for result in &call.defs {
+        regs.write(result, regs.b.constant(64, PROGRAM_COUNTER))?;
+    }
+    match callee {
+        Some(callee) => follow(regs, flow, recorder, call, callee)?,
+        None if call.is_tail_call() => output::leave(regs, flow, recorder, [])?,
+        None => {}
+    }
+    regs.b.end_instruction();
+    if !call.is_tail_call() {
+        clobber(regs, call);
+    }
+    Ok(())
+}
+
 /// Lowers the callee in place. Physical registers are shared, so arguments and results pass as the calling convention
 /// has them.
-fn call<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, call: &Instruction) -> Lowered {
+fn follow<'a>(
+    regs: &mut Registers<'a>,
+    flow: &Flow<'a>,
+    recorder: &mut Recorder,
+    call: &Instruction,
+    callee: &'a Function,
+) -> Lowered {
     let (b, scope) = (regs.b, regs.scope().clone());
-    let callee = callee(regs, call)?;
     let (pointer, scale) = (scope.environment.stack_pointer, scope.environment.stack_scale_log());
     let entry_pointer = if call.is_tail_call() { scope.frame_base() << scale } else { regs.read_physical(pointer) };
     let [saved_pointer, frame_base] = [entry_pointer, entry_pointer >> scale].map(|value| {
@@ -243,9 +278,6 @@ fn call<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, 
         Word::Slot(slot)
     });
     regs.write_physical(pointer, entry_pointer);
-    for result in &call.defs {
-        regs.write(result, b.constant(64, PROGRAM_COUNTER))?;
-    }
     b.end_instruction();
 
     // After a tail call, the callee's returns are the caller's.
@@ -263,23 +295,4 @@ fn call<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, 
         regs.write_physical(pointer, b.exact(32, [saved_pointer]));
     }
     Ok(())
-}
-
-fn callee<'a>(regs: &mut Registers<'a>, call: &Instruction) -> Lowered<&'a Function> {
-    let scope = regs.scope().clone();
-    let [target, Operand::Symbol { name, .. }, ..] = &call.operands[..] else {
-        return unmodelled("an indirect callee");
-    };
-    let mut defined = scope.environment.context.callees.iter().filter(|callee| !callee.blocks.is_empty());
-    let callee = defined.find(|callee| callee.name == *name).ok_or_else(|| Obstacle::UndefinedCallee(name.clone()))?;
-    if scope.depth == MOST_DEPTH || *name == scope.function.name {
-        return unmodelled("recursion");
-    }
-    // The hardware jumps to the address in the register, whatever name stands beside it.
-    if let (Operand::Register(register), Some(symbol)) = (target, scope.environment.symbols.get(name))
-        && !register.flags.contains(RegFlags::UNDEF)
-    {
-        regs.b.require(regs.source(target, 64)?.equals(regs.b.constant(64, symbol.address)), Fault::WrongCallee);
-    }
-    Ok(callee)
 }

@@ -1,11 +1,15 @@
 //! What must be known about a whole function before its first instruction is lowered.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavecheck_isa::analysis::{DefUse, Located, Place, sites};
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{BlockId, Function, Instruction, Operand, RegOperand, Register, VReg};
 use wavecheck_isa::opcode::{Control, CrossLane, Ending, GenericInt, Operation, Pseudo, ScalarOp, Widening};
 use wavecheck_isa::valu::Field;
+use wavecheck_isa::{PhysReg, Unit};
 
 use crate::abi::driver_load;
 
@@ -33,6 +37,8 @@ pub(super) struct Facts<'a> {
     pub saved_execs: Vec<Register>,
     /// The load of the scratch descriptor, if this is an entry function.
     pub driver_load: Option<&'a Instruction>,
+    function: &'a Function,
+    physical_units: OnceCell<BTreeSet<Unit>>,
 }
 
 /// An instruction whose opcode has a row.
@@ -49,6 +55,8 @@ impl<'a> Facts<'a> {
             kills_lanes: false,
             saved_execs: Vec::new(),
             driver_load: driver_load(function),
+            function,
+            physical_units: OnceCell::new(),
         };
         let mut known = Vec::new();
         for (site, instruction) in sites(function) {
@@ -83,6 +91,13 @@ impl<'a> Facts<'a> {
     /// The instruction that defines a register, if there is just one.
     pub fn definition(&self, register: VReg) -> Option<&'a Instruction> {
         self.def_use.definition(register).map(|(_, instruction)| instruction)
+    }
+
+    /// Those that the function names.
+    pub fn physical_units(&self) -> &BTreeSet<Unit> {
+        let registers =
+            self.function.instructions().flat_map(Instruction::registers).filter_map(RegOperand::as_physical);
+        self.physical_units.get_or_init(|| registers.flat_map(PhysReg::units).collect())
     }
 
     fn definitions(&self, register: VReg) -> Vec<Located<'a>> {

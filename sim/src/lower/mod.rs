@@ -13,6 +13,7 @@
 //! Two things about a register show only when it is written, which in a loop is after it has been read: that a scalar
 //! one differs between lanes, and that one may be poison. So the walk is repeated until it discovers neither.
 
+mod calls;
 mod driver;
 mod facts;
 mod fields;

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand, Register};
 use wavecheck_isa::opcode::Properties;
+use wavecheck_isa::{PhysReg, Unit};
 
 use super::refusal::Lowered;
 use super::registers::Registers;
 use super::scope::Scope;
-use crate::emit::Value;
-use crate::micro::{Code, Coverage, EventKind, InSegment, Observation, ObservedOperand};
+use crate::emit::{Value, Word};
+use crate::machine::promise::Promise;
+use crate::machine::unknown::UnknownFunction;
+use crate::micro::{Code, Coverage, EventKind, InSegment, Kept, Observation, ObservedOperand, Slot, UnknownUse};
 
 /// A value to observe.
 pub(super) struct Shown<'a> {
@@ -52,6 +54,11 @@ pub(super) struct Recorder {
     /// For each instruction of the outermost function.
     pub segments: Vec<InSegment>,
     pub segment_count: u32,
+    /// `None` until the first return.
+    pub kept: Option<Vec<Kept>>,
+    pub unknowns: BTreeMap<UnknownFunction, UnknownUse>,
+    /// How often each lane has run each of those that have effects.
+    executions: BTreeMap<UnknownFunction, Slot>,
 }
 
 impl Recorder {
@@ -67,7 +74,12 @@ impl Recorder {
         }
     }
 
-    pub fn observe<'a>(&mut self, regs: &mut Registers<'a>, kind: EventKind, shown: Vec<Shown<'a>>) {
+    pub fn observe<'a>(
+        &mut self,
+        regs: &mut Registers<'a>,
+        kind: EventKind,
+        shown: Vec<Shown<'a>>,
+    ) -> &mut Observation {
         let (mut words, mut units, mut operands) = (Vec::new(), BTreeMap::new(), Vec::new());
         for Shown { name, physical, value } in shown {
             let first = words.len();
@@ -87,7 +99,33 @@ impl Recorder {
         for word in words {
             regs.b.effect(Code::Record, &[regs.b.slot(word)]);
         }
-        self.observations.push(Observation { kind, operands, units });
+        let position = self.observations.len();
+        self.observations.push(Observation { kind, callee: None, operands, units });
+        &mut self.observations[position]
+    }
+
+    /// Gives the count with this execution.
+    pub fn count_execution<'a>(&mut self, regs: &mut Registers<'a>, function: &UnknownFunction) -> Value<'a> {
+        self.unknowns.entry(function.clone()).or_default();
+        let slot = *self.executions.entry(function.clone()).or_insert_with(|| regs.cells.cleared_slot());
+        let count = regs.b.exact(32, [Word::Slot(slot)]) + 1;
+        regs.b.write(slot, count.word(0));
+        count
+    }
+
+    /// Checks, as the outermost function is left, the registers that it must give back.
+    pub fn check_kept_registers(&mut self, regs: &mut Registers<'_>) {
+        let (b, scope) = (regs.b, regs.scope().clone());
+        let is_final = scope.environment.has_final_frame(scope.function);
+        let all = self.kept.get_or_insert_with(|| {
+            let kept = |(unit, promise): (Unit, _)| Kept {
+                slot: b.slot(regs.read_physical(unit.into()).word(0)),
+                promise,
+                is_binding: is_final || promise == Promise::Exec,
+            };
+            scope.environment.kept_registers(scope.function).into_iter().map(kept).collect()
+        });
+        all.iter().zip(0..).for_each(|(kept, id)| b.effect(Code::Kept(id), &[kept.slot]));
     }
 
     /// Records the results of the instruction that has just been lowered.

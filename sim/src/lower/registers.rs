@@ -179,11 +179,28 @@ impl<'a> Registers<'a> {
         Storage { cells: cells.collect(), bits, uniformity, contents: Contents::Data }
     }
 
+    pub fn is_modelled(register: PhysReg) -> bool {
+        const SPECIALS: [PhysReg; 10] = [
+            PhysReg::EXEC,
+            PhysReg::VCC,
+            PhysReg::SCC,
+            PhysReg::M0,
+            PhysReg::PRIVATE_RSRC,
+            PhysReg::SP,
+            PhysReg::FP,
+            PhysReg::SHARED_BASE,
+            PhysReg::PRIVATE_BASE,
+            PhysReg::FLAT_SCRATCH,
+        ];
+        register.file() != RegFile::Special
+            || SPECIALS.iter().chain(&PhysReg::NULLS).any(|special| special.overlaps(register))
+    }
+
     /// A register's storage, and the part of it that the operand names if that is not all.
     fn locate(&mut self, operand: &RegOperand) -> Lowered<(Storage, Option<SubReg>)> {
         match operand.register {
             Register::Virtual(register) => Ok((self.local(Local::Virtual(register))?, operand.subreg)),
-            Register::Physical(register) if is_modelled(register) => {
+            Register::Physical(register) if Self::is_modelled(register) => {
                 let half = Some(register.extent()).filter(|extent| extent.bits() == 16);
                 Ok((self.physical_storage(register), operand.subreg.or(half)))
             }
@@ -271,7 +288,7 @@ impl<'a> Registers<'a> {
         let is_undef = operand.flags.contains(RegFlags::UNDEF) && !operand.is_def() && operand.tied_def.is_none();
         // `V_SET_INACTIVE` and the select that it becomes really read the saved EXEC, though it is marked `undef`.
         let is_saved_exec = || self.scope().facts.saved_execs.contains(&operand.register);
-        if is_undef && operand.as_physical().is_some() && self.scope().is_audited() && !is_saved_exec() {
+        if is_undef && self.scope().is_audited() && !is_saved_exec() {
             return Ok(held.value.unspecified_if(self.b.constant(1, 1)).into());
         }
         Ok(held)
@@ -406,21 +423,4 @@ fn lane_bit(mask: Value<'_>) -> Value<'_> {
 
 fn is_null(operand: &RegOperand) -> bool {
     operand.as_physical().is_some_and(|register| PhysReg::NULLS.contains(&register))
-}
-
-fn is_modelled(register: PhysReg) -> bool {
-    const SPECIALS: [PhysReg; 10] = [
-        PhysReg::EXEC,
-        PhysReg::VCC,
-        PhysReg::SCC,
-        PhysReg::M0,
-        PhysReg::PRIVATE_RSRC,
-        PhysReg::SP,
-        PhysReg::FP,
-        PhysReg::SHARED_BASE,
-        PhysReg::PRIVATE_BASE,
-        PhysReg::FLAT_SCRATCH,
-    ];
-    register.file() != RegFile::Special
-        || SPECIALS.iter().chain(&PhysReg::NULLS).any(|special| special.overlaps(register))
 }

@@ -1,12 +1,12 @@
 //! What is known of the function being lowered. A call lowers its callee in place, in a scope of its own.
 
-use wavecheck_isa::AddressSpace;
-use wavecheck_isa::ir::{CallingConvention, Global, Initializer};
+use wavecheck_isa::ir::{CallingConvention, Global, Initializer, IrModule};
 use wavecheck_isa::mir::{Flags, FrameIndex, Function};
+use wavecheck_isa::{AddressSpace, Dialect};
 
 use super::facts::Facts;
 use super::refusal::{Lowered, Obstacle, malformed};
-use crate::abi::{Environment, Frame, Symbol};
+use crate::abi::{Environment, Frame, Snapshot, Symbol};
 use crate::emit::{Builder, Value, Word};
 use crate::machine::layout::{PRIVATE_APERTURE, REGION, SHARED_APERTURE};
 
@@ -28,11 +28,14 @@ pub(super) struct Scope<'a> {
     pub instrumentation: Instrumentation,
     pub function: &'a Function,
     pub facts: Facts<'a>,
-    /// How many calls deep it is.
-    pub depth: u32,
+    pub ir: &'a IrModule,
+    /// The functions that calls may reach.
+    pub callees: &'a [Function],
+    /// The names of the functions whose calls lead here.
+    pub callers: Vec<&'a str>,
     /// The fast-math flags that the function or llc's options give to every float instruction.
     pub assumed_flags: Flags,
-    /// A callee's frame. The outermost function's is in the environment.
+    /// `None` for the frame that the environment has.
     frame: Option<Frame>,
     frame_base: Word,
 }
@@ -42,28 +45,34 @@ impl<'a> Scope<'a> {
         b: &'a Builder,
         environment: &'a Environment<'a>,
         instrumentation: Instrumentation,
-        function: &'a Function,
+        Snapshot { function, ir, callees }: Snapshot<'a>,
     ) -> Self {
+        // A shader's frame has other scratch right above it.
+        let may_move_frame = instrumentation == Instrumentation::Audit && !environment.convention.is_shader();
         Self {
             b,
             environment,
             instrumentation,
             function,
             facts: Facts::new(function),
-            depth: 0,
-            assumed_flags: assumed_flags(environment, function),
-            frame: None,
+            ir,
+            callees,
+            callers: Vec::new(),
+            assumed_flags: assumed_flags(environment, ir, function),
+            frame: may_move_frame.then(|| environment.frame.scattered(function)).flatten(),
             frame_base: Word::Const(environment.frame_base()),
         }
     }
 
     pub fn of_callee(&self, callee: &'a Function, frame_base: Word) -> Self {
-        let scope = Self::new(self.b, self.environment, self.instrumentation, callee);
-        Self { depth: self.depth + 1, frame: Some(Frame::new(&[callee])), frame_base, ..scope }
+        let snapshot = Snapshot { function: callee, ir: self.ir, callees: self.callees };
+        let scope = Self::new(self.b, self.environment, self.instrumentation, snapshot);
+        let callers = [&self.callers[..], &[&self.function.name]].concat();
+        Self { callers, frame: Some(Frame::new(&[callee])), frame_base, ..scope }
     }
 
     pub fn is_outermost(&self) -> bool {
-        self.depth == 0
+        self.callers.is_empty()
     }
 
     pub fn is_audited(&self) -> bool {
@@ -119,17 +128,18 @@ fn is_unplaced_lds(global: &Global) -> bool {
     global.address_space == AddressSpace::LOCAL && global.address.is_none() && !global.name.starts_with("llvm.amdgcn.")
 }
 
-fn assumed_flags(environment: &Environment<'_>, function: &Function) -> Flags {
-    let implied = [
-        ("no-nans-fp-math", Flags::NNAN),
-        ("no-infs-fp-math", Flags::NINF),
-        ("no-signed-zeros-fp-math", Flags::NSZ),
+fn assumed_flags(environment: &Environment<'_>, ir: &IrModule, function: &Function) -> Flags {
+    let implied =
+        [("no-nans-fp-math", Flags::NNAN), ("no-infs-fp-math", Flags::NINF), ("no-signed-zeros-fp-math", Flags::NSZ)];
+    let until_llvm_22 = [
         ("approx-func-fp-math", Flags::AFN),
         ("unsafe-fp-math", Flags::AFN | Flags::ARCP | Flags::CONTRACT | Flags::REASSOC | Flags::NSZ),
     ];
-    let attributes = environment.context.ir.function(&function.name).map(|signature| &signature.attributes);
+    let attributes = ir.function(&function.name).map(|signature| &signature.attributes);
     let is_set = |name: &str| attributes.and_then(|all| all.get(name)).is_some_and(|value| value == "true");
-    let of_attributes: Flags = implied.into_iter().filter(|(name, _)| is_set(name)).map(|(_, flags)| flags).collect();
+    let is_earlier = environment.context.dialect.is_none_or(|dialect| dialect < Dialect::LLVM_22);
+    let implied = implied.into_iter().chain(until_llvm_22.into_iter().filter(|_| is_earlier));
+    let of_attributes: Flags = implied.filter(|(name, _)| is_set(name)).map(|(_, flags)| flags).collect();
     let ignores_zero_signs = function.machine_info().flag("noSignedZerosFPMath") == Some(true);
     environment.context.assumed_flags | of_attributes | if ignores_zero_signs { Flags::NSZ } else { Flags::empty() }
 }

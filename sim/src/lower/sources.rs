@@ -2,7 +2,7 @@
 
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::Operand;
-use wavecheck_isa::opcode::{Properties, Pseudo};
+use wavecheck_isa::opcode::{Properties, Pseudo, Sign};
 use wavecheck_isa::valu::Kind;
 
 use super::refusal::{Lowered, Obstacle, unmodelled};
@@ -38,15 +38,20 @@ impl<'a> Registers<'a> {
     }
 
     /// Like [`Self::source`], for a real opcode, whose literal has only 32 bits.
-    pub fn encoded_source(&mut self, operand: &Operand, kind: Kind) -> Lowered<Value<'a>> {
+    pub fn encoded_source(&mut self, at: &Decoded<'_>, operand: &Operand, kind: Kind) -> Lowered<Value<'a>> {
         let value = self.source(operand, kind.bits())?;
         match *operand {
             Operand::Immediate(-16..=64) => Ok(value),
             Operand::Immediate(literal) if kind.bits() == 64 && !is_inline_double(literal) => match kind.is_float() {
                 true if literal as u32 == 0 => Ok(value),
                 true => unmodelled("an f64 literal that cannot be encoded"),
-                false if (i32::MIN.into()..=u32::MAX.into()).contains(&literal) => Ok(value),
-                false => Ok(value.zext(32).anyext(64)),
+                false => {
+                    let sign = if at.descriptor.is(Properties::SIGNED_LITERAL) { Sign::Signed } else { Sign::Unsigned };
+                    let encoded = value.zext(32).extend(64, sign);
+                    // People write such literals and mean them as written, so a pass may read them either way.
+                    let is_doubtful = self.scope().is_audited() && encoded.as_constant() != value.as_constant();
+                    Ok(if is_doubtful { encoded.undefine(encoded.literal(-1 << 32), 0) } else { encoded })
+                }
             },
             _ => Ok(value),
         }

@@ -136,7 +136,7 @@ pub(super) struct Cells<'a> {
     pub shadowed_early: FxHashSet<CellId>,
     /// Whether code that has been built may run again after the code that is being built.
     pub is_in_loop: bool,
-    /// The shadows that may be read before they are written.
+    /// The slots that may be read before they are written, and start as zero.
     pub cleared_on_entry: Vec<Slot>,
 }
 
@@ -158,6 +158,13 @@ impl<'a> Cells<'a> {
         let id = self.allocate(uniformity);
         self.cells[id.0].is_touched = true;
         id
+    }
+
+    /// A vector slot that is no register's.
+    pub fn cleared_slot(&mut self) -> Slot {
+        let slot = self.b.register(Uniformity::Varying);
+        self.cleared_on_entry.push(slot);
+        slot
     }
 
     pub fn slot(&self, id: CellId) -> Slot {

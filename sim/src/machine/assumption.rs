@@ -19,6 +19,8 @@ pub enum Assumption {
     StochasticRounding,
     MatrixRounding,
     MatrixCopies,
+    ErrorWithinBound,
+    SramEcc,
 }
 
 impl Assumption {
@@ -49,6 +51,10 @@ impl Assumption {
             }
             Self::MatrixRounding => "a matrix instruction adds its products by a rule that others fitted to hardware",
             Self::MatrixCopies => "where the copies of a matrix differ, each row of 16 lanes uses its own",
+            Self::ErrorWithinBound => {
+                "an approximate result of the second version is off by as much as its bound allows"
+            }
+            Self::SramEcc => "error correction may be on, so a load into one half of a register clears the other",
         }
     }
 }

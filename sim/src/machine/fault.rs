@@ -46,6 +46,12 @@ pub enum Fault {
     WrongCallee,
     #[error("runs a matrix instruction with inactive lanes")]
     PartialWave,
+    #[error("runs past its end, or into code that is marked unreachable")]
+    PastEnd,
+    #[error("adds an offset to a flat address that lies in another kind of memory than the sum")]
+    CrossesAperture,
+    #[error("makes a scratch access whose base is negative")]
+    NegativeScratchBase,
 }
 
 impl Fault {

@@ -16,6 +16,8 @@ pub struct Launch {
     pub registers: BTreeMap<Unit, RegisterValue>,
     pub workgroup_size: [u32; 3],
     pub workgroup_id: [u32; 3],
+    /// `None` is whole workgroups, with one more beyond this one along each axis.
+    pub grid: Option<Grid>,
     /// Which wave of the workgroup runs, from 0.
     pub wave: u32,
     /// Bytes of the kernarg segment, each run with its offset.
@@ -25,6 +27,24 @@ pub struct Launch {
     pub filler: Filler,
 }
 
+/// All the work-items of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Grid {
+    /// In work-items.
+    pub size: [u32; 3],
+    /// OpenCL adds this to global ids.
+    pub offset: [u64; 3],
+    /// From 1 to 3.
+    pub dimensions: u32,
+}
+
+impl Grid {
+    pub fn new(size: [u32; 3]) -> Self {
+        Self { size, offset: [0; 3], dimensions: 3 }
+    }
+}
+
 impl Default for Launch {
     fn default() -> Self {
         Self {
@@ -32,6 +52,7 @@ impl Default for Launch {
             registers: BTreeMap::new(),
             workgroup_size: [LANES as u32, 1, 1],
             workgroup_id: [0; 3],
+            grid: None,
             wave: 0,
             arguments: Vec::new(),
             memory: Vec::new(),
@@ -43,7 +64,15 @@ impl Default for Launch {
 impl Launch {
     /// How many the workgroup has.
     pub fn workitems(&self) -> u32 {
-        self.workgroup_size.iter().fold(1, |product, &size| product.saturating_mul(size.max(1)))
+        self.occupied_size().iter().fold(1, |product, &size| product.saturating_mul(size.max(1)))
+    }
+
+    /// The size of this workgroup, which is less than that of the others where the grid ends within it.
+    pub fn occupied_size(&self) -> [u32; 3] {
+        let left = |grid: Grid, axis: usize| {
+            grid.size[axis].saturating_sub(self.workgroup_id[axis].saturating_mul(self.workgroup_size[axis]))
+        };
+        [0, 1, 2].map(|axis| self.workgroup_size[axis].min(self.grid.map_or(u32::MAX, |grid| left(grid, axis))))
     }
 
     /// The lanes that have a work-item.
@@ -57,7 +86,7 @@ impl Launch {
 
     /// A lane's work-item id along each axis.
     pub(crate) fn workitem_id(&self, lane: u32, size: WaveSize) -> [u32; 3] {
-        let ([x, y, z], flat) = (self.workgroup_size.map(|size| size.max(1)), self.first_workitem(size) | lane);
+        let ([x, y, z], flat) = (self.occupied_size().map(|size| size.max(1)), self.first_workitem(size) | lane);
         [flat % x, flat / x % y, flat / x / y % z]
     }
 }

@@ -5,6 +5,7 @@
 
 use wavecheck_isa::{BufferRules, Features, Target, WaveSize};
 
+use super::fault::Fault;
 use super::lanes::LANES;
 
 /// The high dword of a flat address in LDS.
@@ -30,6 +31,14 @@ pub(crate) const OFFSET_TABLE: u64 = 0x8500_1000_0000;
 /// Just below a multiple of 4 GiB, so that a lost carry shows. Some relocations reach no further than 4 GiB ahead.
 pub(crate) const GLOBALS: u64 = 0x8400_ffff_ff00;
 
+/// The results of unknown functions: this much for each lane of each of 2^32 questions.
+pub(crate) const ANSWERS: u64 = 0xa000_0000_0000;
+pub(crate) const ANSWER_BYTES: u32 = 128;
+/// Generated pointers are below this.
+pub(crate) const USER_END: u64 = 1 << 47;
+/// An address is mapped or not together with those that differ only in so many low bits.
+pub(crate) const MAPPING_LOG: u32 = 12;
+
 /// The base in a kernel's scratch descriptor.
 pub(crate) const SCRATCH_BASE: u64 = 0xc000_0000_0000;
 /// Not zero, so that a prologue that forgets to add it is caught.
@@ -51,6 +60,22 @@ pub(crate) fn scratch_address(private: u32, lane: usize) -> u64 {
 pub(crate) fn private_address(address: u64) -> Option<u32> {
     let offset = address.checked_sub(WAVE_SCRATCH).filter(|offset| offset / 64 < PRIVATE_SIZE.into())?;
     Some((offset / 256 * 4 + offset % 4) as u32)
+}
+
+/// Where a lane's byte is, or `None` if the access is out of range.
+#[inline(always)]
+pub(crate) fn resolve(address: u64, offset: u16, lane: usize) -> Result<Option<u64>, Fault> {
+    let (low, high) = (address as u32, (address >> 32) as u32);
+    let short = low.wrapping_add(offset.into());
+    match high {
+        ..SHARED_APERTURE => Ok(Some(address + u64::from(offset))),
+        SHARED_APERTURE | REGION => Ok(Some(u64::from(high) << 32 | u64::from(short))),
+        PRIVATE_APERTURE if short < PRIVATE_SIZE => Ok(Some(scratch_address(short, lane))),
+        PRIVATE_APERTURE => Err(Fault::OutsideScratch),
+        NOWHERE => Ok(None),
+        DISPUTED => Err(Fault::DisputedRange),
+        _ => Ok(Some(address.wrapping_add(offset.into()))),
+    }
 }
 
 /// Through its descriptor, a wave32 interleaves scratch for 32 lanes. Here all scratch has one layout.

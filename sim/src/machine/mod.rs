@@ -7,5 +7,7 @@ pub(crate) mod lanes;
 pub(crate) mod launch;
 pub(crate) mod layout;
 pub(crate) mod permutation;
+pub(crate) mod promise;
 pub(crate) mod simd;
 pub(crate) mod start;
+pub(crate) mod unknown;

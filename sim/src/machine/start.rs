@@ -8,7 +8,7 @@ use wavecheck_isa::opcode::Axis;
 
 use super::lanes::{LANES, LaneMask, Lanes, all_if};
 use super::launch::Launch;
-use super::layout::{KERNARG, PAGE_BYTES, Place, locate, private_address};
+use super::layout::{ANSWERS, KERNARG, PAGE_BYTES, Place, SCRATCH_BASE, USER_END, locate, private_address};
 
 /// The value of a register on entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,11 +103,20 @@ impl Start<'_> {
     }
 
     /// Whether memory there outlives the function.
-    pub(crate) fn is_visible(&self, place: Place) -> bool {
+    #[doc(hidden)]
+    pub fn is_visible(&self, place: Place) -> bool {
         match place {
             Place::Global(_) | Place::Region(_) => true,
             Place::Local(_) => !self.is_kernel,
             Place::Private { address, .. } => !self.own_stack.contains(&address),
+        }
+    }
+
+    /// Whether neither the module nor the driver says what memory there starts with.
+    pub(crate) fn may_hold_anything(&self, address: u64) -> bool {
+        match Place::of(address) {
+            Place::Global(address) => address < USER_END || (ANSWERS..SCRATCH_BASE).contains(&address),
+            place => self.is_visible(place),
         }
     }
 

@@ -8,7 +8,9 @@ use wavecheck_isa::{PhysReg, Unit};
 
 use super::op::{Op, Slot};
 use crate::machine::lanes::Lanes;
+use crate::machine::promise::Promise;
 use crate::machine::start::Preset;
+use crate::machine::unknown::UnknownFunction;
 use crate::primitive::{MatrixPlan, Opaque, Shuffle};
 
 /// What a slot is for.
@@ -57,12 +59,30 @@ pub enum EventKind {
     Exit,
     /// The results of any instruction, in a traced program.
     Step,
+    /// An unknown function that has effects.
+    Call,
+    Trap,
+}
+
+/// What a program does with an unknown function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct UnknownUse {
+    pub gives_results: bool,
+}
+
+/// A register that must hold at a return what it held on entry.
+#[derive(Debug)]
+pub(crate) struct Kept {
+    pub slot: Slot,
+    pub promise: Promise,
+    pub is_binding: bool,
 }
 
 /// A place in the code where values are observed.
 #[derive(Debug)]
 pub(crate) struct Observation {
     pub kind: EventKind,
+    pub callee: Option<UnknownFunction>,
     pub operands: Vec<ObservedOperand>,
     /// At an exit, the registers that some version returns, each with its place among the recorded dwords.
     pub units: BTreeMap<Unit, usize>,
@@ -115,4 +135,8 @@ pub(crate) struct Executable {
     /// The private addresses of the frame objects, where every access to the frame is known to be to one.
     pub frame_objects: Option<Vec<Range<u32>>>,
     pub is_audited: bool,
+    pub kept: Vec<Kept>,
+    /// The private address that stores must stay below, and whether that binds yet.
+    pub frame_end: Option<(u32, bool)>,
+    pub unknowns: BTreeMap<UnknownFunction, UnknownUse>,
 }

@@ -39,6 +39,8 @@ bitflags::bitflags! {
         const DOUBLE_HIGH = 1 << 11;
         /// A pointer is loaded through it.
         const INDIRECT = 1 << 12;
+        /// It is scaled on its way into an address.
+        const INDEX = 1 << 13;
     }
 }
 
@@ -66,7 +68,7 @@ pub(crate) fn reads_unwritten(program: &Executable, launch: &Launch) -> bool {
         );
         physical.set(entry.slot.key(), true);
     }
-    for op in &program.tables.code {
+    for op in program.tables.code.iter().filter(|op| !matches!(op.code, Code::Kept(_))) {
         if op.sources().any(|slot| program.tables.purpose(slot) == Purpose::Register && !defined[slot.key()]) {
             return true;
         }
@@ -97,13 +99,14 @@ fn live_on_entry(program: &Executable) -> BitVec {
         let (mut live, mut changed) = (none.clone(), false);
         for (position, op) in code.iter().enumerate().rev() {
             match op.code {
-                Code::Exit => live.fill(false),
+                Code::Exit | Code::Halt => live.fill(false),
                 Code::Jump(label) => live.clone_from(at_target.get(&label.0).unwrap_or(&none)),
                 Code::JumpIf(label) => live |= at_target.get(&label.0).unwrap_or(&none),
                 _ => {}
             }
             op.results().filter_map(|slot| entry_of[slot.key()]).for_each(|entry| live.set(entry, false));
-            op.sources().filter_map(|slot| entry_of[slot.key()]).for_each(|entry| live.set(entry, true));
+            let sources = op.sources().filter(|_| !matches!(op.code, Code::Kept(_)));
+            sources.filter_map(|slot| entry_of[slot.key()]).for_each(|entry| live.set(entry, true));
             if is_target[position] && at_target.get(&(position as u32)) != Some(&live) {
                 at_target.insert(position as u32, live.clone());
                 changed = true;
@@ -149,7 +152,7 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
     match op.code {
         Code::Load(_) | Code::Store(_) | Code::Atomic(_) if constant_high_dword => vec![Role::SHORT_ADDRESS],
         Code::Load(_) | Code::Store(_) | Code::Atomic(_) => {
-            let chased = wanted.intersects(Role::ADDRESS_LOW | Role::SHORT_ADDRESS | Role::BUFFER_OFFSET);
+            let chased = wanted.intersects(Role::ADDRESS_LOW | Role::SHORT_ADDRESS | Role::BUFFER_OFFSET | Role::INDEX);
             let address = [Role::ADDRESS_LOW | if chased { Role::INDIRECT } else { none }, Role::ADDRESS_HIGH];
             if let Code::Atomic(_) = op.code { address.to_vec() } else { [&address[..], &[none], &address].concat() }
         }
@@ -174,7 +177,7 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
         Code::Stage { number: Number::F32 | Number::Xf32 | Number::Bf16, .. } => floats(Format::Single),
         Code::Stage { number: Number::F64, position } => floats(Format::Double).split_off(usize::from(position % 2)),
         Code::PackedFloat(_) | Code::Stage { number: Number::F16, .. } => floats(Format::Half),
-        Code::Approximate(_) | Code::Opaque(_) | Code::Junk => vec![wanted],
+        Code::Approximate(..) | Code::Opaque(_) | Code::Junk => vec![wanted],
         Code::ShuffleOr(_) | Code::PackedInt(_) => vec![wanted, wanted],
         Code::Splat | Code::ReadFirstLane | Code::ReadLane | Code::Shuffle(_) | Code::Gather => vec![wanted],
         Code::SelectByMask | Code::SelectBySource(_) => vec![none, none, wanted, wanted],
@@ -191,11 +194,15 @@ fn source_roles(op: &Op, wanted: Role, constant_high_dword: bool) -> Vec<Role> {
 
 fn operand_roles(int: IntOp, wanted: Role) -> [Role; 3] {
     use IntOp::*;
-    let none = Role::empty();
+    let (none, places) =
+        (Role::empty(), Role::ADDRESS_LOW | Role::ADDRESS_HIGH | Role::SHORT_ADDRESS | Role::BUFFER_OFFSET);
+    let scaled = if wanted.intersects(places) { wanted - places | Role::INDEX } else { wanted };
     match int {
         Select | BitSelect => [none, wanted, wanted],
-        Move | Shl | Lshr | FunnelLeft | Flush | Undefine => [wanted, none, none],
-        Add | Sub | Mul | And | Or | Xor => [wanted, wanted, none],
+        Move | Flush | Undefine => [wanted, none, none],
+        Shl | Lshr | FunnelLeft => [scaled, none, none],
+        Mul => [scaled, scaled, none],
+        Add | Sub | And | Or | Xor => [wanted, wanted, none],
         _ => [none; 3],
     }
 }

@@ -3,7 +3,11 @@
 mod executable;
 pub(crate) mod inputs;
 mod op;
+pub(crate) mod trace;
 
-pub use executable::EventKind;
-pub(crate) use executable::{Coverage, Entry, Executable, InSegment, Observation, ObservedOperand, Purpose, Tables};
-pub(crate) use op::{Access, Claims, Code, Denormals, Label, Op, Slot, Uniformity};
+pub(crate) use executable::{
+    Coverage, Entry, Executable, InSegment, Kept, Observation, ObservedOperand, Purpose, Tables,
+};
+pub use executable::{EventKind, UnknownUse};
+pub use op::Leeway;
+pub(crate) use op::{Access, Bound, Claims, Code, Denormals, Label, Op, Slot, Uniformity, Volatility};

@@ -102,8 +102,13 @@ pub(crate) enum Code {
     PackedFloat(PackedFloat),
     /// Calls an entry of `Tables::opaque` in each active lane, or once for a scalar result.
     Opaque(u32),
-    /// Copies a float, or in a nudged run moves it by its error bound: a count of ulps, then an f64.
-    Approximate(Format),
+    /// Copies a float, or in a nudged run moves it by its error bound: a count of ulps, then an f64. The operand of a
+    /// reciprocal or a root is in the dword above that count.
+    Approximate(Format, Bound),
+    /// A mask of the operand's undefined bits.
+    UndefinedBits,
+    /// A defined scalar that the program may not count on. A nudged run has another.
+    Choice,
     /// Undefined bits, except where the second operand, a constant, has ones. There they are those of the first.
     Junk,
 
@@ -150,6 +155,11 @@ pub(crate) enum Code {
     /// Applies an entry of `Tables::opaque` to memory and two operands, and gives the old value.
     Atomic(u32),
     Fence,
+    /// Notes the load that follows, which has the same operands.
+    VolatileLoad(Access),
+    VolatileStore(Access),
+    /// Leaves junk in scratch from this private address on.
+    ForgetStack,
 
     /// Faults unless the operand is non-zero in every active lane.
     Require(Fault),
@@ -166,7 +176,35 @@ pub(crate) enum Code {
     Observe(u32),
     /// Adds a dword to the current event.
     Record,
+    /// Compares a register with its first value, by an entry of `Executable::kept`.
+    Kept(u32),
     Exit,
+    /// Exits for all lanes, even those that are waiting for their turn.
+    Halt,
+}
+
+/// Why a result may be off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leeway {
+    /// The operation is no more accurate.
+    Inherent,
+    /// A fast-math flag allows it.
+    Granted,
+}
+
+/// What an error bound belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Of(Leeway),
+    /// For these it can be worked out on which side of the result the true value lies.
+    Reciprocal,
+    Root,
+}
+
+impl Bound {
+    pub fn leeway(self) -> Leeway {
+        if let Self::Of(leeway) = self { leeway } else { Leeway::Inherent }
+    }
 }
 
 /// What a float operation does with denormal operands and results.
@@ -180,7 +218,7 @@ pub(crate) enum Denormals {
 impl Code {
     /// Whether execution may arrive at or leave from here other than in sequence.
     pub fn is_control(self) -> bool {
-        matches!(self, Self::Label(_) | Self::Jump(_) | Self::JumpIf(_) | Self::Exit)
+        matches!(self, Self::Label(_) | Self::Jump(_) | Self::JumpIf(_) | Self::Exit | Self::Halt)
     }
 
     /// Whether the operation matters even when its results do not.
@@ -188,6 +226,7 @@ impl Code {
         self.is_control()
             || matches!(self, Self::Activate | Self::Require(_) | Self::Count { .. } | Self::Observe(_) | Self::Record)
             || matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(_) | Self::Fence)
+            || matches!(self, Self::VolatileLoad(_) | Self::VolatileStore(_) | Self::ForgetStack | Self::Kept(_))
             || matches!(self, Self::Stage { .. } | Self::Matrix(_))
     }
 }
@@ -209,6 +248,17 @@ pub(crate) struct Claims {
     pub atomic: bool,
     /// Nothing writes these bytes.
     pub invariant: bool,
+    pub dereferenceable: bool,
+    pub volatility: Volatility,
     /// The `!tbaa` node plus one, or zero for none.
     pub type_tag: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Volatility {
+    #[default]
+    Plain,
+    Volatile,
+    /// There is no memory operand to tell.
+    Unknown,
 }

@@ -22,8 +22,9 @@ pub(crate) struct BufferAccess {
     pub formatted: bool,
     /// How far past its first byte lies the last one of an access that is checked as a whole.
     pub reach: u8,
-    /// The two low bits of the address are ignored.
+    /// The two low bits of the address are ignored, unless the mode for unaligned accesses is on.
     pub dword: bool,
+    pub is_unaligned: bool,
 }
 
 impl BufferAccess {
@@ -32,7 +33,8 @@ impl BufferAccess {
     pub fn address(self, descriptor: [u32; 4], index: u32, offset: u32, soffset: u32, lane: u32) -> u64 {
         let [base_low, base_high, records, control] = descriptor;
         let base = (u64::from(base_high & 0xffff) << 32 | u64::from(base_low)).wrapping_add(soffset.into());
-        let align = if self.dword { !3 } else { !0 };
+        let is_scratch = self.mode != BufferMode::Addr64 && self.swizzled_element_log(base_high, control).is_some();
+        let align = if self.dword && (is_scratch || !self.is_unaligned) { !3 } else { !0 };
         if self.mode == BufferMode::Addr64 {
             return base.wrapping_add(u64::from(offset) << 32 | u64::from(index)) & align;
         }
@@ -62,6 +64,12 @@ impl BufferAccess {
         };
         let surely = |(_, by_its_end): (bool, bool)| (by_its_end, by_its_end);
         let (surely_out, maybe_out) = match (self.rules, control >> 28 & 3) {
+            // Where the lane is added, the format's bits are part of the stride.
+            (BufferRules::Gfx6 | BufferRules::Gfx8 | BufferRules::Gfx9, _)
+                if control >> 15 & 15 == 0 && !add_lane && !self.formatted =>
+            {
+                return SEALED;
+            }
             (BufferRules::Gfx6, _) if stride == 0 => in_bytes(position),
             (BufferRules::Gfx6, _) => in_records(indexed || add_lane),
             (BufferRules::Gfx8, _) if stride == 0 || !swizzled => in_bytes(position),

@@ -1,5 +1,7 @@
 //! What each atomic operation leaves in memory.
 
+use std::cmp::Ordering;
+
 use half::bf16;
 use wavecheck_isa::opcode::AtomicOp::{self, *};
 use wavecheck_isa::valu::Kind;
@@ -38,8 +40,14 @@ fn function<const BITS: u32>(op: AtomicOp) -> fn([u64; 3]) -> u64 {
         Wrap => |[old, a, b]| old.checked_sub(a).unwrap_or(old.wrapping_add(b)),
         FloatAdd => |[old, a, _]| rounded(format::<BITS>(), real::<BITS>(old) + real::<BITS>(a)),
         FloatSub => |[old, a, _]| rounded(format::<BITS>(), real::<BITS>(old) - real::<BITS>(a)),
-        FloatMin => |[old, a, _]| if real::<BITS>(a) < real::<BITS>(old) { a } else { old },
-        FloatMax => |[old, a, _]| if real::<BITS>(a) > real::<BITS>(old) { a } else { old },
+        FlushingFloatAdd => |[old, a, _]| {
+            flushed::<BITS>(rounded(
+                format::<BITS>(),
+                real::<BITS>(flushed::<BITS>(old)) + real::<BITS>(flushed::<BITS>(a)),
+            ))
+        },
+        FloatMin => |[old, a, _]| extreme::<BITS>(old, a, Ordering::Less),
+        FloatMax => |[old, a, _]| extreme::<BITS>(old, a, Ordering::Greater),
         SubIfFits => |[old, a, _]| old.checked_sub(a).unwrap_or(old),
         SubSaturating => |[old, a, _]| old.saturating_sub(a),
         PackedBf16Add => |[old, a, _]| {
@@ -54,6 +62,16 @@ fn function<const BITS: u32>(op: AtomicOp) -> fn([u64; 3]) -> u64 {
             sum(0) | sum(16)
         },
     }
+}
+
+/// A number replaces a NaN, and -0 is below +0.
+fn extreme<const BITS: u32>(old: u64, new: u64, wanted: Ordering) -> u64 {
+    let (old_value, new_value) = (real::<BITS>(old), real::<BITS>(new));
+    if !new_value.is_nan() && (old_value.is_nan() || new_value.total_cmp(&old_value) == wanted) { new } else { old }
+}
+
+fn flushed<const BITS: u32>(bits: u64) -> u64 {
+    if bits & format::<BITS>().infinity() == 0 { bits & format::<BITS>().sign() } else { bits }
 }
 
 fn rank<const BITS: u32>(bits: u64) -> i64 {

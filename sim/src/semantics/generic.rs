@@ -27,7 +27,7 @@ pub(crate) fn poison(op: GenericOp, flags: Flags, arguments: Arguments<'_>, bits
 pub(crate) fn relaxed<'b>(op: GenericOp, flags: Flags, arguments: Arguments<'b>, exact: Value<'b>) -> Value<'b> {
     let GenericOp::Float(op) = op else { return exact };
     let approximated = || generic_float::approximated(op, arguments, exact);
-    let regrouped = || generic_float::regrouped(op, arguments, exact);
+    let regrouped = || generic_float::regrouped(op, flags, arguments, exact);
     let relaxed = flags.intersects(Flags::AFN | Flags::ARCP).then(approximated).flatten();
     relaxed.or_else(|| flags.intersects(Flags::CONTRACT | Flags::REASSOC).then(regrouped).flatten()).unwrap_or(exact)
 }

@@ -104,17 +104,22 @@ pub(super) fn approximated<'b>(op: GenericFloat, [a, b, ..]: Arguments<'b>, exac
             // Multiplying by the reciprocal fails where that is not a normal number, and refining it where a part is not.
             let reciprocal = b.real(1.0).fdiv(b);
             let is_odd = !reciprocal.is_finite() | reciprocal.exponent().is(0) | b.exponent().is(0);
-            exact.within(3, unbounded_if(is_odd | !exact.is_finite() | a.is_denormal(), flush_error(a)))
+            exact.allowed(3, unbounded_if(is_odd | !exact.is_finite() | a.is_denormal(), flush_error(a)))
         }
-        G_FSQRT => exact.within(if a.format() == Format::Double { 1 << 29 } else { 2 }, any_for_denormal()),
-        G_FLOG2 | G_FLOG | G_FLOG10 => exact.within(0, any_for_denormal()),
+        G_FSQRT => exact.allowed(if a.format() == Format::Double { 1 << 29 } else { 2 }, any_for_denormal()),
+        G_FLOG2 | G_FLOG | G_FLOG10 => exact.allowed(0, any_for_denormal()),
         _ => return None,
     })
 }
 
 /// The error of a sum or product that may be fused or regrouped: a rounding at the size of its largest term. Where
 /// it overflows, or a term is infinite, another grouping can give anything.
-pub(super) fn regrouped<'b>(op: GenericFloat, [a, b, c, _]: Arguments<'b>, exact: Value<'b>) -> Option<Value<'b>> {
+pub(super) fn regrouped<'b>(
+    op: GenericFloat,
+    flags: Flags,
+    [a, b, c, _]: Arguments<'b>,
+    exact: Value<'b>,
+) -> Option<Value<'b>> {
     let terms = match op {
         G_FADD | G_FSUB => vec![a, b],
         G_FMA | G_FMAD => vec![a.fmul(b), c],
@@ -126,7 +131,15 @@ pub(super) fn regrouped<'b>(op: GenericFloat, [a, b, c, _]: Arguments<'b>, exact
     let least_normal = exact.literal(1 << exact.format().fraction_bits()).reformat(64);
     // A result that underflows to zero keeps its sign if it is not rounded first.
     let flushing = exact.builder().keeps_denormal_results(exact.bits()).select(error.literal(0), least_normal);
-    Some(exact.within(1, error.fadd(flushing)))
+    let may_leave_range = flags.contains(Flags::REASSOC) && matches!(op, G_FMUL | G_FDIV | G_FMA | G_FMAD);
+    let error = error.fadd(flushing);
+    Some(exact.allowed(1, if may_leave_range { unbounded_if(is_extreme(a) | is_extreme(b), error) } else { error }))
+}
+
+/// Whether a product of three such factors could overflow or underflow.
+fn is_extreme(a: Value<'_>) -> Value<'_> {
+    let (bias, reach) = (a.format().bias(), a.format().bias() / 3);
+    !a.is_zero() & !(a.exponent() - i64::from(bias - reach)).is_below(2 * reach as u32)
 }
 
 /// An error bound that lets any result through where `condition` holds, and is otherwise `error`.

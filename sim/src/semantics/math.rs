@@ -8,6 +8,7 @@ use wavecheck_isa::valu::Kind;
 
 use crate::emit::Value;
 use crate::machine::assumption::Assumption;
+use crate::micro::{Bound, Leeway};
 use crate::primitive::{Eval, FloatOp, Format, Relation};
 
 pub(super) const LEAST_NUMBER: FloatOp = FloatOp::Extreme { max: false, ieee: false };
@@ -85,9 +86,12 @@ fn extreme<'b>(a: Value<'b>, b: Value<'b>, op: FloatOp) -> Value<'b> {
     }
 }
 
+/// The greatest of the others, once the first that equals the maximum is left out. That settles which zero it is.
 pub(super) fn median<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
-    let (least, most) = (min(a, b), max(a, b));
-    (a.is_nan() | b.is_nan() | c.is_nan()).select(min(least, c), max(least, min(most, c)))
+    let most = max(max(a, b), c);
+    let is_most = |one: Value<'b>| one.fcmp(Relation::EQUAL, most);
+    let middle = max(is_most(a).select(b, a), (is_most(a) | is_most(b)).select(c, b));
+    (a.is_nan() | b.is_nan() | c.is_nan()).select(min(min(a, b), c), middle)
 }
 
 /// `V_DIV_SCALE`, with its flag in the top bit.
@@ -141,32 +145,32 @@ pub(super) fn binary_exponent(a: Value<'_>) -> Value<'_> {
 
 /// An approximate instruction. It is modelled as correctly rounded, and may be off by the bound that AMD states.
 /// The f32 ones flush denormals whatever the mode.
-fn approximate<'b>(a: Value<'b>, exact: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
+fn approximate<'b>(a: Value<'b>, bound: Bound, exact: impl FnOnce(Value<'b>) -> Value<'b>) -> Value<'b> {
     match a.format() {
         Format::Half => exact(a.operand()).within_ulps(1).result().limited(&[a]),
-        Format::Single => exact(a.flush()).within_ulps(1).flush(),
+        Format::Single => exact(a.flush()).within_an_ulp(bound, a).flush(),
         Format::Double => exact(a.operand()).within_ulps(1 << 29).result(),
     }
 }
 
 pub(super) fn reciprocal(a: Value<'_>) -> Value<'_> {
-    approximate(a, |a| a.real(1.0).primitive(FloatOp::Div, &[a]))
+    approximate(a, Bound::Reciprocal, |a| a.real(1.0).primitive(FloatOp::Div, &[a]))
 }
 
 pub(super) fn root(a: Value<'_>) -> Value<'_> {
-    approximate(a, |a| a.primitive(FloatOp::Sqrt, &[]))
+    approximate(a, Bound::Root, |a| a.primitive(FloatOp::Sqrt, &[]))
 }
 
 pub(super) fn reciprocal_root(a: Value<'_>) -> Value<'_> {
-    approximate(a, |a| a.primitive(FloatOp::ReciprocalRoot, &[]))
+    approximate(a, Bound::Of(Leeway::Inherent), |a| a.primitive(FloatOp::ReciprocalRoot, &[]))
 }
 
 pub(super) fn log2(a: Value<'_>) -> Value<'_> {
-    approximate(a, |a| a.apply(|[a, ..]| libm::log2(a), &[]))
+    approximate(a, Bound::Of(Leeway::Inherent), |a| a.apply(|[a, ..]| libm::log2(a), &[]))
 }
 
 pub(super) fn exp2(a: Value<'_>) -> Value<'_> {
-    approximate(a, |a| a.apply(|[a, ..]| libm::exp2(a), &[]))
+    approximate(a, Bound::Of(Leeway::Inherent), |a| a.apply(|[a, ..]| libm::exp2(a), &[]))
 }
 
 /// An infinity becomes the largest finite value of its sign.

@@ -135,10 +135,8 @@ impl Job<'_> {
             }
             for (position, check) in positions.into_iter().zip(checks) {
                 let versions = [&check.before, check.after.as_ref().unwrap_or(&check.before)];
-                let reproducer = || {
-                    Reproducer::new(&checker, versions, mir.module.ir.as_deref(), functions, &self.flags)
-                        .through(pass.as_llc().cloned())
-                };
+                let versions = versions.map(|version| (version, &mir.module));
+                let reproducer = || Reproducer::new(&checker, versions, &self.flags).through(pass.as_llc().cloned());
                 rows.insert(position, self.subject(&check.before.name).row(check.comparison, reproducer));
             }
         }
@@ -196,39 +194,19 @@ impl Job<'_> {
                 |step: &Step| matches!(step.comparison.verdict, Verdict::Inconclusive(Reason::PassFailed, _));
             steps.retain(|step| has_failed(step) || wanted.split(',').any(|pass| pass == step.argument()));
         }
-        let hidden = hidden_passes(function, &steps);
         let module = pipeline.module();
-        let mut events = Vec::new();
+        let mut rows = Vec::new();
         for step in steps {
             let subject = Subject { pass: Some(step.pass.to_owned()), ..self.subject(function) };
             let Some(versions) = step.versions else {
-                events.push(Row { subject, comparison: step.comparison, reproducer: None }.into());
+                rows.push(Row { subject, comparison: step.comparison, reproducer: None });
                 continue;
             };
             let alone = self.llc_pass(self.flags.running(step.argument()))?;
-            let reproducer = || {
-                Reproducer::new(&checker, versions, module.ir.as_deref(), &module.functions, &self.flags)
-                    .through(Some(alone))
-            };
-            events.push(subject.row(step.comparison, reproducer).into());
+            let versions = versions.map(|version| (version, module));
+            let reproducer = || Reproducer::new(&checker, versions, &self.flags).through(Some(alone));
+            rows.push(subject.row(step.comparison, reproducer));
         }
-        events.extend(hidden);
-        Ok(events)
+        Ok(vec![Event::Pipeline(rows)])
     }
-}
-
-/// Names each stretch of passes whose snapshots cannot be run.
-fn hidden_passes(function: &str, steps: &[Step]) -> Vec<Event> {
-    let obstacle = |step: &Step| match &step.comparison.verdict {
-        Verdict::Inconclusive(Reason::Unsupported | Reason::InvalidMir, detail) => Some(detail.clone()),
-        _ => None,
-    };
-    let changing: Vec<_> = steps.iter().filter(|step| !matches!(step.comparison.verdict, Verdict::Unchanged)).collect();
-    let stretches = changing.chunk_by(|first, second| obstacle(first).is_some() && obstacle(second).is_some());
-    let describe = |stretch: &[&Step]| {
-        let passes: Vec<_> = stretch.iter().map(|step| step.pass).collect();
-        let cause = obstacle(stretch.first()?)?;
-        Some(Event::Aside(format!("@{function}: what cannot be run ({cause}) hides {}", passes.join(" "))))
-    };
-    stretches.filter_map(describe).collect()
 }

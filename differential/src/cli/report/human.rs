@@ -1,6 +1,6 @@
 //! A result as text.
 
-use wavecheck::{Change, Counterexample, LaneResult, Verdict};
+use wavecheck::{Change, Counterexample, LaneResult, Reason, Verdict};
 
 use super::reproducer::Saved;
 use super::row::{Row, Subject};
@@ -34,10 +34,18 @@ pub fn row(Row { subject, comparison, reproducer }: &Row, saved: Option<&Saved>)
         Verdict::Unchanged => vec![heading(DIM, "on", "")],
         _ => vec![heading(GREEN, "on", &format!(", {valid}"))],
     };
-    if matches!(verdict, Verdict::Preserved | Verdict::Inexact) && !comparison.never_ran.is_empty() {
+    let agrees =
+        matches!(verdict, Verdict::Preserved | Verdict::Inexact | Verdict::Inconclusive(Reason::NotReached, _));
+    if agrees && !comparison.never_ran.is_empty() {
         lines.push(format!("  {}", paint(YELLOW, "changed, but never ran:")));
         lines.extend(changes(&comparison.never_ran, MAX_NEVER_RAN));
     }
+    lines.extend(
+        comparison
+            .caveats
+            .iter()
+            .map(|caveat| format!("  {}: {}", paint(YELLOW, "but"), printable(&caveat.to_string()))),
+    );
     lines.join("\n") + "\n"
 }
 

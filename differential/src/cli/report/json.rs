@@ -29,6 +29,7 @@ pub fn row(Row { subject, comparison, reproducer }: &Row, saved: Option<&Saved>)
         "trials": comparison.trials,
         "valid_trials": comparison.valid_trials,
         "never_ran": changes(&comparison.never_ran),
+        "caveats": Vec::from_iter(comparison.caveats.iter().map(ToString::to_string)),
         "counterexample": counterexample,
     })
 }

@@ -4,6 +4,7 @@ mod human;
 mod json;
 mod reproducer;
 mod row;
+mod summary;
 mod tally;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -22,8 +23,8 @@ pub enum Event {
     Repeat(Box<Row>),
     /// Something was left out, through no fault of the input.
     Note(String),
-    /// A note that only explains the listed rows.
-    Aside(String),
+    /// Each pass of a pipeline on one function.
+    Pipeline(Vec<Row>),
     Error(Error),
     /// A rendered syntax error.
     Syntax(String),
@@ -91,21 +92,36 @@ impl<'a> Reporter<'a> {
         }
         match event {
             Event::Repeat(row) if !self.options.json => self.tally.add(&row),
-            Event::Row(row) | Event::Repeat(row) => self.report_row(&row),
-            Event::Aside(_) if self.listing == Listing::Mismatches => {}
-            Event::Note(message) | Event::Aside(message) => self.progress.suspend(|| terminal::note(&message)),
+            Event::Row(row) | Event::Repeat(row) => self.report_row(&row, self.listing),
+            Event::Pipeline(rows) => self.report_pipeline(&rows),
+            Event::Note(message) => self.progress.suspend(|| terminal::note(&message)),
             Event::Error(error) => self.progress.suspend(|| terminal::error(&error)),
             Event::Syntax(rendered) => self.progress.suspend(|| terminal::remark(&rendered)),
         }
     }
 
-    fn report_row(&mut self, row: &Row) {
+    fn report_pipeline(&mut self, rows: &[Row]) {
+        let listing = if self.listing == Listing::Everything { self.listing } else { Listing::Mismatches };
+        rows.iter().for_each(|row| self.report_row(row, listing));
+        if !self.options.json && self.listing != Listing::Mismatches {
+            self.print(&summary::pipeline(rows), false);
+        }
+    }
+
+    /// A long text stands apart from its neighbours.
+    fn print(&mut self, text: &str, is_long: bool) {
+        let gap =
+            if self.last_was_long.replace(is_long).is_some_and(|was_long| was_long || is_long) { "\n" } else { "" };
+        self.progress.suspend(|| terminal::print(&format!("{gap}{text}")));
+    }
+
+    fn report_row(&mut self, row: &Row, listing: Listing) {
         self.tally.add(row);
         let (status, is_listed) = match row.comparison.verdict {
             Verdict::Mismatch(_) => (Status::Mismatch, true),
-            Verdict::Unchanged => (Status::Success, self.listing == Listing::Everything),
-            Verdict::Inconclusive(..) => (Status::Inconclusive, self.listing != Listing::Mismatches),
-            _ => (Status::Success, self.listing != Listing::Mismatches),
+            Verdict::Unchanged => (Status::Success, listing == Listing::Everything),
+            Verdict::Inconclusive(..) => (Status::Inconclusive, listing != Listing::Mismatches),
+            _ => (Status::Success, listing != Listing::Mismatches),
         };
         self.status = self.status.max(status);
         let saved = match (&row.comparison.verdict, &row.reproducer, &self.options.out) {
@@ -118,11 +134,7 @@ impl<'a> Reporter<'a> {
         if self.options.json {
             self.progress.suspend(|| terminal::print(&format!("{}\n", json::row(row, saved.as_ref()))));
         } else if is_listed {
-            // A mismatch takes many lines, and stands apart from its neighbours.
-            let is_long = status == Status::Mismatch;
-            let gap =
-                if self.last_was_long.replace(is_long).is_some_and(|was_long| was_long || is_long) { "\n" } else { "" };
-            self.progress.suspend(|| terminal::print(&format!("{gap}{}", human::row(row, saved.as_ref()))));
+            self.print(&human::row(row, saved.as_ref()), status == Status::Mismatch);
         }
     }
 

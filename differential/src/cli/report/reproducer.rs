@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use wavecheck::isa::ir::IrModule;
-use wavecheck::isa::mir::{Function, Module, Operand};
+use wavecheck::isa::mir::{Function, Module};
 use wavecheck::llc::{LlcFlags, LlcPass};
-use wavecheck::{Checker, Pass, State, Verdict};
+use wavecheck::{Checker, Pass, State, Verdict, callees};
 
 use crate::cli::terminal::printable;
 
@@ -33,29 +33,24 @@ pub struct Saved {
 }
 
 impl Reproducer {
-    pub fn new(
-        checker: &Checker,
-        versions: [&Function; 2],
-        ir: Option<&str>,
-        others: &[Function],
-        flags: &LlcFlags,
-    ) -> Self {
-        let callees = callees(versions, others);
-        let module = |function: &Function| {
-            Module::new(
-                ir.map(str::to_owned),
-                [function].iter().chain(&callees).map(|&function| function.clone()).collect(),
-            )
+    /// Each version comes with the module around it.
+    pub fn new(checker: &Checker, versions: [(&Function, &Module); 2], flags: &LlcFlags) -> Self {
+        let alone = |(function, module): (&Function, &Module)| {
+            let reached = versions.iter().flat_map(|(version, _)| callees(version, &module.functions));
+            let mut functions = vec![function.clone()];
+            for callee in reached {
+                functions.extend(functions.iter().all(|known| known.name != callee.name).then(|| callee.clone()));
+            }
+            Module::new(module.ir.clone(), functions)
         };
-        let affects_meaning = |flag: LlcFlags| !flag.assumed_flags().is_empty() || flag.has_flat_scratch();
-        let semantic_flags = flags.words().iter().filter(|word| affects_meaning(LlcFlags::new([word])));
-        let of_wave = checker.target.wave_feature().map(|feature| format!("-mattr={feature}"));
-        Self {
-            checker: checker.clone(),
-            versions: versions.map(module),
-            semantic_flags: semantic_flags.cloned().chain(of_wave).collect(),
-            pass: None,
-        }
+        let granting = flags.words().iter().filter(|word| !LlcFlags::new([word]).assumed_flags().is_empty()).cloned();
+        let triple = checker.triple.iter().map(|triple| format!("-mtriple={triple}"));
+        let mut features: Vec<_> =
+            checker.features.split(',').filter(|one| !one.is_empty()).map(str::to_owned).collect();
+        features.extend(checker.target.wave_feature().filter(|of_wave| !features.contains(of_wave)));
+        let features = (!features.is_empty()).then(|| format!("-mattr={}", features.join(",")));
+        let semantic_flags = granting.chain(triple).chain(features).collect();
+        Self { checker: checker.clone(), versions: versions.map(alone), semantic_flags, pass: None }
     }
 
     /// Names the pass of llc that may turn the first version into the second.
@@ -139,24 +134,6 @@ impl Reproducer {
         words.extend([path_word(input), "-o".into(), path_word(output)]);
         shell_command(&words)
     }
-}
-
-/// The functions that either version names, and those that they name in turn.
-fn callees<'a>(versions: [&'a Function; 2], others: &'a [Function]) -> Vec<&'a Function> {
-    let mut found: Vec<&Function> = Vec::new();
-    let mut pending = versions.to_vec();
-    while let Some(caller) = pending.pop() {
-        for operand in caller.instructions().flat_map(|instruction| &instruction.operands) {
-            if let Operand::Symbol { name, .. } = operand
-                && found.iter().chain(&versions).all(|known| known.name != *name)
-                && let Some(callee) = others.iter().find(|other| other.name == *name)
-            {
-                found.push(callee);
-                pending.push(callee);
-            }
-        }
-    }
-    found
 }
 
 /// Makes a folder that did not exist, directly inside `out` whatever the function is called.

@@ -54,7 +54,8 @@ fn access(cursor: &mut Cursor, memory: &mut MemoryOperand) -> Parsed<()> {
             "volatile" => memory.volatile = true,
             "invariant" => memory.invariant = true,
             "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst" => memory.atomic = true,
-            "non-temporal" | "dereferenceable" => {}
+            "dereferenceable" => memory.dereferenceable = true,
+            "non-temporal" => {}
             "syncscope" => {
                 cursor.word();
                 cursor.expect("(")?;

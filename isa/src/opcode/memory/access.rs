@@ -51,6 +51,8 @@ pub enum AtomicOp {
     /// Subtracts the first operand if it can, and else adds the second.
     Wrap,
     FloatAdd,
+    /// Denormal operands and results become zeros.
+    FlushingFloatAdd,
     FloatSub,
     FloatMin,
     FloatMax,

@@ -5,7 +5,7 @@ use wavecheck_isa::opcode::Operation;
 
 use super::{
     control, cross_lane, ending, generic, indirect, intrinsic, matrix, memory, output, pseudo, rearrange, scalar,
-    vector,
+    unknown, vector,
 };
 use crate::lower::flow::Flow;
 use crate::lower::recorder::Recorder;
@@ -36,8 +36,9 @@ pub(in crate::lower) fn dispatch<'a>(
         Operation::GenericMemory(op) => memory::generic::lower(regs, at, op),
         Operation::GenericBuffer(op) => memory::buffer::generic::lower(regs, at, op),
         Operation::Control(op) => control::lower(regs, flow, at, op),
-        Operation::Ending(op) => ending::lower(regs, flow, at, op),
+        Operation::Ending(op) => ending::lower(regs, flow, recorder, at, op),
         Operation::Output(op) => output::lower(regs, flow, recorder, at, op),
+        Operation::Unknown(kind) => unknown::lower(regs, recorder, at, kind),
         // The driver follows calls itself.
         Operation::Call => Err(Obstacle::UnknownOpcode),
     }

@@ -10,9 +10,10 @@ use wavecheck_isa::valu::Field;
 use crate::emit::{Mask, Value};
 use crate::lower::fields::Fields;
 use crate::lower::flow::Flow;
+use crate::lower::recorder::Recorder;
 use crate::lower::refusal::{Lowered, Obstacle, unmodelled};
 use crate::lower::registers::Registers;
-use crate::micro::Code;
+use crate::micro::{Code, EventKind};
 use crate::semantics::compare;
 
 /// From this condition of `SI_KILL_F32_COND_IMM` on, the ordered ones repeat, and leave open what a NaN gives.
@@ -21,7 +22,13 @@ const CARELESS_OF_NANS: i64 = 16;
 /// The number of the trap that only stops a debugger.
 const DEBUG_TRAP: i64 = 3;
 
-pub(super) fn lower<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, at: &Decoded<'_>, op: Ending) -> Lowered {
+pub(super) fn lower<'a>(
+    regs: &mut Registers<'a>,
+    flow: &Flow<'a>,
+    recorder: &mut Recorder,
+    at: &Decoded<'_>,
+    op: Ending,
+) -> Lowered {
     match op {
         Ending::Kill => {
             let lanes = regs.mask(at.operand(Field::Condition)?)?;
@@ -39,8 +46,13 @@ pub(super) fn lower<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, at: &Decoded<
         Ending::EarlyTerminate
             if regs.scope().environment.convention == CallingConvention::Shader(ShaderStage::Geometry) => {}
         Ending::EarlyTerminate => exit_unless(regs.read_physical(PhysReg::SCC).first_lane()),
-        Ending::Trap => exit_unless(regs.b.constant(1, 0)),
-        Ending::NumberedTrap => exit_unless(regs.b.constant(1, (at.immediate(Field::Control)? == DEBUG_TRAP).into())),
+        Ending::NumberedTrap if at.immediate(Field::Control)? == DEBUG_TRAP => {}
+        Ending::Trap | Ending::NumberedTrap => {
+            if op == Ending::NumberedTrap || regs.scope().environment.switches.trap_handler {
+                recorder.observe(regs, EventKind::Trap, Vec::new());
+            }
+            regs.b.effect(Code::Halt, &[]);
+        }
     }
     Ok(())
 }

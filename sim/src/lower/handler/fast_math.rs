@@ -26,9 +26,13 @@ pub(super) fn fast_math<'a>(
     result: Value<'a>,
 ) -> Held<'a> {
     let flags = float_flags(scope, at);
-    let value = if flags.contains(Flags::NSZ) { result.any_sign_if(result.is_zero()) } else { result };
-    let is_promise =
-        at.descriptor.is(Properties::GENERIC) && at.instruction.flags.intersects(Flags::NNAN | Flags::NINF);
+    let own = if at.descriptor.is(Properties::GENERIC) { at.instruction.flags } else { Flags::empty() };
+    let value = match () {
+        _ if own.contains(Flags::NSZ) => result.undefine(result.literal(0).copysign(result.is_zero()), u32::MAX),
+        _ if flags.contains(Flags::NSZ) => result.any_sign_if(result.is_zero()),
+        _ => result,
+    };
+    let is_promise = own.intersects(Flags::NNAN | Flags::NINF);
     match excluded(flags, floats.chain([result])) {
         Some(excluded) if !is_promise => value.unspecified_if(excluded).into(),
         excluded => Held::from(value).poison_if(excluded),

@@ -3,7 +3,7 @@
 use wavecheck_isa::Type;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::Operand;
-use wavecheck_isa::opcode::{GenericInt, GenericOp, GenericTraits, Operation};
+use wavecheck_isa::opcode::{GenericFloat, GenericInt, GenericOp, GenericTraits, Operation};
 
 use super::fast_math::{fast_math, float_flags};
 use crate::emit::Value;
@@ -25,8 +25,16 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericOp) -
         if !row.has(GenericTraits::FLOAT) || Format::of_kind(value.as_float().1).is_none() {
             return Ok(Held::from(value).poison_if(poison));
         }
-        value = semantics::generic::relaxed(op, float_flags(&scope, at), all, value);
         let floats = || operands[..row.float_operands].iter().copied();
+        let may_flush = floats().chain([value]).any(|float| scope.b.may_flush(float.bits()));
+        let flushed_bits = (scope.is_audited() && may_flush && op != GenericOp::Float(GenericFloat::G_FCANONICALIZE))
+            .then(|| {
+                let kept = scope.b.keeping_denormals(|| semantics::generic::compute(op, all, ty.bits()));
+                value.is_nan().select(value.literal(0), kept.zext(value.bits()) ^ value)
+            });
+        value = semantics::generic::relaxed(op, float_flags(&scope, at), all, value);
+        // A mode that flushes allows it, and does not demand it.
+        value = flushed_bits.map_or(value, |bits| value.undefine(bits, 0));
         if row.has(GenericTraits::PASSES_NANS)
             && scope.is_audited()
             && let Some(signals) = Value::any(floats().map(Value::is_signalling))

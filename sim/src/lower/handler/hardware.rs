@@ -13,6 +13,8 @@ use crate::machine::fault::Fault;
 use crate::machine::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
 
 const MODE: u32 = 1;
+/// Of TRAPSTS, only the bit that says that an access was out of range is modelled. None is.
+const MEMORY_VIOLATION: HardwareField = HardwareField { register: 3, offset: 8, bits: 1 };
 const MEMORY_BASES: u32 = 15;
 /// On gfx10, where it is not an SGPR.
 const FLAT_SCRATCH: [u32; 2] = [20, 21];
@@ -21,6 +23,7 @@ const FLAT_SCRATCH: [u32; 2] = [20, 21];
 const INDEXING_AND_SKIPPING: i64 = 3 << 27;
 
 /// Some bits of a hardware register.
+#[derive(PartialEq)]
 struct HardwareField {
     register: u32,
     offset: u32,
@@ -52,6 +55,7 @@ pub(super) fn read(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
     let (b, field) = (regs.b, HardwareField::of(at)?);
     let whole = match field.register {
         MODE => b.mode(),
+        _ if field == MEMORY_VIOLATION => b.constant(32, 0),
         MEMORY_BASES if b.has(Features::BEFORE_GFX12) => {
             b.constant(32, (SHARED_APERTURE | PRIVATE_APERTURE >> 16).into())
         }
@@ -63,6 +67,9 @@ pub(super) fn read(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
 pub(super) fn write(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
     let (b, field) = (regs.b, HardwareField::of(at)?);
     let part = regs.source(at.source(0)?, field.bits)?.first_lane();
+    if field == MEMORY_VIOLATION && part.as_constant() == Some(0) {
+        return Ok(());
+    }
     if field.register == MODE {
         let new = b.mode().insert(field.offset, part);
         if b.has(Features::BEFORE_GFX10) {

@@ -51,6 +51,8 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Intrinsic) -
             let saturated = at.is_set(Field::Clamp)?.then(|| semantics::vector::saturated(op, all)).flatten();
             saturated.unwrap_or_else(|| semantics::vector::compute(op, all))
         }
+        // An audit keeps track of what the choice of a freeze flows into.
+        Intrinsic::Freeze if !regs.scope().is_audited() => regs.typed(at.source(0)?)?.frozen(),
         Intrinsic::Constant | Intrinsic::Freeze => regs.typed(at.source(0)?)?.anyext(regs.bits_of(at.result()?)?),
         Intrinsic::WaveAddress => regs.typed(at.source(0)?)? >> b.wave_size().ilog2(),
         Intrinsic::Multiply24(sign) => {

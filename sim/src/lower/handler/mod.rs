@@ -20,6 +20,7 @@ mod pseudo;
 mod rearrange;
 mod scalar;
 mod scalar_float;
+pub(super) mod unknown;
 mod vector;
 
 pub(super) use dispatch::dispatch;

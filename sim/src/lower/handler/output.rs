@@ -1,7 +1,8 @@
 //! Returns, pins, exports and messages: the places where values leave the function.
 
 use wavecheck_isa::decode::Decoded;
-use wavecheck_isa::mir::{RegFlags, RegOperand};
+use wavecheck_isa::ir::CallingConvention;
+use wavecheck_isa::mir::{Instruction, RegFlags, RegOperand};
 use wavecheck_isa::opcode::Output;
 use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Features, PhysReg};
@@ -13,7 +14,12 @@ use crate::lower::flow::Flow;
 use crate::lower::recorder::{Recorder, Shown, show};
 use crate::lower::refusal::{Lowered, unmodelled};
 use crate::lower::registers::Registers;
+use crate::machine::fault::Fault;
+use crate::machine::lanes::LaneMask;
 use crate::micro::{Code, EventKind};
+
+/// The bits of MODE that `llvm.get.fpenv` reads. LLVM makes no promise about the others.
+const FLOAT_ENVIRONMENT: i64 = (1 << 23) - 1;
 
 /// Sets messages apart from exports.
 const MESSAGE: u32 = 1 << 31;
@@ -27,14 +33,21 @@ pub(super) fn lower<'a>(
 ) -> Lowered {
     let (kind, shown) = match op {
         Output::SetProgramCounter if flow.has_successors() => return unmodelled("a computed target"),
-        Output::Return | Output::ReturnToEpilog | Output::SetProgramCounter => {
-            return leave(regs, flow, recorder, returned_operands(at.instruction));
+        Output::Return | Output::SetProgramCounter => return go_back(regs, flow, recorder, at),
+        Output::EndProgram if !regs.scope().is_outermost() => {
+            regs.b.effect(Code::Halt, &[]);
+            return Ok(());
+        }
+        Output::EndProgram | Output::ReturnToEpilog => {
+            let shown = show(regs, returned_operands(at.instruction))?;
+            exit(regs, recorder, shown);
+            return Ok(());
         }
         Output::WholeWaveReturn => {
             let callers_lanes = regs.mask(at.operand(Field::Mask)?)?;
             regs.set_exec(callers_lanes);
             regs.b.commit();
-            return leave(regs, flow, recorder, returned_operands(at.instruction));
+            return go_back(regs, flow, recorder, at);
         }
         Output::Pin => (EventKind::Pin, show(regs, returned_operands(at.instruction))?),
         Output::Export | Output::LastExport | Output::CompressedExport => export(regs, at, op)?,
@@ -47,14 +60,41 @@ pub(super) fn lower<'a>(
     Ok(())
 }
 
-/// Ends a function whose last block has no terminator.
-pub(in crate::lower) fn fall_off<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder) -> Lowered {
-    let results = fall_off_results(regs.scope().function).into_iter();
-    let results: Vec<_> = results.map(|register| RegOperand::new(register, RegFlags::empty())).collect();
-    leave(regs, flow, recorder, &results)
+fn go_back<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, at: &Decoded<'_>) -> Lowered {
+    if regs.scope().is_outermost() {
+        recorder.check_kept_registers(regs);
+    }
+    leave(regs, flow, recorder, returned_operands(at.instruction))
 }
 
-fn leave<'a, 'i>(
+/// Ends a block that has neither a terminator nor a successor.
+pub(in crate::lower) fn fall_off<'a>(
+    regs: &mut Registers<'a>,
+    flow: &Flow<'a>,
+    recorder: &mut Recorder,
+    is_last: bool,
+) -> Lowered {
+    let scope = regs.scope().clone();
+    let is_an_end = match scope.is_outermost() {
+        true => scope.environment.is_fragment || scope.environment.has_epilogue && is_last,
+        false => !scope.function.instructions().any(Instruction::is_return),
+    };
+    if !is_an_end {
+        regs.b.activate(regs.b.lanes(LaneMask::ALL));
+        regs.b.require(regs.b.constant(1, 0), Fault::PastEnd);
+        regs.b.activate(regs.exec());
+    }
+    let results = fall_off_results(regs.scope().function).into_iter();
+    let results: Vec<_> = results.map(|register| RegOperand::new(register, RegFlags::empty())).collect();
+    if !scope.is_outermost() {
+        return leave(regs, flow, recorder, &results);
+    }
+    let shown = show(regs, &results)?;
+    exit(regs, recorder, shown);
+    Ok(())
+}
+
+pub(in crate::lower) fn leave<'a, 'i>(
     regs: &mut Registers<'a>,
     flow: &Flow<'a>,
     recorder: &mut Recorder,
@@ -64,10 +104,22 @@ fn leave<'a, 'i>(
         regs.b.effect(Code::Jump(caller), &[]);
         return Ok(());
     }
-    let shown = show(regs, results)?;
+    let (mut shown, environment) = (show(regs, results)?, regs.scope().environment);
+    // The caller goes on with this function's MODE.
+    if environment.writes_mode && environment.convention == CallingConvention::Callable {
+        shown.push(Shown {
+            name: PhysReg::MODE.to_string(),
+            physical: Some(PhysReg::MODE),
+            value: regs.b.mode() & FLOAT_ENVIRONMENT,
+        });
+    }
+    exit(regs, recorder, shown);
+    Ok(())
+}
+
+fn exit<'a>(regs: &mut Registers<'a>, recorder: &mut Recorder, shown: Vec<Shown<'a>>) {
     recorder.observe(regs, EventKind::Exit, shown);
     regs.b.effect(Code::Exit, &[]);
-    Ok(())
 }
 
 fn export<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: Output) -> Lowered<(EventKind, Vec<Shown<'a>>)> {

@@ -55,7 +55,7 @@ fn sources<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, row: &ScalarRow) -> L
     for (position, &bits) in row.sources.iter().enumerate() {
         all[position] = match at.descriptor.is(Properties::PSEUDO) {
             true => regs.source(at.source(position)?, bits)?,
-            false => regs.encoded_source(at.source(position)?, Kind::Int(bits))?,
+            false => regs.encoded_source(at, at.source(position)?, Kind::Int(bits))?,
         };
     }
     Ok(all)

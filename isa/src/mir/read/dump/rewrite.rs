@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use crate::literal::is_name_byte;
 use crate::mir::read::cursor::Cursor;
+use crate::register::{PhysReg, RegFile};
 
 /// The line from its first token, after any slot index such as `48B`.
 pub(super) fn without_slot(line: &str) -> &str {
@@ -54,12 +55,27 @@ fn without_comment(line: &str) -> &str {
     &line[..end.unwrap_or(line.len())]
 }
 
-/// A dump lists only the first few registers of a call's mask, so the usual convention's name stands in for it.
+/// A dump lists the registers of a call's mask, which MIR names.
 fn named_register_mask(code: &str) -> Cow<'_, str> {
     match code.split_once("<regmask").and_then(|(before, rest)| Some((before, rest.split_once('>')?))) {
-        Some((before, ("", after))) => format!("{before}csr_amdgpu_noregs{after}").into(),
-        Some((before, (_, after))) => format!("{before}csr_amdgpu{after}").into(),
+        Some((before, (list, after))) => format!("{before}{}{after}", register_mask(list)).into(),
         None => code.into(),
+    }
+}
+
+fn register_mask(list: &str) -> String {
+    // Whole dwords come first, then halves and tuples. Most dumps stop after 32 names, and then the mask is not known.
+    let has_all_dwords = !list.ends_with("...") || list.contains("gpr32_hi16") || list.contains("gpr40_hi16");
+    let registers = list.split(' ').filter_map(|name| PhysReg::from_name(name.strip_prefix('$')?));
+    let dwords: Vec<_> = registers.filter(|one| one.extent().bits() == 32 && one.file() != RegFile::Special).collect();
+    let count = |file| dwords.iter().filter(|one| one.file() == file).count();
+    let is_usual = count(RegFile::Vgpr) == 112 && !(4..30).any(|index| dwords.contains(&PhysReg::sgpr(index)));
+    match count(RegFile::Agpr) {
+        _ if list.is_empty() => "csr_amdgpu_noregs".to_owned(),
+        _ if !has_all_dwords => "amdgpu_allvgprs".to_owned(),
+        0 if is_usual => "csr_amdgpu".to_owned(),
+        224 if is_usual => "csr_amdgpu_gfx90ainsts".to_owned(),
+        _ => format!("CustomRegMask({})", dwords.iter().map(PhysReg::to_string).collect::<Vec<_>>().join(",")),
     }
 }
 

@@ -4,14 +4,15 @@ use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Instruction, RegOperand};
 use wavecheck_isa::opcode::{Atomic, AtomicOp, Half, Transfer};
 use wavecheck_isa::valu::Field;
-use wavecheck_isa::{AddressSpace, PhysReg};
+use wavecheck_isa::{AddressSpace, Features, PhysReg};
 
-use crate::emit::{Value, Word};
+use crate::emit::{Builder, Value, Word};
 use crate::lower::fields::Fields;
 use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
+use crate::machine::assumption::Assumption;
 use crate::machine::fault::Fault;
-use crate::micro::{Access, Claims, Code, Slot, Uniformity};
+use crate::micro::{Access, Claims, Code, Slot, Uniformity, Volatility};
 use crate::semantics::atomic::update;
 
 /// A flat address in two parts, which a load or store adds faster than separate operations would.
@@ -22,11 +23,13 @@ pub(super) struct Address<'a> {
     pub base: Value<'a>,
     /// The access is held to the alignment in its memory operand.
     pub is_promised: bool,
+    /// It has passed a buffer's range check, so the memory exists.
+    pub is_in_buffer: bool,
 }
 
 impl<'a> From<Value<'a>> for Address<'a> {
     fn from(own: Value<'a>) -> Self {
-        Self { own, base: own.literal(0), is_promised: false }
+        Self { own, base: own.literal(0), is_promised: false, is_in_buffer: false }
     }
 }
 
@@ -52,13 +55,18 @@ pub(super) fn load<'a>(instruction: &Instruction, address: impl Into<Address<'a>
 }
 
 /// One load for the wave, if the address allows.
-pub(super) fn load_once<'a>(instruction: &Instruction, address: Value<'a>, bytes: u32) -> Value<'a> {
+pub(in crate::lower) fn load_once<'a>(instruction: &Instruction, address: Value<'a>, bytes: u32) -> Value<'a> {
     load_into(instruction, address.into(), bytes, address.uniformity())
 }
 
 fn load_into<'a>(instruction: &Instruction, address: Address<'a>, bytes: u32, file: Uniformity) -> Value<'a> {
     let (b, slots) = (address.own.builder(), address.slots(Slot::NONE, file));
-    let dword = |access| Word::Slot(b.compute::<1>(Code::Load(access), file, &slots)[0]);
+    let dword = |access: Access| {
+        if access.claims.volatility != Volatility::Plain {
+            b.effect(Code::VolatileLoad(access), &slots);
+        }
+        Word::Slot(b.compute::<1>(Code::Load(access), file, &slots)[0])
+    };
     b.exact(8 * bytes, accesses(instruction, address, bytes).map(dword))
 }
 
@@ -66,7 +74,11 @@ fn load_into<'a>(instruction: &Instruction, address: Address<'a>, bytes: u32, fi
 pub(super) fn store<'a>(instruction: &Instruction, address: impl Into<Address<'a>>, value: Value<'a>) {
     let (b, address) = (value.builder(), address.into());
     for (access, word) in accesses(instruction, address, value.bits() / 8).zip(value.raw_words()) {
-        b.effect(Code::Store(access), &address.slots(b.vector(word), Uniformity::Varying));
+        let slots = address.slots(b.vector(word), Uniformity::Varying);
+        if access.claims.volatility != Volatility::Plain {
+            b.effect(Code::VolatileStore(access), &slots);
+        }
+        b.effect(Code::Store(access), &slots);
     }
 }
 
@@ -78,10 +90,20 @@ pub(super) fn atomic<'a>(op: AtomicOp, address: Value<'a>, operands: &[Value<'a>
     Ok(b.compute_value(Code::Atomic(b.add_opaque(function)), Uniformity::Varying, bits, &slots))
 }
 
+/// What the memory controller does for an atomic. Only that of LDS follows the wave's rules for floats.
+pub(super) fn in_global_memory(b: &Builder, how: Atomic) -> AtomicOp {
+    let flushes = how == Atomic { op: AtomicOp::FloatAdd, bits: 32 } && !b.has(Features::ATOMIC_DENORMALS);
+    if flushes { AtomicOp::FlushingFloatAdd } else { how.op }
+}
+
 /// Writes loaded bytes to the result. A load to one half keeps the other from its tied operand.
 pub(super) fn write_loaded<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, how: Transfer, bytes: Value<'a>) -> Lowered {
     let value = match how.half {
         None => bytes.extend(bytes.bits().max(32), how.sign),
+        Some(half) if regs.scope().environment.switches.sram_ecc => {
+            regs.b.assume(Assumption::SramEcc);
+            bytes.extend(16, how.sign).zext(32) << half.offset()
+        }
         Some(half) => regs.source(at.operand(Field::Old)?, 32)?.insert(half.offset(), bytes.extend(16, how.sign)),
     };
     regs.write(at.result()?, value)
@@ -104,7 +126,8 @@ pub(super) fn atomic_operands<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, ho
 }
 
 fn accesses(instruction: &Instruction, address: Address<'_>, bytes: u32) -> impl Iterator<Item = Access> + use<> {
-    let (claims, align_log) = (claims(instruction), if address.is_promised { align_log(instruction) } else { 0 });
+    let (mut claims, align_log) = (claims(instruction), if address.is_promised { align_log(instruction) } else { 0 });
+    claims.dereferenceable |= address.is_in_buffer;
     (0..bytes).step_by(4).map(move |offset| Access {
         offset: offset as u16,
         bytes: (bytes - offset).min(4) as u8,
@@ -114,13 +137,22 @@ fn accesses(instruction: &Instruction, address: Address<'_>, bytes: u32) -> impl
 }
 
 fn claims(instruction: &Instruction) -> Claims {
+    let volatility = match &instruction.memory[..] {
+        [] => Volatility::Unknown,
+        all if all.iter().all(|operand| operand.volatile) => Volatility::Volatile,
+        all if all.iter().any(|operand| operand.volatile) => Volatility::Unknown,
+        _ => Volatility::Plain,
+    };
+    let dereferenceable = instruction.memory.iter().any(|operand| operand.dereferenceable);
     match &instruction.memory[..] {
         [only] => Claims {
             atomic: only.atomic,
             invariant: only.invariant || only.address_space == Some(AddressSpace::CONSTANT),
+            dereferenceable,
+            volatility,
             type_tag: only.tbaa.map_or(0, |node| (node % 0xffff) as u16 + 1),
         },
-        _ => Claims::default(),
+        _ => Claims { dereferenceable, volatility, ..Claims::default() },
     }
 }
 

@@ -14,6 +14,7 @@ use crate::emit::Value;
 use crate::lower::fields::{Fields, register};
 use crate::lower::refusal::{Lowered, Obstacle, malformed, unmodelled};
 use crate::lower::registers::Registers;
+use crate::lower::scope::Scope;
 use crate::lower::storage::Held;
 use crate::machine::fault::Fault;
 use crate::micro::Uniformity;
@@ -29,7 +30,7 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
         GenericMemoryOp::Atomic(op) => {
             let (address, ty) = (promised_address(regs, at)?, regs.type_of(at.result()?)?);
             let operands = atomic_operands(regs, at, Atomic { op, bits: ty.bits() })?;
-            regs.write_typed(at.result()?, atomic(for_type(op, ty)?, address, &operands)?)
+            regs.write_typed(at.result()?, atomic(for_type(regs.scope(), op, ty)?, address, &operands)?)
         }
         GenericMemoryOp::CompareExchange => {
             let address = promised_address(regs, at)?;
@@ -52,15 +53,17 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
             let offset = regs.source(at.operand(Field::ScalarOffset)?, 32)?;
             regs.write_typed(
                 at.result()?,
-                buffer_load(at.instruction, descriptor, offset, how.bytes).extend(bits, how.sign),
+                buffer_load(regs.scope(), at.instruction, descriptor, offset, how.bytes).extend(bits, how.sign),
             )
         }
     }
 }
 
-/// A float addition of a pair of halves is an operation of its own.
-pub(super) fn for_type(op: AtomicOp, ty: Type) -> Lowered<AtomicOp> {
+/// A float addition of a pair of halves is an operation of its own. One of f32s may or may not flush, so an audit tries
+/// the other way.
+pub(super) fn for_type(scope: &Scope<'_>, op: AtomicOp, ty: Type) -> Lowered<AtomicOp> {
     match op {
+        AtomicOp::FloatAdd if ty == Type::scalar(32) && scope.is_audited() => Ok(AtomicOp::FlushingFloatAdd),
         AtomicOp::FloatAdd if ty == Type::scalar(16).vector(2) => Ok(AtomicOp::PackedHalfAdd),
         AtomicOp::FloatAdd | AtomicOp::FloatSub | AtomicOp::FloatMin | AtomicOp::FloatMax if ty.is_vector() => {
             Err(Obstacle::Type(ty))
@@ -109,7 +112,7 @@ fn generic_load<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, extension: Exten
     };
     let value = bytes.zext(in_memory.bits());
     let has_stray_bits = (bytes.bits() > value.bits()).then(|| !bytes.fits(value.bits(), Sign::Unsigned));
-    let range = instruction.memory[0].range.and_then(|node| regs.scope().environment.context.ir.ranges.get(&node));
+    let range = instruction.memory[0].range.and_then(|node| regs.scope().ir.ranges.get(&node));
     let is_outside =
         |&(low, high): &(i128, i128)| !(value - low as i64).ult(value.literal(high.wrapping_sub(low) as i64));
     let is_out_of_range = range.filter(|_| value.bits() <= 64 && !in_memory.is_vector()).map(is_outside);

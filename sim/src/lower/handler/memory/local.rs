@@ -31,7 +31,10 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Lo
             regs.write(at.result()?, first.concat(second))?;
         }
         LocalOp::WritePair(pair) => {
-            for (address, data) in paired_addresses(regs, at, pair)?.into_iter().zip(paired_data(regs, at, pair)?) {
+            let count = if at.immediate(Field::Offset)? == at.immediate(Field::SecondOffset)? { 1 } else { 2 };
+            for (address, data) in
+                paired_addresses(regs, at, pair)?.into_iter().zip(paired_data(regs, at, pair)?).take(count)
+            {
                 store(instruction, address, data);
             }
         }

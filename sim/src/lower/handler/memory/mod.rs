@@ -1,6 +1,6 @@
 //! Memory instructions. Each family works out a flat address, and `access` moves the bytes for all of them.
 
-mod access;
+pub(super) mod access;
 pub(super) mod buffer;
 pub(super) mod flat;
 pub(super) mod generic;

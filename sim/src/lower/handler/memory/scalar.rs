@@ -1,11 +1,11 @@
 //! Scalar memory instructions.
 
-use wavecheck_isa::Features;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::ir::CallingConvention;
 use wavecheck_isa::mir::Instruction;
 use wavecheck_isa::opcode::{ScalarAction, ScalarBase, ScalarMemoryOp};
 use wavecheck_isa::valu::Field;
+use wavecheck_isa::{BufferRules, Features};
 
 use super::access::{atomic, atomic_operands, load_once, require_aligned, store, stored, write_loaded, write_old};
 use crate::emit::Value;
@@ -29,7 +29,8 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Sc
                 }
                 (None, ScalarBase::Buffer) => {
                     let descriptor = regs.source(at.operand(Field::Resource)?, 128)?.uniform();
-                    buffer_load(at.instruction, descriptor, offset(regs, at)?.zext(32), transfer.bytes)
+                    let offset = offset(regs, at)?.zext(32);
+                    buffer_load(regs.scope(), at.instruction, descriptor, offset, transfer.bytes)
                 }
             };
             write_loaded(regs, at, transfer, value)
@@ -54,23 +55,27 @@ fn descriptor_from_driver<'a>(scope: &Scope<'a>, load: &Instruction) -> Option<V
     })
 }
 
-/// In bytes, as 64 bits.
 fn offset<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
+    offsets(regs, at).map(|[in_register, immediate]| in_register + immediate)
+}
+
+/// That in a register and the immediate one, in bytes, as 64 bits.
+fn offsets<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<[Value<'a>; 2]> {
     let scale = if regs.b.has(Features::DWORD_SCALAR_OFFSETS) { 4 } else { 1 };
     let in_register =
         at.get(Field::ScalarOffset).map_or(Ok(regs.b.constant(32, 0)), |offset| regs.source(offset, 32))?;
-    Ok(in_register.uniform().zext(64) + at.immediate(Field::Offset)?.wrapping_mul(scale))
+    Ok([in_register.uniform().zext(64), regs.b.signed(64, at.immediate(Field::Offset)?.wrapping_mul(scale))])
 }
 
-/// The bits of an address that an access of this size keeps.
+/// The bits of each part of an address that an access of this size keeps.
 fn alignment(bytes: u32) -> i64 {
     -i64::from(bytes.min(4))
 }
 
 fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bytes: u32) -> Lowered<Value<'a>> {
-    let address = regs.source(at.operand(Field::Base)?, 64)?.uniform() + offset(regs, at)?;
-    require_aligned(at.instruction, address);
-    Ok(address & alignment(bytes))
+    let (base, [in_register, immediate]) = (regs.source(at.operand(Field::Base)?, 64)?.uniform(), offsets(regs, at)?);
+    require_aligned(at.instruction, base + in_register + immediate);
+    Ok((base & alignment(bytes)) + (in_register & alignment(bytes)) + (immediate & alignment(bytes)))
 }
 
 fn written_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, base: ScalarBase, bytes: u32) -> Lowered<Value<'a>> {
@@ -88,9 +93,24 @@ fn raw_buffer_address<'a>(descriptor: Value<'a>, offset: Value<'a>, bytes: u32) 
     (descriptor.zext(48).zext(64) + offset) & alignment(bytes)
 }
 
-pub(super) fn buffer_load<'a>(load: &Instruction, descriptor: Value<'a>, offset: Value<'a>, bytes: u32) -> Value<'a> {
+pub(super) fn buffer_load<'a>(
+    scope: &Scope<'a>,
+    load: &Instruction,
+    descriptor: Value<'a>,
+    offset: Value<'a>,
+    bytes: u32,
+) -> Value<'a> {
     let b = descriptor.builder();
     b.assume(Assumption::ScalarBufferRange);
+    // LLVM turns this into a vector load at will, and that reads nothing through a descriptor without a format.
+    if scope.is_audited() && !scope.environment.has_given_input {
+        let format = if matches!(b.target().buffer_rules(), BufferRules::Gfx10 | BufferRules::Gfx11) {
+            descriptor.slice(108, 7)
+        } else {
+            descriptor.slice(111, 4)
+        };
+        b.require(!format.is(0), Fault::NotRawBuffer);
+    }
     let loaded = load_once(load, raw_buffer_address(descriptor, offset, bytes), bytes).split(8 * bytes.min(4)).zip(0..);
     b.join(loaded.map(|(dword, index)| dword.spoiled_if(!is_in_range(descriptor, offset, 4 * index))))
 }

@@ -83,7 +83,7 @@ fn whole_source<'a>(
     } else if at.descriptor.is(Properties::PSEUDO) {
         regs.source(operand, whole.bits())
     } else {
-        regs.encoded_source(operand, whole)
+        regs.encoded_source(at, operand, whole)
     }
 }
 

@@ -27,9 +27,9 @@ pub(super) fn access<'a>(
     let of_piece = if step == 1 { BufferAction::Load(Transfer::of(1)) } else { action };
     let address = |extra, bytes: u32| place.address(extra, if checks_end { bytes - 1 } else { 0 }, of_piece);
     Ok(match action {
-        BufferAction::Load(transfer) | BufferAction::LoadToLds(transfer) => {
-            Some(b.join(pieces(transfer.bytes).map(|(extra, bytes)| load(instruction, address(extra, bytes), bytes))))
-        }
+        BufferAction::Load(transfer) | BufferAction::LoadToLds(transfer) => Some(b.join(
+            pieces(transfer.bytes).map(|(extra, bytes)| load(instruction, place.checked(address(extra, bytes)), bytes)),
+        )),
         BufferAction::Store(transfer) => {
             for (extra, bytes) in pieces(transfer.bytes) {
                 store(instruction, address(extra, bytes), data[0].slice(8 * extra, 8 * bytes));

@@ -44,7 +44,7 @@ fn only_if<'a>(condition: Value<'a>, address: Value<'a>) -> Value<'a> {
 pub(super) fn load_format<'a>(instruction: &Instruction, place: Place<'a>, components: Components) -> Value<'a> {
     let b = place.descriptor.builder();
     let Element { format, bytes, addresses } = Element::at(place, BufferAction::LoadFormat(components));
-    let element = b.join(addresses.map(|address| load(instruction, address, 4)));
+    let element = b.join(addresses.map(|address| load(instruction, place.checked(address), 4)));
     let out_of_range = addresses[0].slice(32, 32).is(NOWHERE.into());
     b.join((0..components.count).map(|component| {
         let selector = match place.format {

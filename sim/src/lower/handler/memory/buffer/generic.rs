@@ -6,7 +6,7 @@ use wavecheck_isa::opcode::{
     Atomic, BufferAction, BufferIntent, Components, FormatSource, GenericBufferOp, Indexing, Transfer,
 };
 use wavecheck_isa::valu::Field;
-use wavecheck_isa::{Features, Target, Type};
+use wavecheck_isa::{Features, Type};
 
 use super::access::access;
 use super::place::Place;
@@ -15,6 +15,7 @@ use crate::lower::handler::memory::access::{deliver_to_lds, stated_transfer};
 use crate::lower::handler::memory::generic::for_type;
 use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
+use crate::lower::scope::Scope;
 use crate::primitive::BufferMode;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericBufferOp) -> Lowered {
@@ -29,7 +30,7 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
         return loaded.into_iter().try_for_each(|bytes| deliver_to_lds(regs, at, how, bytes));
     }
     let ty = regs.type_of(at.get(Field::Data).map_or_else(|| at.result(), register)?)?;
-    let action = action(regs.b.target(), at.instruction, op.intent, ty)?;
+    let action = action(regs.scope(), at.instruction, op.intent, ty)?;
     let data = op.intent.data().iter().map(|&field| regs.typed(at.operand(field)?));
     let mut data = data.collect::<Lowered<Vec<_>>>()?;
     if let BufferAction::Store(transfer) = action {
@@ -49,6 +50,7 @@ fn place<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: GenericBufferOp) ->
         Indexing::ByOperand => at.is_set(Field::Indexed)?,
     };
     Ok(Place {
+        is_unaligned: regs.scope().environment.switches.unaligned_access,
         descriptor: regs.source(at.operand(Field::Resource)?, 128)?,
         mode: if is_indexed { BufferMode::Indexed } else { BufferMode::Offset },
         index: if is_indexed { regs.source(at.operand(Field::Index)?, 32)? } else { regs.b.constant(32, 0) },
@@ -58,14 +60,14 @@ fn place<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: GenericBufferOp) ->
     })
 }
 
-fn action(target: Target, instruction: &Instruction, intent: BufferIntent, ty: Type) -> Lowered<BufferAction> {
+fn action(scope: &Scope<'_>, instruction: &Instruction, intent: BufferIntent, ty: Type) -> Lowered<BufferAction> {
     let whole = || match ty.bits() {
         bits if matches!(bits, 8 | 16) || bits % 32 == 0 => Ok(Transfer::of(bits / 8)),
         _ => Err(Obstacle::Type(ty)),
     };
     let components = |d16: bool| {
         let bits = if d16 || ty.element().bits() == 16 { 16 } else { 32 };
-        let stride = if d16 && target.has(Features::UNPACKED_D16) { 32 } else { bits };
+        let stride = if d16 && scope.b.has(Features::UNPACKED_D16) { 32 } else { bits };
         // The legalizer widens three halves to four, and only the memory operand still tells.
         let in_memory =
             instruction.memory.first().and_then(|operand| operand.ty).map_or(4, |ty| ty.bits().div_ceil(bits));
@@ -78,6 +80,6 @@ fn action(target: Target, instruction: &Instruction, intent: BufferIntent, ty: T
         BufferIntent::StoreNarrow(transfer) => BufferAction::Store(transfer),
         BufferIntent::LoadFormat { d16 } => BufferAction::LoadFormat(components(d16)),
         BufferIntent::StoreFormat { d16 } => BufferAction::StoreFormat(components(d16)),
-        BufferIntent::Atomic(op) => BufferAction::Atomic(Atomic { op: for_type(op, ty)?, bits: ty.bits() }),
+        BufferIntent::Atomic(op) => BufferAction::Atomic(Atomic { op: for_type(scope, op, ty)?, bits: ty.bits() }),
     })
 }

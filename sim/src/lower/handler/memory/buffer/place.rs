@@ -3,6 +3,7 @@
 use wavecheck_isa::opcode::BufferAction;
 
 use crate::emit::Value;
+use crate::lower::handler::memory::access::Address;
 use crate::micro::{Code, Uniformity};
 use crate::primitive::{BufferAccess, BufferMode};
 
@@ -16,9 +17,15 @@ pub(super) struct Place<'a> {
     pub soffset: Value<'a>,
     /// The instruction's own format, which overrides the descriptor's.
     pub format: Option<i64>,
+    /// The low bits of a dword's address count.
+    pub is_unaligned: bool,
 }
 
 impl<'a> Place<'a> {
+    pub fn checked(self, address: Value<'a>) -> Address<'a> {
+        Address { is_in_buffer: self.mode != BufferMode::Addr64, ..address.into() }
+    }
+
     /// The address `extra` bytes on, of an access whose last byte is `reach` further.
     pub fn address(self, extra: u32, reach: u32, action: BufferAction) -> Value<'a> {
         let b = self.descriptor.builder();
@@ -30,8 +37,15 @@ impl<'a> Place<'a> {
             _ => !formatted,
         };
         let rules = b.target().buffer_rules();
-        let access =
-            BufferAccess { rules, wave: b.target().wave(), mode: self.mode, formatted, reach: reach as u8, dword };
+        let access = BufferAccess {
+            rules,
+            wave: b.target().wave(),
+            mode: self.mode,
+            formatted,
+            reach: reach as u8,
+            dword,
+            is_unaligned: self.is_unaligned,
+        };
         let offset = self.offset + i64::from(extra);
         let (first, second) = match self.mode {
             BufferMode::Addr64 => (offset.word(0), offset.word(1)),

@@ -1,19 +1,22 @@
 //! MUBUF and MTBUF instructions.
 
-use wavecheck_isa::AddressSpace;
 use wavecheck_isa::decode::Decoded;
-use wavecheck_isa::opcode::{BufferAction, BufferAddressing, BufferOp, FormatSource};
+use wavecheck_isa::opcode::{Atomic, BufferAction, BufferAddressing, BufferOp, FormatSource};
 use wavecheck_isa::valu::Field;
+use wavecheck_isa::{AddressSpace, BufferRules};
 
 use super::access::access;
 use super::place::Place;
 use crate::lower::fields::Fields;
 use crate::lower::handler::memory::access::{
-    atomic_operands, deliver_to_lds, require_aligned, stored, write_loaded, write_old,
+    atomic_operands, deliver_to_lds, in_global_memory, require_aligned, stored, write_loaded, write_old,
 };
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
 use crate::primitive::BufferMode;
+
+/// The bit of a descriptor that scratch has.
+const ADDS_LANE: u32 = 119;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: BufferOp) -> Lowered {
     at.require_clear(Field::TextureFail)?;
@@ -28,7 +31,11 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Bu
         BufferAction::Atomic(how) => atomic_operands(regs, at, how)?,
         BufferAction::Load(_) | BufferAction::LoadToLds(_) | BufferAction::LoadFormat(_) => Vec::new(),
     };
-    match (access(at.instruction, place, op.action, &data)?, op.action) {
+    let action = match op.action {
+        BufferAction::Atomic(how) => BufferAction::Atomic(Atomic { op: in_global_memory(regs.b, how), ..how }),
+        other => other,
+    };
+    match (access(at.instruction, place, action, &data)?, action) {
         (Some(bytes), BufferAction::Load(transfer)) => write_loaded(regs, at, transfer, bytes),
         (Some(bytes), BufferAction::LoadToLds(transfer)) => deliver_to_lds(regs, at, transfer, bytes),
         (Some(value), _) => write_old(regs, &at.instruction.defs, value),
@@ -46,11 +53,21 @@ fn place<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: BufferOp) -> Lowere
         BufferAddressing::Both => address(64).map(|both| (BufferMode::Indexed, both.zext(32), both.slice(32, 32)))?,
         BufferAddressing::Addr64 => (BufferMode::Addr64, zero, address(64)?),
     };
+    let (descriptor, mut sum) =
+        (regs.source(at.operand(Field::Resource)?, 128)?, offset + at.immediate(Field::Offset)?);
+    // Before gfx9, scratch is out of range for a negative register whatever is added to it.
+    if matches!(regs.b.target().buffer_rules(), BufferRules::Gfx6 | BufferRules::Gfx8)
+        && op.addressing == BufferAddressing::Offset
+        && at.instruction.memory.iter().all(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
+    {
+        sum = (offset.sign() & descriptor.bit(ADDS_LANE)).select(offset, sum);
+    }
     Ok(Place {
-        descriptor: regs.source(at.operand(Field::Resource)?, 128)?,
+        descriptor,
         mode,
         index,
-        offset: offset + at.immediate(Field::Offset)?,
+        is_unaligned: regs.scope().environment.switches.unaligned_access,
+        offset: sum,
         soffset: regs.source(at.operand(Field::ScalarOffset)?, 32)?,
         format: (op.format == FormatSource::Instruction).then(|| at.immediate(Field::Format)).transpose()?,
     })

@@ -1,0 +1,11 @@
+//! What a verdict does not cover.
+
+use wavecheck_sim::UnknownFunction;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[non_exhaustive]
+pub enum Caveat {
+    /// Its inputs were compared, but not what it does, nor the memory that it may read or write.
+    #[error("{0} is taken for an unknown function")]
+    UnknownFunction(UnknownFunction),
+}

@@ -1,0 +1,20 @@
+//! The functions that a function can reach by name.
+
+use wavecheck_isa::mir::{Function, Operand};
+
+/// Those of `others` that the function names, and those that they name in turn.
+pub fn callees<'a>(function: &Function, others: &'a [Function]) -> Vec<&'a Function> {
+    let mut found: Vec<&Function> = Vec::new();
+    for next in 0.. {
+        let Some(caller) = std::iter::once(function).chain(found.iter().copied()).nth(next) else { break };
+        for operand in caller.instructions().flat_map(|instruction| &instruction.operands) {
+            if let Operand::Symbol { name, .. } = operand
+                && *name != function.name
+                && found.iter().all(|known| known.name != *name)
+            {
+                found.extend(others.iter().find(|other| other.name == *name));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,127 @@
+//! A second look at runs that agree, where the second version has more freedom than the first and has not used it.
+
+use std::borrow::Cow;
+
+use wavecheck_isa::mir::Function;
+use wavecheck_isa::opcode::Intrinsic;
+use wavecheck_sim::{Dwords, Fault, Leeway, Nudge, Outcome, Start, Wave};
+
+use super::judge::Judge;
+use super::pairing::{self, Paired};
+use super::refinement::{Discrepancy, Judgement};
+use super::tolerance::Dispute;
+use super::version::after;
+
+/// How many other choices the first version's freezes get.
+const THAWS: u64 = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Suspicion {
+    NewLeeway(Leeway),
+    DroppedFreeze,
+    ShrunkFrameObject,
+}
+
+impl Judge<'_> {
+    pub fn suspicions(self) -> Vec<Suspicion> {
+        let [before, after] = [self.first, self.second];
+        let counts = |leeway| [before, after].map(|version| version.program.approximations(leeway));
+        let ([old_inherent, new_inherent], [old_granted, new_granted]) =
+            (counts(Leeway::Inherent), counts(Leeway::Granted));
+        let freezes = |function: &Function| function.instructions().filter(|one| one.does(Intrinsic::Freeze)).count();
+        // Selection turns a freeze into a copy, since a register holds some one value.
+        let is_generic = after.function.instructions().any(|one| one.is_generic());
+        let has_shrunk = before
+            .function
+            .frame_objects()
+            .any(|old| after.function.frame_objects().any(|new| new.index == old.index && new.size < old.size));
+        let all = [
+            (Suspicion::NewLeeway(Leeway::Inherent), new_inherent > old_inherent),
+            // LLVM puts flags on the steps of its expansions loosely, and does not act on them.
+            (
+                Suspicion::NewLeeway(Leeway::Granted),
+                old_granted == 0 && new_granted > 0 && new_inherent <= old_inherent,
+            ),
+            (Suspicion::DroppedFreeze, is_generic && freezes(after.function) < freezes(before.function)),
+            (Suspicion::ShrunkFrameObject, has_shrunk),
+        ];
+        all.into_iter().filter(|&(_, holds)| holds).map(|(suspicion, _)| suspicion).collect()
+    }
+
+    /// Like [`Self::judge`], with a second look at runs that agree.
+    pub fn judge_suspecting(
+        self,
+        suspicions: &[Suspicion],
+        wave: &mut Wave,
+        start: &Start<'_>,
+        plain: [&Outcome; 2],
+    ) -> Judgement {
+        let judgement = self.judge(wave, start, plain[0], plain[1]);
+        let mut open = suspicions.iter().filter(|_| matches!(judgement, Judgement::Agree(_)));
+        let found = open.find_map(|&suspicion| self.follow_up(suspicion, wave, start, plain));
+        found.map_or(judgement, Judgement::Differ)
+    }
+
+    fn follow_up(
+        self,
+        suspicion: Suspicion,
+        wave: &mut Wave,
+        start: &Start<'_>,
+        plain: [&Outcome; 2],
+    ) -> Option<Discrepancy> {
+        let found = match suspicion {
+            Suspicion::NewLeeway(leeway) => {
+                return [true, false]
+                    .into_iter()
+                    .find_map(|upward| self.strain(wave, start, plain[0], Nudge::Strain { leeway, upward }));
+            }
+            Suspicion::DroppedFreeze => self.newly_undefined(wave, start, plain)?,
+            Suspicion::ShrunkFrameObject => match wave.run(self.second.audited(), start, &after(plain[0])).fault()? {
+                (fault @ Fault::OutsideFrame, position) => Discrepancy::Fault(fault, position),
+                _ => return None,
+            },
+        };
+        if let Judgement::Differ(found) = self.unless_invalid(wave, start, plain[0], found) {
+            Some(found)
+        } else {
+            None
+        }
+    }
+
+    fn strain(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, nudge: Nudge<'_>) -> Option<Discrepancy> {
+        let strained = wave.run_nudged(&self.second.program, start, &after(first), nudge);
+        let Judgement::Differ(found) = self.judge(wave, start, first, &strained) else { return None };
+        Some(Discrepancy::Strained(Box::new(found)))
+    }
+
+    /// Junk can cancel out, as in `x - x`. So here a bit that is undefined in the second version differs, if the first
+    /// has the same whatever its freezes choose.
+    fn newly_undefined(
+        self,
+        wave: &mut Wave,
+        start: &Start<'_>,
+        [first, second]: [&Outcome; 2],
+    ) -> Option<Discrepancy> {
+        let mut disputes = Vec::new();
+        let find = |paired: &Paired<'_>| {
+            let inverted = |(own, other): (&&Dwords, &Cow<'_, Dwords>)| {
+                let mut dwords = other.clone().into_owned();
+                dwords.values = std::array::from_fn(|lane| own.values[lane] ^ other.undefined[lane]);
+                Cow::Owned(dwords)
+            };
+            let second = paired.first.iter().zip(&paired.second).map(inverted).collect();
+            disputes.extend(Dispute::all_in(&Paired { first: paired.first.clone(), second, ..*paired }));
+        };
+        pairing::visit(first, second, start, find).ok()?;
+        for pattern in 0..THAWS {
+            if disputes.is_empty() {
+                return None;
+            }
+            let thawed = wave.run_nudged(&self.first.program, start, &after(first), Nudge::Pattern(pattern));
+            let sample = |paired: &Paired<'_>| disputes.iter_mut().for_each(|dispute| dispute.sample(paired));
+            pairing::visit(&thawed, second, start, sample).ok().filter(|()| thawed.fault().is_none())?;
+            disputes.retain_mut(Dispute::stands_whatever_the_first_chooses);
+        }
+        (!disputes.is_empty()).then_some(Discrepancy::Values(disputes))
+    }
+}

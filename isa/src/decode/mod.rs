@@ -1,0 +1,11 @@
+//! What an instruction's operands mean.
+
+mod assembly;
+mod fields;
+mod image;
+mod kept;
+
+pub use assembly::{Assembly, AssemblyOutput};
+pub use fields::{DecodeError, Decoded};
+pub use image::{AddressPacking, Dimension, Image, ImageAction, ImageForm};
+pub use kept::KeptRegisters;

@@ -1,0 +1,47 @@
+//! A call that is not followed.
+
+use wavecheck_isa::mir::{Instruction, RegFlags, RegOperand};
+use wavecheck_isa::{PhysReg, Unit};
+
+use super::oracle::Oracle;
+use crate::lower::calls::callee_name;
+use crate::lower::recorder::{Recorder, Shown};
+use crate::lower::refusal::Lowered;
+use crate::lower::registers::Registers;
+use crate::machine::unknown::UnknownFunction;
+
+pub(in crate::lower) fn lower(regs: &mut Registers<'_>, recorder: &mut Recorder, call: &Instruction) -> Lowered {
+    let (b, environment) = (regs.b, regs.scope().environment);
+    let function =
+        callee_name(call).map_or(UnknownFunction::IndirectCall, |name| UnknownFunction::Call(name.to_owned()));
+    let mut shown = Vec::new();
+    if let (UnknownFunction::IndirectCall, Some(target)) = (&function, call.operands.first()) {
+        shown.push(Shown {
+            name: format!("the target of {function}"),
+            physical: None,
+            value: regs.source(target, 64)?,
+        });
+    }
+    let is_argument = |operand: &&RegOperand| !operand.is_def() && !operand.flags.contains(RegFlags::UNDEF);
+    let is_data = |unit: &Unit| !environment.is_scratch_descriptor(*unit) && !PhysReg::EXEC.overlaps((*unit).into());
+    let arguments = call.implicit.iter().filter(is_argument).filter_map(RegOperand::as_physical);
+    // With flat scratch there is no descriptor, and its registers hold arguments. Those are never passed as one tuple.
+    let arguments = arguments.filter(|&register| Registers::is_modelled(register) && register.units().len() < 4);
+    for unit in arguments.flat_map(PhysReg::units).filter(|unit| environment.switches.flat_scratch || is_data(unit)) {
+        let register = PhysReg::from(unit);
+        shown.push(Shown { name: register.to_string(), physical: Some(register), value: regs.read_physical(register) });
+    }
+    let oracle = Oracle::observing(regs, recorder, shown, function);
+
+    let listed = call.implicit.iter().filter(|operand| operand.is_def()).filter_map(RegOperand::as_physical);
+    let results: Vec<_> = match call.is_tail_call() {
+        true => environment.result_units.iter().copied().collect(),
+        false => listed.filter(|&register| Registers::is_modelled(register)).flat_map(PhysReg::units).collect(),
+    };
+    for unit in results.into_iter().filter(|&unit| !PhysReg::EXEC.overlaps(unit.into())) {
+        let oracle = if unit.file().is_vector() { oracle.for_each_lane() } else { oracle.for_the_wave() };
+        regs.write_physical(unit.into(), oracle.answer(recorder, unit.index().into(), 32));
+    }
+    b.commit();
+    Ok(())
+}
