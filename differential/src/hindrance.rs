@@ -61,13 +61,26 @@ pub enum Hindrance {
     ChangesNeverRan,
     /// Only the second version has this, so nothing says what it stands for.
     NewUnknown(UnknownFunction),
+    #[doc(hidden)]
+    Ir(wavecheck_isa::ir::Untranslatable),
+    /// This is not known of the calling convention, so IR and machine code cannot be given the same input.
+    Convention(&'static str),
+    /// A pass has merged variables in LDS, and where it put each is not known.
+    MergedLds,
+    CombinedFloatAtomics,
 }
 
 impl Hindrance {
     pub fn reason(&self) -> Reason {
         match self {
             Self::Code(refusal) if refusal.is_invalid() => Reason::InvalidMir,
-            Self::Code(_) | Self::Mode | Self::NewUnknown(_) => Reason::Unsupported,
+            Self::Code(_)
+            | Self::Mode
+            | Self::NewUnknown(_)
+            | Self::Ir(_)
+            | Self::Convention(_)
+            | Self::MergedLds
+            | Self::CombinedFloatAtomics => Reason::Unsupported,
             Self::ChangesNeverRan => Reason::NotReached,
             Self::Fault { .. } => Reason::NoValidInput,
             Self::NothingObserved | Self::OnlyUnusedResults => Reason::NothingObserved,
@@ -89,6 +102,13 @@ impl fmt::Display for Hindrance {
             Self::Pass(failure) => failure.fmt(f),
             Self::UnreadableOutput(message) => write!(f, "cannot read the pass's output: {message}"),
             Self::UnreadableInput => f.write_str("cannot read the pass's input"),
+            Self::Ir(why) if why.is_malformed() => write!(f, "IR that cannot be read: {why}"),
+            Self::Ir(why) => why.fmt(f),
+            Self::Convention(what) => f.write_str(what),
+            Self::MergedLds => f.write_str("variables in LDS whose new addresses are not known"),
+            Self::CombinedFloatAtomics => {
+                f.write_str("float atomics that lanes sum first, which rounds in another way")
+            }
             Self::NotReached => f.write_str("llc failed on another function first"),
             Self::ChangesNeverRan => f.write_str("no valid trial ran a changed instruction"),
             Self::NewUnknown(function) => {

@@ -5,7 +5,7 @@ use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::valu::Field;
 
 use imara_diff::{Algorithm, Diff, Token};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, RegOperand};
 
@@ -62,7 +62,17 @@ impl Changed {
             .map(|(rank, &position)| (position - rank, Change::Added(annotated(after, new[position]))));
         let mut changes: Vec<_> = removed.chain(added).collect();
         changes.sort_by_key(|(unchanged_above, _)| *unchanged_above);
-        changes.into_iter().map(|(_, change)| change).collect()
+        let mut changes: Vec<_> = changes.into_iter().map(|(_, change)| change).collect();
+        // One line of IR is several instructions, which may change though it does not.
+        if before.is_translated() {
+            let [old, new] =
+                [&old, &new].map(|all| FxHashSet::from_iter(all.iter().filter_map(|one| one.source.as_deref())));
+            let mut listed = FxHashSet::default();
+            changes.retain(|(Change::Removed(text) | Change::Added(text))| {
+                !(old.contains(&**text) && new.contains(&**text)) && listed.insert(text.clone())
+            });
+        }
+        changes
     }
 }
 

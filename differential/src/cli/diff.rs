@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wavecheck::isa::mir::{Function, SyntaxError};
+use wavecheck::isa::mir::Function;
 use wavecheck::llc::LlcFlags;
 use wavecheck::sim::Snapshot;
 use wavecheck::{Checker, Reason, callees};
@@ -17,7 +17,8 @@ use super::source::{Mir, Source, render};
 use super::status::{Error, Status};
 use super::terminal::some_of;
 
-type Readable<'a> = Result<&'a Function, &'a SyntaxError>;
+/// Or else why not.
+type Readable<'a> = Result<&'a Function, (Reason, String)>;
 
 /// Compare two versions of the same functions
 #[derive(Args)]
@@ -26,7 +27,7 @@ Examples:
   wavecheck diff before.mir after.mir --mcpu gfx900
   wavecheck diff out/f/before.mir out/f/after.mir --mcpu gfx900 --input out/f/input.json")]
 pub struct Diff {
-    /// The first version, as MIR or as a pasted -print-after-all dump
+    /// The first version, as LLVM IR, MIR or a pasted -print-after-all dump
     before: PathBuf,
     /// The second version, which must agree wherever the first is defined
     after: PathBuf,
@@ -53,7 +54,10 @@ struct Setting<'a> {
 impl Diff {
     pub fn run(self) -> Result<Status, Error> {
         let sources = [Source::read(&self.before)?, Source::read(&self.after)?];
-        let mut versions = [sources[0].mir()?, sources[1].mir()?];
+        let flags =
+            self.code.with_processor(&LlcFlags::new(&self.llc_flags), sources.iter().find_map(Source::run_line_flags));
+        let read = |source: &Source| source.runnable(&flags, self.code.dialect());
+        let mut versions = [read(&sources[0])?, read(&sources[1])?];
         for (source, version) in sources.iter().zip(&versions) {
             source.require_amdgpu(&version.ir)?;
         }
@@ -70,8 +74,12 @@ impl Diff {
             let errors =
                 version.errors.iter().filter(|error| error.function().is_none_or(|name| self.code.selects(name)));
             errors.for_each(|error| reporter.report(Event::Syntax(render(source.path, error))));
+            let selected = version.untranslated.iter().filter(|(name, _)| self.code.selects(name));
+            selected
+                .filter_map(|(_, why)| source.complaint(why))
+                .for_each(|error| reporter.report(Event::Error(error)));
         }
-        let by_name = names.each_ref().map(|named| named.iter().copied().collect::<FxHashMap<_, _>>());
+        let by_name = names.each_ref().map(|named| named.iter().cloned().collect::<FxHashMap<_, _>>());
         for (side, other) in [(0, 1), (1, 0)] {
             let alone: Vec<_> =
                 names[side].iter().map(|named| named.0).filter(|name| !by_name[other].contains_key(name)).collect();
@@ -82,11 +90,11 @@ impl Diff {
             }
         }
 
-        let flags =
-            self.code.with_processor(&LlcFlags::new(&self.llc_flags), sources.iter().find_map(Source::run_line_flags));
         flags.configure(&mut checker);
         let setting = Setting { checker, flags, versions: &versions };
-        let shared = names[0].par_iter().filter_map(|&(name, before)| Some((name, [before, *by_name[1].get(name)?])));
+        let shared = names[0]
+            .par_iter()
+            .filter_map(|(name, before)| Some((*name, [before.clone(), by_name[1].get(name)?.clone()])));
         let rows: Vec<_> = shared.map(|(name, pair)| self.compare(name, pair, &setting)).collect::<Result<_, _>>()?;
         rows.into_iter().for_each(|row| reporter.report(row.into()));
         Ok(reporter.finish())
@@ -95,10 +103,18 @@ impl Diff {
     /// The functions to compare, each with its name. llc prints one without blocks for each that only the IR has.
     fn selected<'a>(&self, version: &'a Mir) -> Vec<(&'a str, Readable<'a>)> {
         let readable = version.module.functions.iter().filter(|function| !function.blocks.is_empty());
-        let unreadable = version.errors.iter().filter_map(|error| Some((error.function()?, Err(error))));
+        let unreadable = version
+            .errors
+            .iter()
+            .filter_map(|error| Some((error.function()?, Err((Reason::InvalidMir, error.message().to_owned())))));
+        let untranslated = version.untranslated.iter().map(|(name, why)| {
+            let reason = if why.is_malformed() { Reason::InvalidMir } else { Reason::Unsupported };
+            (name.as_str(), Err((reason, why.to_string())))
+        });
         readable
             .map(|function| (function.name.as_str(), Ok(function)))
             .chain(unreadable)
+            .chain(untranslated)
             .filter(|(name, _)| self.code.selects(name))
             .collect()
     }
@@ -109,8 +125,17 @@ impl Diff {
         let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
         let [before, after] = match pair {
             [Ok(before), Ok(after)] => [before, after],
-            [Err(error), _] | [_, Err(error)] => return Ok(subject.inconclusive(Reason::InvalidMir, error.message())),
+            [Err((reason, detail)), _] | [_, Err((reason, detail))] => return Ok(subject.inconclusive(reason, detail)),
         };
+        let doubt = versions.iter().flat_map(|version| &version.doubts).find(|doubt| doubt.0 == name);
+        if let Some((_, doubt)) = doubt.filter(|_| before.is_translated() != after.is_translated()) {
+            return Ok(subject.inconclusive(Reason::Unsupported, doubt));
+        }
+        // Its calls would pass for those of an unknown function.
+        let is_called = |name: &str| [before, after].iter().any(|one| one.called_names().any(|called| called == name));
+        if let Some((callee, why)) = versions.iter().flat_map(|one| &one.untranslated).find(|one| is_called(&one.0)) {
+            return Ok(subject.inconclusive(Reason::Unsupported, format_args!("{why}, in @{callee}")));
+        }
         let mut checker = checker.clone();
         checker.target = match target {
             Ok(target) => target,

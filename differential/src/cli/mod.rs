@@ -31,7 +31,7 @@ Exit status:
   2  wrong usage, or an unreadable file
   3  something is inconclusive, or there was nothing to check";
 
-/// Checks that LLVM's AMDGPU machine passes keep a function's behaviour, by running it on an emulated wave
+/// Checks that LLVM's AMDGPU passes keep a function's behaviour, by running it on an emulated wave
 #[derive(Parser)]
 #[command(name = "wavecheck", version, after_help = AFTER_HELP)]
 enum Command {

@@ -39,7 +39,7 @@ impl Reduce {
     pub fn run(self) -> Result<Status, Error> {
         let (mut checker, source) = (self.trials.start()?, Source::read(&self.file)?);
         let flags = self.code.with_processor(&self.llc.flags(), source.run_line_flags());
-        let Mir { module, ir, errors } = source.mir()?;
+        let Mir { module, ir, errors, .. } = source.mir()?;
         source.require_amdgpu(&ir)?;
         let pass = match ChosenPass::builtin(&self.pass)? {
             Some(builtin) => builtin,

@@ -25,7 +25,7 @@ Examples:
   wavecheck run f.mir --mcpu gfx900 --input state.json
   wavecheck run out/f/after.mir --mcpu gfx900 --input out/f/input.json --trace")]
 pub struct Run {
-    /// A MIR file with one function or one kernel, unless --function picks one
+    /// A file of MIR or LLVM IR with one function or one kernel, unless --function picks one
     file: PathBuf,
     /// The flags that llc had, such as -mattr=+wavefrontsize64
     #[arg(last = true, value_name = "LLC_FLAGS")]
@@ -51,19 +51,28 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<Status, Error> {
         let source = Source::read(&self.file)?;
-        let mir = source.mir()?;
+        let flags = self.code.with_processor(&LlcFlags::new(&self.llc_flags), source.run_line_flags());
+        let mir = source.runnable(&flags, self.code.dialect())?;
         source.require_amdgpu(&mir.ir)?;
         let mut errors = mir.errors.iter().filter(|error| error.function().is_none_or(|name| self.code.selects(name)));
         if let Some(error) = errors.next() {
             terminal::remark(&render(&self.file, error));
             return Ok(Status::BadInput);
         }
+        let is_alone = self.code.function.is_some() || mir.module.functions.is_empty();
+        for (name, why) in mir.untranslated.iter().filter(|(name, _)| self.code.selects(name)) {
+            source.complaint(why).map_or(Ok(()), Err)?;
+            if is_alone {
+                terminal::error(&Error::in_file(&self.file, format_args!("cannot run @{name}: unsupported: {why}")));
+                return Ok(Status::Inconclusive);
+            }
+            terminal::note(&format!("@{name} cannot be run: unsupported: {why}"));
+        }
         let function = self.chosen(&mir)?;
         let inconclusive = |cause: &dyn std::fmt::Display| {
             terminal::error(&Error::in_file(&self.file, format_args!("cannot run @{}: {cause}", function.name)));
             Ok(Status::Inconclusive)
         };
-        let flags = self.code.with_processor(&LlcFlags::new(&self.llc_flags), source.run_line_flags());
         let mut checker = match Processor::of(&function.name, &mir.ir, &flags, Precedence::Flags).target {
             Ok(target) => Checker::new(target),
             Err(cause) => return inconclusive(&cause),

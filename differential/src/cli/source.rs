@@ -11,8 +11,12 @@ use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Module, SyntaxError};
 use wavecheck::llc::{LlcFlags, RunLine, run_lines};
 
+use super::processor::{Precedence, Processor};
 use super::status::Error;
 use super::terminal::printable;
+use wavecheck::Checker;
+use wavecheck_isa::Dialect;
+use wavecheck_isa::ir::{Definition, Untranslatable};
 
 const MAX_FILE_MIB: u64 = 256;
 
@@ -50,6 +54,10 @@ pub struct Mir {
     pub ir: IrModule,
     /// Each cost the function that it names, if it names one.
     pub errors: Vec<SyntaxError>,
+    /// The functions of LLVM IR that cannot be run, each with its name.
+    pub untranslated: Vec<(String, Untranslatable)>,
+    /// What is not known of the calling convention of a function in LLVM IR, by its name.
+    pub doubts: Vec<(String, &'static str)>,
 }
 
 impl<'a> Source<'a> {
@@ -59,7 +67,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn is_ir(&self) -> bool {
-        has_extension(self.path, "ll")
+        has_extension(self.path, "ll") || has_extension(self.path, "llir")
     }
 
     pub fn mir(&self) -> Result<Mir, Error> {
@@ -71,7 +79,42 @@ impl<'a> Source<'a> {
             return Err(Error::in_file(self.path, "the file holds no machine function"));
         }
         let ir = module.ir.as_deref().map(IrModule::parse).unwrap_or_default();
-        Ok(Mir { module, ir, errors })
+        Ok(Mir { module, ir, errors, untranslated: Vec::new(), doubts: Vec::new() })
+    }
+
+    /// Like [`Self::mir`], but LLVM IR is translated, for the processor that the flags or its attributes name.
+    pub fn runnable(&self, flags: &LlcFlags, dialect: Option<Dialect>) -> Result<Mir, Error> {
+        if !self.is_ir() {
+            return self.mir();
+        }
+        let ir = IrModule::parse(&self.text);
+        let definitions = Definition::all_in(&self.text, &ir);
+        if definitions.is_empty() {
+            return Err(Error::in_file(self.path, "the file defines no function"));
+        }
+        let (mut functions, mut untranslated, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+        for definition in definitions {
+            // An unknown processor is reported when the function's turn comes.
+            let target = Processor::of(&definition.name, &ir, flags, Precedence::Flags).target;
+            let mut checker = Checker::new(target.unwrap_or_default());
+            checker.dialect = dialect;
+            flags.configure(&mut checker);
+            match checker.translate(&definition, &ir, None) {
+                Ok(translation) => {
+                    functions.push(translation.function);
+                    doubts.extend(translation.doubt.map(|doubt| (definition.name, doubt)));
+                }
+                Err(why) => untranslated.push((definition.name, why)),
+            }
+        }
+        let module = Module::new(Some(self.text.clone()), functions);
+        Ok(Mir { module, ir, errors: Vec::new(), untranslated, doubts })
+    }
+
+    /// The error for IR that is malformed, with its place.
+    pub fn complaint(&self, why: &Untranslatable) -> Option<Error> {
+        let text = format!("{}:{}:{}: {why}", self.path.display(), why.line, why.column);
+        why.is_malformed().then_some(Error(text))
     }
 
     /// Refuses a file whose IR or RUN lines are all for another architecture.

@@ -143,6 +143,10 @@ impl Case<'_> {
     /// Traces both versions, and finds the earliest result of the second that differs from its counterpart.
     fn first_difference(&self, wave: &mut Wave, start: &Start<'_>, plain: &Outcome) -> Option<FirstDifference> {
         let functions = [self.judge.first.function, self.judge.second.function];
+        // The numbers of a translation's registers mean nothing in another version.
+        if functions[0].is_translated() {
+            return None;
+        }
         let mut trace = |version: &Version<'_>| {
             let program = Program::of(version.snapshot, self.environment, Instrumentation::Trace).ok()?;
             Some(wave.run(&program, start, &after(plain)))

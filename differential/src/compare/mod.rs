@@ -14,6 +14,7 @@ mod chain;
 mod checker;
 mod events;
 mod explain;
+mod ir;
 mod judge;
 mod link;
 mod pairing;

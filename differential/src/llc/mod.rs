@@ -3,7 +3,10 @@
 mod child;
 mod diagnosis;
 mod flags;
+mod ir_dump;
+mod ir_passes;
 mod ir_text;
+mod lds_places;
 mod pass;
 mod pipeline;
 mod program;

@@ -1,4 +1,4 @@
-//! llc's whole pipeline, with each machine pass compared against the snapshot before it.
+//! llc's whole pipeline, with each pass compared against the snapshot before it.
 
 use rustc_hash::FxHashSet;
 use wavecheck_isa::Dialect;
@@ -8,6 +8,8 @@ use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
 use super::child::{InputFile, Output};
 use super::diagnosis::{self, LlcFailure};
 use super::flags::{LlcFlags, START_AND_STOP};
+use super::ir_dump::IrDump;
+use super::ir_passes::Selected;
 use super::ir_text::{defined_functions, makes_calls};
 use super::pass::LlcPass;
 use super::program::Llc;
@@ -33,6 +35,8 @@ pub struct Pipeline {
     /// The IR as instruction selection saw it, with each function's first snapshot.
     first: Module,
     ir: IrModule,
+    /// The passes on IR, and a module that has the globals of all their versions.
+    ir_passes: (IrDump, IrModule),
     histories: Vec<History>,
     missing_stop: Option<String>,
 }
@@ -43,9 +47,12 @@ pub struct Pipeline {
 pub struct Step<'a> {
     /// llc's argument name, with `,N` for a later instance.
     pub pass: &'a str,
-    /// The function before and after, where the pass changed it.
+    /// The function before and after, where the pass changed its machine code.
     pub versions: Option<[&'a Function; 2]>,
     pub comparison: Comparison,
+    /// For a mismatch that starts from IR, each version as the first function of its module.
+    #[doc(hidden)]
+    pub ir_versions: Option<[Module; 2]>,
 }
 
 impl Step<'_> {
@@ -77,8 +84,15 @@ impl Pipeline {
 
     fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Self, LlcFailure> {
         let dump = Dump::record(llc, flags, InputFile::ir(text))?;
-        let headers = dump.headers(llc, flags, text)?;
-        Ok(dump.into_pipeline(flags, headers, Vec::new()))
+        let (headers, ir_dump) = dump.headers(llc, flags, text)?;
+        let ir_dump = IrDump::new(&ir_dump, text, headers.ir.as_deref());
+        let merged = ir_dump.merged();
+        let mut pipeline = Self { ir_passes: (ir_dump, merged), ..dump.into_pipeline(flags, headers, Vec::new()) };
+        if pipeline.histories.is_empty() {
+            let defined = pipeline.ir_passes.0.modules.last().into_iter().flat_map(|last| &last.definitions);
+            pipeline.histories = defined.map(|one| History { name: one.name.clone(), ..History::default() }).collect();
+        }
+        Ok(pipeline)
     }
 
     fn from_mir(llc: &Llc, flags: &LlcFlags, module: &Module) -> Result<Self, LlcFailure> {
@@ -126,9 +140,19 @@ impl Pipeline {
                     (Some([&versions[version], &versions[version + 1]]), comparisons[chain][version].clone())
                 }
             };
-            Step { pass, versions, comparison }
+            Step { pass, versions, comparison, ir_versions: None }
         });
-        steps.collect()
+        let first = history.chains.first().and_then(|chain| chain.first());
+        let selected = history.selector.as_deref().zip(first);
+        let selected = selected.map(|(pass, function)| Selected { pass, function, module: &self.first });
+        let on_ir = self.ir_passes.0.check(checker, &self.ir_passes.1, function, selected).into_iter();
+        let on_ir = on_ir.map(|step| Step {
+            pass: step.pass,
+            versions: None,
+            comparison: step.comparison,
+            ir_versions: step.versions,
+        });
+        on_ir.chain(steps).collect()
     }
 }
 
@@ -173,23 +197,31 @@ impl Dump {
     }
 
     /// The IR module and the function headers, which the dump lacks, from as late in instruction selection as llc gets.
-    fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Module, LlcFailure> {
+    /// The same run dumps the IR after each pass.
+    fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str) -> Result<(Module, String), LlcFailure> {
         let read = |mir: &str| Some(Module::read_leniently(mir).0).filter(|module| !module.functions.is_empty());
-        let stopping_after = |pass: &str| {
+        let stopping_after = |pass: Option<&str>| {
             let mut flags = flags.clone();
-            flags.remove(&["stop-before"]);
-            flags.set("stop-after", pass);
-            read(&llc.run(flags.words(), Some(InputFile::ir(text))).stdout)
+            if let Some(pass) = pass {
+                flags.remove(&["stop-before"]);
+                flags.set("stop-after", pass);
+            }
+            flags.extend(&LlcFlags::new(["-print-after-all", "-print-before=pre-isel-intrinsic-lowering"]));
+            if llc.dialect().is_none_or(|dialect| dialect >= Dialect(20)) {
+                flags.extend(&LlcFlags::new(["-print-loop-func-scope"]));
+            }
+            llc.run(flags.words(), Some(InputFile::ir(text)))
         };
-        let Some(first) = self.entries.first() else { return Ok(Module::default()) };
+        let Some(first) = self.entries.first() else { return Ok((Module::default(), stopping_after(None).stderr)) };
         let finalized = self.entries.iter().any(|entry| entry.pass_name.starts_with("Finalize ISel"));
-        let headers = if finalized { stopping_after("finalize-isel") } else { read(&self.output.stdout) };
-        headers.or_else(|| stopping_after(first.pass_argument.as_deref()?)).ok_or_else(|| {
-            self.output
-                .failure
-                .clone()
-                .unwrap_or_else(|| PassFailure::Crashed("llc printed no MIR to read".into()).into())
-        })
+        let first_pass = first.pass_argument.as_deref();
+        let output = stopping_after(if finalized { Some("finalize-isel") } else { first_pass });
+        let headers = match finalized {
+            true => read(&output.stdout).or_else(|| read(&stopping_after(Some(first_pass?)).stdout)),
+            false => read(&self.output.stdout).or_else(|| read(&output.stdout)),
+        };
+        let no_mir = || PassFailure::Crashed("llc printed no MIR to read".into()).into();
+        Ok((headers.ok_or_else(|| self.output.failure.clone().unwrap_or_else(no_mir))?, output.stderr))
     }
 
     /// Whether the list of passes that llc printed lacks this one.
@@ -236,6 +268,7 @@ impl Dump {
         Pipeline {
             ir: headers.ir.as_deref().map(IrModule::parse).unwrap_or_default(),
             first: Module::new(headers.ir, first),
+            ir_passes: Default::default(),
             histories,
             missing_stop: missing_stop.map(str::to_owned),
         }

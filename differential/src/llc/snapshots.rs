@@ -12,6 +12,8 @@ use crate::pass::failed_selection;
 #[derive(Debug, Default)]
 pub(super) struct History {
     pub name: String,
+    /// The pass that made the first version, unless llc read it.
+    pub selector: Option<String>,
     /// Each chain holds versions that follow from one another. A new one starts after a version that is lost.
     pub chains: Vec<Vec<Function>>,
     /// Each pass after the first version, by the name that `-stop-after` takes.
@@ -130,10 +132,13 @@ impl Recorder {
             if let DumpBody::Machine(function) = entry.body {
                 self.annotated = Some(function);
             }
-        } else if let Some(effect) =
-            self.effect(entry.body).filter(|effect| argument.is_some() || *effect != Effect::Unchanged)
-        {
-            self.history.passes.push((pass, effect));
+        } else {
+            let had_code = !self.history.chains.is_empty();
+            match self.effect(entry.body).filter(|effect| argument.is_some() || *effect != Effect::Unchanged) {
+                Some(effect) => self.history.passes.push((pass, effect)),
+                None if !had_code && !self.history.chains.is_empty() => self.history.selector = Some(pass),
+                None => {}
+            }
         }
     }
 

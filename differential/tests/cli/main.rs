@@ -4,6 +4,7 @@ mod desk;
 #[cfg(unix)]
 mod fake_llc;
 mod input;
+mod ir;
 #[cfg(unix)]
 mod real_llc;
 #[cfg(unix)]

@@ -106,3 +106,14 @@ fn every_listed_finding_reproduces() {
         assert!(verdicts.iter().any(|verdict| verdict == "mismatch"), "{name}: {verdicts:?}");
     }
 }
+
+#[test]
+#[ignore = "needs llc-22"]
+fn selection_is_checked_against_the_ir() {
+    let desk = Desk::with(&[("a.ll", include_str!("../../../examples/float-to-bool.ll"))]);
+    let rows = desk.run("check a.ll --mcpu gfx900 --llc llc-22 --json --out found").rows(&["verdict", "pass"]);
+    assert_eq!(Vec::from_iter(rows.iter().filter(|row| row.starts_with("mismatch"))), ["mismatch amdgpu-isel"]);
+    let replay = "diff found/reaches_one/before.ll found/reaches_one/after.mir --input found/reaches_one/input.json";
+    assert_eq!(desk.run(replay).status, 1);
+    assert_eq!(desk.run("check found/reaches_one/llc-input.ll --llc llc-22").status, 1);
+}

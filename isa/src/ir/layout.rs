@@ -13,6 +13,48 @@ pub(super) struct Layout {
     pub size: u64,
     pub align: u64,
     pub shape: Shape,
+    /// Of a scalar or a vector.
+    pub kind: Option<Kind>,
+}
+
+/// The type of a value that one generic register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Kind {
+    pub element: Type,
+    pub float: Option<FloatFormat>,
+    /// One for a scalar.
+    pub length: u32,
+}
+
+impl Kind {
+    pub fn int(bits: u32) -> Self {
+        Self { element: Type::scalar(bits), float: None, length: 1 }
+    }
+
+    pub fn float(format: FloatFormat) -> Self {
+        Self { float: Some(format), ..Self::int(format.width()) }
+    }
+
+    pub fn pointer(space: AddressSpace) -> Self {
+        Self { element: Type::pointer(space), float: None, length: 1 }
+    }
+
+    pub fn times(self, length: u32) -> Self {
+        Self { length, ..self }
+    }
+
+    /// Integers of this width, as many as it has elements.
+    pub fn as_ints(self, bits: u32) -> Self {
+        Self::int(bits).times(self.length)
+    }
+
+    pub fn bits(self) -> u32 {
+        self.element.bits() * self.length
+    }
+
+    pub fn ty(self) -> Type {
+        if self.length == 1 { self.element } else { self.element.vector(self.length) }
+    }
 }
 
 pub(super) enum Shape {
@@ -27,16 +69,25 @@ pub(super) enum Shape {
 
 impl Layout {
     fn new(bytes: u64, align: u64, shape: Shape) -> Option<Rc<Self>> {
-        Some(Rc::new(Self { size: bytes.checked_next_multiple_of(align)?, align, shape }))
+        Some(Rc::new(Self { size: bytes.checked_next_multiple_of(align)?, align, shape, kind: None }))
     }
 
     fn scalar(ty: Type, float: Option<FloatFormat>, max_align: u64) -> Option<Rc<Self>> {
         let bytes = u64::from(ty.bits().div_ceil(8));
-        Self::new(bytes, bytes.next_power_of_two().min(max_align), Shape::Scalar(ty, float))
+        Self::of_kind(
+            Kind { element: ty, float, length: 1 },
+            bytes.next_power_of_two().min(max_align),
+            Shape::Scalar(ty, float),
+        )
+    }
+
+    fn of_kind(kind: Kind, align: u64, shape: Shape) -> Option<Rc<Self>> {
+        let size = u64::from(kind.bits().div_ceil(8)).checked_next_multiple_of(align)?;
+        Some(Rc::new(Self { size, align, shape, kind: Some(kind) }))
     }
 
     fn without_size() -> Rc<Self> {
-        Rc::new(Self { size: 0, align: 1, shape: Shape::Unsized })
+        Rc::new(Self { size: 0, align: 1, shape: Shape::Unsized, kind: None })
     }
 
     /// The offset and type of an element or field.
@@ -48,6 +99,22 @@ impl Layout {
             }
             Shape::Scalar(..) | Shape::Unsized => None,
         }
+    }
+
+    /// The scalars and vectors in it, each with its offset. `None` if they are too many.
+    pub fn parts(&self) -> Option<Vec<(u64, Kind)>> {
+        let length = match (self.kind, &self.shape) {
+            (Some(kind), _) => return Some(vec![(0, kind)]),
+            (_, Shape::Sequence(_, length, _)) if self.size > 0 => *length,
+            (_, Shape::Struct(fields)) => fields.len() as u64,
+            _ => 0,
+        };
+        let mut parts = Vec::new();
+        for (start, member) in (0..length).map_while(|index| self.member(index as i64)) {
+            parts.extend(member.parts()?.into_iter().map(|(offset, kind)| (offset.wrapping_add_signed(start), kind)));
+            (parts.len() <= IrModule::MAX_LEAVES).then_some(())?;
+        }
+        Some(parts)
     }
 
     pub fn flatten(&self, offset: u64, leaves: &mut Vec<Leaf>) {
@@ -92,10 +159,21 @@ fn pointer(space: Option<AddressSpace>) -> Option<Rc<Layout>> {
 impl<'a> Types<'a> {
     /// Runs one level of a recursive reader, unless the text nests too deeply.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.depth += 1;
-        let result = if self.depth <= IrModule::MAX_DEPTH { read(self) } else { None };
-        self.depth -= 1;
+        self.descend().then_some(())?;
+        let result = read(self);
+        self.ascend();
         result
+    }
+
+    /// Whether there is room for another level. If so, [`Self::ascend`] must follow.
+    pub fn descend(&mut self) -> bool {
+        let has_room = self.depth < IrModule::MAX_DEPTH;
+        self.depth += usize::from(has_room);
+        has_room
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
     }
 
     pub fn parse(&mut self, tokens: &mut Tokens<'a>) -> Option<Rc<Layout>> {
@@ -177,11 +255,11 @@ impl<'a> Types<'a> {
 
 /// Elements are packed, so a vector of odd-sized ones counts as one integer.
 fn vector(element: Rc<Layout>, length: u64) -> Option<Rc<Layout>> {
-    let Shape::Scalar(ty, _) = element.shape else { return None };
-    let bits = u64::from(ty.bits()).checked_mul(length)?;
+    let Shape::Scalar(ty, float) = element.shape else { return None };
+    let bits = u64::from(ty.bits()).checked_mul(length).filter(|bits| (1..1 << 30).contains(bits))?;
     let shape = match ty.bits() % 8 {
         0 => Shape::Sequence(element, length, (ty.bits() / 8).into()),
         _ => Shape::Scalar(Type::scalar(bits.try_into().ok().filter(|&bits| bits <= Type::MAX_BITS)?), None),
     };
-    Layout::new(bits.div_ceil(8), bits.div_ceil(8).next_power_of_two(), shape)
+    Layout::of_kind(Kind { element: ty, float, length: length as u32 }, bits.div_ceil(8).next_power_of_two(), shape)
 }

@@ -1,13 +1,24 @@
-//! The facts of an LLVM IR module that running its machine code needs: signatures, attributes and globals.
+//! LLVM IR: a module's signatures, attributes and globals, and the translation of its functions into generic MIR.
 
+mod body;
 mod constant;
+mod definition;
 mod layout;
 mod read;
 mod tokens;
+mod translate;
+mod untranslatable;
 
 use std::collections::BTreeMap;
 
 use crate::ty::{AddressSpace, Type};
+
+#[doc(hidden)]
+pub use self::{
+    definition::Definition,
+    translate::{Setting, Translation},
+    untranslatable::Untranslatable,
+};
 
 /// A summary of an IR module. Function bodies are not read.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -104,6 +115,8 @@ pub struct Parameter {
     pub is_hidden: bool,
     /// From `align` on a pointer.
     pub pointee_align: Option<u64>,
+    #[doc(hidden)]
+    pub is_immediate: bool,
 }
 
 /// One integer, float or pointer of a parameter.

@@ -76,13 +76,13 @@ fn code_object_version(flag: &[Tokens]) -> Option<u32> {
 }
 
 /// From `align 8` or `align(8)`.
-fn alignment(tokens: Tokens) -> Option<u64> {
+pub(super) fn alignment(tokens: Tokens) -> Option<u64> {
     let mut tokens = tokens.after(Word("align"))?;
     tokens.symbol('(');
     tokens.number().filter(|align: &u64| align.is_power_of_two())
 }
 
-fn convention(prefix: Tokens) -> CallingConvention {
+pub(super) fn convention(prefix: Tokens) -> CallingConvention {
     let named = prefix.into_iter().find_map(|token| match token {
         Word("amdgpu_kernel" | "spir_kernel") => Some(CallingConvention::Kernel),
         Word("amdgpu_ls") => Some(CallingConvention::Shader(ShaderStage::Local)),
@@ -159,6 +159,7 @@ impl<'a> Tables<'a> {
             inreg: tokens.has_word("inreg"),
             is_hidden: tokens.after(Quoted("amdgpu-hidden-argument")).is_some(),
             pointee_align,
+            is_immediate: tokens.has_word("immarg"),
         })
     }
 

@@ -14,7 +14,19 @@ pub(super) enum Token<'a> {
 }
 
 impl Token<'_> {
-    fn nesting(self) -> isize {
+    /// Where it starts in the text that it was read from. A symbol does not know.
+    pub fn offset_in(self, text: &str) -> Option<usize> {
+        let (Self::Word(inside) | Self::Quoted(inside) | Self::Name(_, inside)) = self else { return None };
+        let offset = inside.as_ptr().addr().checked_sub(text.as_ptr().addr())?;
+        let before = text.get(..offset)?;
+        Some(match self {
+            Self::Name(..) => before.strip_suffix('"').unwrap_or(before).len() - 1,
+            Self::Quoted(_) => offset - 1,
+            _ => offset,
+        })
+    }
+
+    pub fn nesting(self) -> isize {
         match self {
             Self::Symbol('(' | '[' | '{' | '<') => 1,
             Self::Symbol(')' | ']' | '}' | '>') => -1,

@@ -40,6 +40,20 @@ pub struct Function {
 }
 
 impl Function {
+    #[doc(hidden)]
+    pub fn called_names(&self) -> impl Iterator<Item = &str> {
+        self.instructions().filter(|one| one.is_call()).filter_map(|call| match call.operands.get(1)? {
+            super::Operand::Symbol { name, .. } => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether it stands for a function in LLVM IR.
+    #[doc(hidden)]
+    pub fn is_translated(&self) -> bool {
+        self.instructions().next().is_some_and(|first| first.source.is_some())
+    }
+
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }

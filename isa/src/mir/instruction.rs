@@ -1,5 +1,7 @@
 //! Instructions, their flags and their memory operands.
 
+use std::sync::Arc;
+
 use super::{Operand, RegOperand};
 use crate::opcode::{Control, Descriptor, Operation, Properties};
 use crate::ty::{AddressSpace, Type};
@@ -20,6 +22,9 @@ pub struct Instruction {
     pub memory: Vec<MemoryOperand>,
     /// It is bundled with the instruction before it.
     pub bundled: bool,
+    /// The line of LLVM IR that it was translated from.
+    #[doc(hidden)]
+    pub source: Option<Arc<str>>,
 }
 
 impl Instruction {

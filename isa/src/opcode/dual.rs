@@ -29,7 +29,9 @@ const IN_EITHER_PLACE: [VectorOp; 14] = [
 
 const ONLY_SECOND: [VectorOp; 3] = [Int(V_ADD_U32), Int(V_AND_B32), Int(V_LSHLREV_B32)];
 
-const GENERATIONS: [(&str, F); 2] = [("gfx11", F::GFX11_OPCODES.union(F::BEFORE_GFX12)), ("gfx12", F::GFX12_OPCODES)];
+const GFX11: F = F::GFX11_OPCODES.union(F::BEFORE_GFX12);
+/// LLVM 15 knows only one, and does not name it.
+const GENERATIONS: [(&str, F); 3] = [("_gfx11", GFX11), ("_gfx12", F::GFX12_OPCODES), ("", GFX11)];
 
 pub(super) fn add(table: &mut Table) {
     let spell =
@@ -40,7 +42,7 @@ pub(super) fn add(table: &mut Table) {
             let name = format!("V_DUAL_{}_X_{}", spell(first), spell(second));
             for (generation, requires) in GENERATIONS {
                 table
-                    .add([&name, "_", generation].concat(), Operation::Dual([first, second]))
+                    .add([&name, generation].concat(), Operation::Dual([first, second]))
                     .gives(2)
                     .laid_out(Layouts::Sources(sources(first) + sources(second)))
                     .needs(requires | F::WAVE32);

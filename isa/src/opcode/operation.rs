@@ -87,7 +87,12 @@ pub enum Unknown {
     Image,
     /// Its results follow from its operands.
     Pure,
+    /// Likewise, and the last of them goes to M0.
+    PureWithM0,
+    /// Likewise, but for so many counts to wait for at the end.
+    PureWithWaits(u8),
     Effect,
+    EffectWithM0,
 }
 
 /// Generic opcodes and intrinsics that are not plain arithmetic.

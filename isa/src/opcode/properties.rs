@@ -37,5 +37,7 @@ bitflags::bitflags! {
         const SIDE_EFFECTS = 1 << 16;
         /// A literal is extended to 64 bits by its sign, and not with zeros.
         const SIGNED_LITERAL = 1 << 17;
+        /// The waves of a workgroup wait for each other here.
+        const BARRIER = 1 << 18;
     }
 }

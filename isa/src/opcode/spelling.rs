@@ -76,6 +76,7 @@ pub(super) fn properties_of(name: &str) -> Properties {
             starts(&["V_", "DS_", "FLAT_", "GLOBAL_", "SCRATCH_", "BUFFER_", "TBUFFER_", "EXP", "IMAGE_"]),
         ),
         (Properties::SIGNED_LITERAL, has(&["_I64"])),
+        (Properties::BARRIER, starts(&["S_BARRIER", "amdgcn.s.barrier"])),
         (Properties::SCALAR, starts(&["S_"])),
         (Properties::SIDE_EFFECTS, has_side_effects(name)),
         (Properties::DEBUG, starts(&["DBG_"])),
@@ -83,7 +84,9 @@ pub(super) fn properties_of(name: &str) -> Properties {
         (Properties::HIDES_EXEC_WRITE, starts(&["SI_", "ENTER_", "EXIT_", "INLINEASM", "V_CMPX"])),
         (
             Properties::WRITES_OUT,
-            starts(&["EXP", "amdgcn.exp.", "DS_WRITE"]) || is(&["amdgcn.exp"]) || has(&["STORE", "ATOMIC", "_LDS_"]),
+            starts(&["EXP", "amdgcn.exp.", "DS_WRITE"])
+                || is(&["amdgcn.exp"])
+                || has(&["STORE", "ATOMIC", "_LDS_", ".store", ".atomic"]),
         ),
     ];
     holding.into_iter().filter(|&(_, holds)| holds).map(|(property, _)| property).collect()

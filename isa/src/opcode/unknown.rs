@@ -7,11 +7,20 @@ use super::operation::{Operation, Unknown};
 use super::table::Table;
 
 /// The first prefix that fits counts.
-const FAMILIES: [(Unknown, &str); 4] = [
+const FAMILIES: [(Unknown, &str); 8] = [
+    (
+        Unknown::PureWithM0,
+        "amdgcn.interp.p1 amdgcn.interp.p2 amdgcn.interp.mov amdgcn.lds.param.load amdgcn.lds.direct.load",
+    ),
+    (
+        Unknown::PureWithWaits(1),
+        "V_INTERP_P10_ V_INTERP_P2_F32_inreg V_INTERP_P2_F16_F32 V_INTERP_P2_RTZ_ LDS_PARAM_LOAD LDS_DIRECT_LOAD",
+    ),
+    (Unknown::PureWithWaits(2), "DS_PARAM_LOAD DS_DIRECT_LOAD"),
+    (Unknown::EffectWithM0, "amdgcn.ds.gws."),
     (
         Unknown::Pure,
-        "IMAGE_BVH amdgcn.image.bvh G_AMDGPU_INTRIN_BVH G_AMDGPU_BVH_ V_INTERP_ amdgcn.interp. LDS_PARAM_LOAD
-        DS_PARAM_LOAD amdgcn.lds.param.load LDS_DIRECT_LOAD DS_DIRECT_LOAD amdgcn.lds.direct.load V_CVT_SCALEF32_
+        "IMAGE_BVH amdgcn.image.bvh G_AMDGPU_INTRIN_BVH G_AMDGPU_BVH_ V_INTERP_ amdgcn.interp. V_CVT_SCALEF32_
         amdgcn.cvt.scalef32. V_PRNG_B32 amdgcn.prng. V_MFMA_SCALE_ V_MFMA_F32_16X16X128_F8F6F4
         V_MFMA_F32_32X32X64_F8F6F4 amdgcn.mfma.scale.",
     ),
@@ -19,7 +28,7 @@ const FAMILIES: [(Unknown, &str); 4] = [
     (Unknown::Assembly, "INLINEASM"),
     (
         Unknown::Effect,
-        "DS_GWS_ amdgcn.ds.gws. DS_ORDERED_COUNT amdgcn.ds.ordered. DS_ADD_GS_REG_RTN amdgcn.ds.add.gs.reg.rtn
+        "DS_GWS_ DS_ORDERED_COUNT amdgcn.ds.ordered. DS_ADD_GS_REG_RTN amdgcn.ds.add.gs.reg.rtn
         DS_SUB_GS_REG_RTN amdgcn.ds.sub.gs.reg.rtn DS_BVH_STACK amdgcn.ds.bvh.stack S_MEMTIME amdgcn.s.memtime
         S_MEMREALTIME amdgcn.s.memrealtime G_READCYCLECOUNTER G_READSTEADYCOUNTER GET_SHADERCYCLESHILO S_SENDMSG_RTN_
         amdgcn.s.sendmsg.rtn S_GET_WAVEID_IN_WORKGROUP amdgcn.s.get.waveid.in.workgroup S_SETHALT amdgcn.s.sethalt",

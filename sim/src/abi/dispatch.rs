@@ -19,7 +19,7 @@ impl Environment<'_> {
             pages: FxHashMap::default(),
             junk: [launch.filler.junk().0; 2],
             own_stack: self.own_stack.clone(),
-            is_kernel: self.is_kernel(),
+            shows_lds: self.shows_lds,
             drops_lanes: self.convention.is_shader(),
         };
         self.symbols.initialize(|address, bytes| start.write(address, bytes));

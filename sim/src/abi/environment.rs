@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
-use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
-use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Pseudo};
+use wavecheck_isa::mir::{Flags, Function, Instruction, MemoryOperand, RegOperand, Yaml};
+use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Properties, Pseudo};
 use wavecheck_isa::{AddressSpace, Dialect, PhysReg, RegFile, Switches, Target, Unit};
 
 use super::frame::{Frame, is_allocated};
@@ -75,6 +75,7 @@ pub struct Environment<'a> {
     pub(crate) is_fragment: bool,
     /// A shader's epilogue is appended to its code, so it returns by running past its last block.
     pub(crate) has_epilogue: bool,
+    pub(super) shows_lds: bool,
     pub(crate) writes_mode: bool,
     /// The user chose the input, so it need not be one that LLVM expects.
     #[doc(hidden)]
@@ -85,6 +86,20 @@ pub struct Environment<'a> {
     pub(super) has_final_version: bool,
     pub(crate) symbols: Symbols<'a>,
     explicit_argument_bytes: u64,
+}
+
+/// LDS dies with a kernel. It counts where other waves may read it after a barrier, and where the kernel writes nothing
+/// else, as many tests do.
+fn kernel_shows_lds(versions: &[&Function]) -> bool {
+    let Some(first) = versions.first() else { return false };
+    // A pass on IR may move private objects there.
+    if first.is_translated() && first.frame_objects().next().is_some() {
+        return false;
+    }
+    let is_in_lds = |access: &MemoryOperand| access.address_space == Some(AddressSpace::LOCAL);
+    let mut stores = first.instructions().filter(|one| one.is(Properties::WRITES_OUT) || one.is_call());
+    first.instructions().any(|one| one.is(Properties::BARRIER))
+        || stores.all(|store| store.memory.iter().any(is_in_lds))
 }
 
 impl<'a> Environment<'a> {
@@ -167,6 +182,7 @@ impl<'a> Environment<'a> {
             is_fragment: versions.first().is_none_or(|first| !first.instructions().any(Instruction::is_return)),
             has_epilogue: instructions().any(|instruction| instruction.does(Output::ReturnToEpilog)),
             has_given_input: false,
+            shows_lds: convention != CallingConvention::Kernel || kernel_shows_lds(versions),
             writes_mode: instructions().any(sets_mode),
             has_volatile: instructions().chain(callees()).flat_map(|one| &one.memory).any(|access| access.volatile),
             trusts_frame_claims: claiming().all(|version| is_allocated(version)),

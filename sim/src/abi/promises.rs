@@ -42,7 +42,9 @@ impl Environment<'_> {
             false => BTreeSet::new(),
         };
         let promise = |unit: Unit| match unit.file() {
-            _ if unit == self.stack_pointer.first() => Some(Promise::StackPointer).filter(|_| is_final),
+            _ if unit == self.stack_pointer.first() => {
+                Some(Promise::StackPointer).filter(|_| is_final || !self.has_calls)
+            }
             RegFile::Sgpr if !is_final && FRAME_POINTERS.contains(&unit) => None,
             RegFile::Vgpr | RegFile::Agpr if !is_final => None,
             _ if saved.contains(unit) && !self.exit_units.contains(&unit) => Some(Promise::CalleeSaved(unit)),

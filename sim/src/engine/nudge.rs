@@ -32,7 +32,12 @@ impl Bounded {
         let bits = format.encode(value + share * error * direction as f64);
         let magnitude = i128::from(bits & (format.sign() - 1));
         let rank = if bits & format.sign() == 0 { magnitude } else { -magnitude } + direction * i128::from(ulps);
-        (rank.unsigned_abs() as u64).min(format.infinity()) | if rank < 0 { format.sign() } else { 0 }
+        let sign = match rank {
+            ..0 => format.sign(),
+            0 if ulps == 0 && error == 0.0 => self.bits & format.sign(),
+            _ => 0,
+        };
+        (rank.unsigned_abs() as u64).min(format.infinity()) | sign
     }
 
     /// An ulp counts from the true value, and the result is already rounded. So the last step is allowed only toward

@@ -44,7 +44,7 @@ pub struct Start<'a> {
     /// Twice over, so that a window of it is a rotation.
     pub(crate) junk: [[u32; LANES]; 2],
     pub(crate) own_stack: Range<u32>,
-    pub(crate) is_kernel: bool,
+    pub(crate) shows_lds: bool,
     /// A shader may kill lanes, and returns nothing for them.
     pub(crate) drops_lanes: bool,
 }
@@ -107,7 +107,7 @@ impl Start<'_> {
     pub fn is_visible(&self, place: Place) -> bool {
         match place {
             Place::Global(_) | Place::Region(_) => true,
-            Place::Local(_) => !self.is_kernel,
+            Place::Local(_) => self.shows_lds,
             Place::Private { address, .. } => !self.own_stack.contains(&address),
         }
     }

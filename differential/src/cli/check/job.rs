@@ -157,7 +157,6 @@ impl Job<'_> {
         let llc = self.sweep.llc()?;
         let pipeline = match Pipeline::try_record(llc, &self.flags, input) {
             Ok(pipeline) => pipeline,
-            // llc is the only reader of LLVM IR, so its complaint about the text is ours.
             Err(LlcFailure::UnreadableIr { line, column, complaint, .. }) => {
                 let cause = format!("{} cannot read it: {line}:{column}: {complaint}", llc.path().display());
                 return Ok(vec![Event::Error(Error::in_file(self.source.path, cause))]);
@@ -198,6 +197,13 @@ impl Job<'_> {
         let mut rows = Vec::new();
         for step in steps {
             let subject = Subject { pass: Some(step.pass.to_owned()), ..self.subject(function) };
+            if let Some(modules) = &step.ir_versions {
+                let versions = modules.each_ref().map(|module| (&module.functions[0], module));
+                let reproducer =
+                    || Reproducer::new(&checker, versions, &self.flags).compiled_from(&self.source.text, &self.flags);
+                rows.push(subject.row(step.comparison, reproducer));
+                continue;
+            }
             let Some(versions) = step.versions else {
                 rows.push(Row { subject, comparison: step.comparison, reproducer: None });
                 continue;

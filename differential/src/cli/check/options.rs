@@ -8,7 +8,7 @@ use crate::cli::options::{CodeOptions, InputOption, LlcOptions, ReportOptions, T
 
 /// Run passes on MIR or LLVM IR, and compare each function before and after
 ///
-/// With --pass, runs that pass on MIR. With --mcpu, runs llc's pipeline on LLVM IR and checks each machine pass. With
+/// With --pass, runs that pass on MIR. With --mcpu, runs llc's pipeline on LLVM IR and checks each pass. With
 /// neither, takes llc's flags from each RUN line of the file; no shell runs them.
 #[derive(Args)]
 #[command(after_help = "\

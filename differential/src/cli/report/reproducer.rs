@@ -22,6 +22,8 @@ pub struct Reproducer {
     /// The llc flags that bear on what the code means.
     semantic_flags: Vec<String>,
     pass: Option<LlcPass>,
+    /// The user's IR under a RUN line, if the mismatch lies before the machine passes.
+    llc_input: Option<String>,
 }
 
 pub struct Saved {
@@ -50,12 +52,33 @@ impl Reproducer {
         features.extend(checker.target.wave_feature().filter(|of_wave| !features.contains(of_wave)));
         let features = (!features.is_empty()).then(|| format!("-mattr={}", features.join(",")));
         let semantic_flags = granting.chain(triple).chain(features).collect();
-        Self { checker: checker.clone(), versions: versions.map(alone), semantic_flags, pass: None }
+        Self { checker: checker.clone(), versions: versions.map(alone), semantic_flags, pass: None, llc_input: None }
     }
 
     /// Names the pass of llc that may turn the first version into the second.
     pub fn through(self, pass: Option<LlcPass>) -> Self {
         Self { pass, ..self }
+    }
+
+    /// Keeps the module that llc was given, to compile again with these flags.
+    pub fn compiled_from(self, text: &str, flags: &LlcFlags) -> Self {
+        let mut flags = flags.clone();
+        if flags.architecture().is_none() && IrModule::parse(text).triple.is_none() {
+            let ir = self.versions[0].ir.as_deref().map(IrModule::parse);
+            flags.set("mtriple", &ir.and_then(|ir| ir.triple).unwrap_or_else(|| "amdgcn-amd-amdhsa".to_owned()));
+        }
+        let code = text.lines().filter(|line| !(line.starts_with(';') && line.contains("RUN:")));
+        let command = printable(&shell_command(flags.words())).to_string();
+        Self { llc_input: Some(format!("; RUN: llc {command} < %s\n{}\n", Vec::from_iter(code).join("\n"))), ..self }
+    }
+
+    /// The name and text of a version's file.
+    fn file(&self, side: usize) -> (String, String) {
+        let (module, stem) = (&self.versions[side], ["before", "after"][side]);
+        match module.ir.as_ref().filter(|_| module.functions[0].is_translated()) {
+            Some(text) => (format!("{stem}.ll"), text.clone()),
+            None => (format!("{stem}.mir"), module.to_string()),
+        }
     }
 
     pub fn seed(&self) -> u64 {
@@ -67,11 +90,12 @@ impl Reproducer {
     }
 
     pub fn save(&self, out: &Path, input: &State) -> io::Result<Saved> {
-        // The slow part comes first, and `before.mir` last, so that a folder that has one is whole even after a kill.
+        // The slow part comes first, and the first version last, so that a folder that has one is whole even after a kill.
         let pass = self.pass.as_ref().filter(|pass| self.is_reproduced_by(pass, input));
-        let (before, after) = (self.versions[0].to_string(), self.versions[1].to_string());
+        let [(before_name, before), (after_name, after)] = [0, 1].map(|side| self.file(side));
         let folder = create_folder(out, &self.function().name)?;
-        fs::write(folder.join("after.mir"), after)?;
+        fs::write(folder.join(&after_name), after)?;
+        self.llc_input.iter().try_for_each(|text| fs::write(folder.join("llc-input.ll"), text))?;
         fs::write(folder.join("input.json"), format!("{}\n", by_lines(&input.to_json(), 0)))?;
         let mut llc_input = "before.mir";
         if let Some(text) = pass.map(|_| LlcPass::input(&self.versions[0])).filter(|text| *text != before) {
@@ -83,13 +107,17 @@ impl Reproducer {
         };
 
         let here = Path::new("");
-        write_script(&folder.join("replay.sh"), &[self.diff_command(here, "after.mir")])?;
+        write_script(&folder.join("replay.sh"), &[self.diff_command(here, [&before_name, &after_name])])?;
         if let Some(llc) = llc_command(here) {
-            let commands = [format!("{llc} || exit 3"), self.diff_command(here, "llc-output.mir")];
+            let commands = [format!("{llc} || exit 3"), self.diff_command(here, [&before_name, "llc-output.mir"])];
             write_script(&folder.join("replay-pass.sh"), &commands)?;
         }
-        fs::write(folder.join("before.mir"), before)?;
-        Ok(Saved { replay: self.diff_command(&folder, "after.mir"), replay_pass: llc_command(&folder), folder })
+        fs::write(folder.join(&before_name), before)?;
+        Ok(Saved {
+            replay: self.diff_command(&folder, [&before_name, &after_name]),
+            replay_pass: llc_command(&folder),
+            folder,
+        })
     }
 
     /// A pass run alone often acts otherwise than it did in the pipeline.
@@ -102,8 +130,8 @@ impl Reproducer {
         matches!(checker.check_output(self.function(), &after, &ir, &module.functions).verdict, Verdict::Mismatch(_))
     }
 
-    fn diff_command(&self, folder: &Path, after: &str) -> String {
-        let [before, after, input] = ["before.mir", after, "input.json"].map(|name| path_word(&folder.join(name)));
+    fn diff_command(&self, folder: &Path, [before, after]: [&str; 2]) -> String {
+        let [before, after, input] = [before, after, "input.json"].map(|name| path_word(&folder.join(name)));
         let mut words = vec!["wavecheck".into(), "diff".into(), before, after, "--input".into(), input];
         let mut option = |name: &str, value: String| match value.starts_with('-') {
             true => words.push(format!("{name}={value}")),
@@ -112,7 +140,7 @@ impl Reproducer {
         option("--mcpu", self.checker.target.to_string());
         // The two saved files differ in this function alone. So a name that could not be shown as it is can be left out.
         let name = &self.function().name;
-        if self.versions[0].functions.len() > 1 && printable(name) == *name {
+        if (self.versions[0].functions.len() > 1 || self.function().is_translated()) && printable(name) == *name {
             option("--function", name.clone());
         }
         if let Some(dialect) = self.checker.dialect {

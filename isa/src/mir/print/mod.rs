@@ -50,7 +50,7 @@ impl Display for Function {
 impl Function {
     /// One instruction on one line, with the classes and types of the registers that it defines.
     pub fn display<'a>(&'a self, instruction: &'a Instruction) -> impl Display + 'a {
-        Line { function: self, instruction, defined: None }
+        Shown(Line { function: self, instruction, defined: None })
     }
 
     /// The entries under `registers` that say something which the body does not.
@@ -107,4 +107,16 @@ fn block_header(f: &mut Formatter<'_>, block: &Block) -> fmt::Result {
         lanes.map_or(Ok(()), |lanes| write!(f, ":0x{lanes:016X}"))?;
     }
     f.write_str(if block.live_ins.is_empty() { "" } else { "\n" })
+}
+
+/// An instruction as people should see it, which for a translated one is its source.
+struct Shown<'a>(Line<'a>);
+
+impl Display for Shown<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.0.instruction.source {
+            Some(source) => f.write_str(source),
+            None => self.0.fmt(f),
+        }
+    }
 }

@@ -61,13 +61,21 @@ pub(super) fn elementwise<'a>(
     if operands.iter().any(|elements| elements.len() != 1 && elements.len() != first.length() as usize) {
         return unmodelled("vectors of different lengths");
     }
+    // These can hide an operand's changed bits. Machine passes count on that, and passes on IR may not.
+    let renews_poison = at.instruction.source.is_some()
+        && [GenericInt::G_AND, GenericInt::G_OR].into_iter().any(|op| at.instruction.does(op));
     let mut parts = vec![Vec::new(); results.len()];
     for index in 0..first.length() as usize {
         let held: Vec<_> = operands.iter().map(|elements| elements[index % elements.len()]).collect();
         let inherited = inherited_poison(at.descriptor.operation, &held);
         let computed = compute(&held.iter().map(|one| one.value).collect::<Vec<_>>(), first.element())?;
         let bits = first.element().bits();
-        parts[0].push(computed.map(|value| value.zext(bits)).inherit_if(inherited));
+        let result = computed.map(|value| value.zext(bits));
+        parts[0].push(if renews_poison && bits == 1 {
+            result.poison_if(inherited)
+        } else {
+            result.inherit_if(inherited)
+        });
         if let Some(second) = types.get(1) {
             let rest = computed.slice(bits, computed.bits().saturating_sub(bits).max(1));
             parts[1].push(rest.map(|value| value.zext(second.element().bits())).inherit_if(inherited));

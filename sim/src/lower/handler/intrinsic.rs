@@ -131,7 +131,8 @@ fn preloaded<'a>(regs: &mut Registers<'a>, which: Preloaded) -> Value<'a> {
         Preloaded::WaveId => regs.preload(Preset::WaveId(0), Uniformity::Uniform),
         _ => regs.b.constant(64, environment.preloaded_constant(which).unwrap_or(0)),
     };
-    let is_lacking = regs.scope().is_outermost() && environment.lacks_preloaded(which);
+    let is_lacking =
+        regs.scope().is_outermost() && !regs.scope().function.is_translated() && environment.lacks_preloaded(which);
     value.unspecified_if(regs.b.constant(1, is_lacking.into()))
 }
 

@@ -92,7 +92,7 @@ fn address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, offset: i64) -> Lower
 }
 
 fn aligned_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
-    let address = address(regs, at, at.immediate(Field::Offset)?)?;
+    let address = address(regs, at, at.immediate(Field::Offset)? & 0xffff)?;
     require_aligned(at.instruction, address);
     Ok(address)
 }

@@ -24,7 +24,7 @@ pub(super) fn lower(regs: &mut Registers<'_>, recorder: &mut Recorder, at: &Deco
     match kind {
         Unknown::Assembly => assembly::lower(regs, recorder, at.instruction),
         Unknown::Image => image::lower(regs, recorder, at.instruction),
-        Unknown::Pure | Unknown::Effect => operation(regs, recorder, at, kind),
+        _ => operation(regs, recorder, at, kind),
     }
 }
 
@@ -33,10 +33,16 @@ fn operation(regs: &mut Registers<'_>, recorder: &mut Recorder, at: &Decoded<'_>
     let function = UnknownFunction::Operation(instruction.intrinsic().unwrap_or(&instruction.opcode).to_owned());
     let is_m0 = |operand: &&RegOperand| !operand.is_def() && operand.as_physical() == Some(PhysReg::M0);
     let m0 = instruction.implicit.iter().filter(is_m0).map(|&register| Operand::from(register));
-    let operands: Vec<_> = instruction.arguments().iter().cloned().chain(m0).collect();
-    let inputs = operands.iter().map(|operand| input(regs, operand)).collect::<Lowered<Vec<_>>>()?;
+    let waits = if let Unknown::PureWithWaits(count) = kind { count.into() } else { 0 };
+    let operands: Vec<_> = instruction.arguments().iter().rev().skip(waits).rev().cloned().chain(m0).collect();
+    let mut inputs = operands.iter().map(|operand| input(regs, operand)).collect::<Lowered<Vec<_>>>()?;
+    if let (Unknown::PureWithM0 | Unknown::EffectWithM0, Some(m0)) = (kind, inputs.last_mut()) {
+        *m0 = m0.uniform();
+    }
     let oracle = match kind {
-        Unknown::Effect => Oracle::observing(regs, recorder, numbered(&function, inputs), function).for_the_wave(),
+        Unknown::Effect | Unknown::EffectWithM0 => {
+            Oracle::observing(regs, recorder, numbered(&function, inputs), function).for_the_wave()
+        }
         _ => Oracle::of_inputs(regs, recorder, &inputs, function),
     };
     for (result, number) in instruction.defs.iter().zip(0..) {

@@ -36,7 +36,13 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
     if let BufferAction::Store(transfer) = action {
         data[0] = data[0].anyext(8 * transfer.bytes);
     }
-    let value = access(at.instruction, place, action, &data)?;
+    let mut value = access(at.instruction, place, action, &data)?;
+    // Lanes with other descriptors take turns in a loop, and so reach a shared address in another order.
+    if matches!(action, BufferAction::Atomic(_)) && regs.scope().is_audited() {
+        let scalars = place.descriptor.concat(place.soffset);
+        let takes_turns = scalars.differs(scalars.first_lane()).ballot().any();
+        value = value.map(|old| old.unspecified_if(takes_turns));
+    }
     results.iter().zip(value).try_for_each(|(result, value)| match action {
         BufferAction::Load(transfer) => regs.write_typed(result, value.extend(ty.bits(), transfer.sign)),
         _ => regs.write_typed(result, value.anyext(ty.bits())),

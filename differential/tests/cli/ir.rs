@@ -1,0 +1,183 @@
+//! `run` and `diff` on LLVM IR, which need no llc.
+
+use serde_json::json;
+
+use crate::desk::Desk;
+
+/// What `@f` returns in each of 64 lanes, when its one argument is the lane's number.
+fn results(module: &str) -> Vec<u32> {
+    let state = json!({ "registers": { "$vgpr0": Vec::from_iter(0..64) } }).to_string();
+    let desk = Desk::with(&[("f.ll", module), ("in.json", &state)]);
+    let output = desk.run("run f.ll --function f --mcpu gfx900 --input in.json --json").json();
+    let number = |value: &serde_json::Value| match value.as_str() {
+        Some(text) => u32::from_str_radix(text.trim_start_matches("0x"), 16).unwrap(),
+        None => value.as_u64().unwrap() as u32,
+    };
+    output["registers"]["$vgpr0"].as_array().unwrap().iter().map(number).collect()
+}
+
+fn each_lane(function: impl Fn(u32) -> u32) -> Vec<u32> {
+    (0..64).map(function).collect()
+}
+
+fn verdict(signature: &str, before: &str, after: &str) -> String {
+    let [before, after] = [before, after].map(|body| format!("define {signature} {{\n{body}\n}}\n"));
+    let row = Desk::with(&[("a.ll", &before), ("b.ll", &after)]).run("diff a.ll b.ll --mcpu gfx900 --json").json();
+    row["verdict"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn each_lane_loops_as_long_as_it_needs() {
+    let collatz = "define i32 @f(i32 %lane) {
+          %start = add i32 %lane, 1
+          br label %test
+        test:
+          %n = phi i32 [ %start, %0 ], [ %half, %even ], [ %more, %odd ]
+          %steps = phi i32 [ 0, %0 ], [ %next, %even ], [ %next, %odd ]
+          %next = add i32 %steps, 1
+          %low = trunc i32 %n to i1
+          %done = icmp eq i32 %n, 1
+          br i1 %done, label %out, label %step
+        out:
+          ret i32 %steps
+        step:
+          br i1 %low, label %odd, label %even
+        even:
+          %half = lshr exact i32 %n, 1
+          br label %test
+        odd:
+          %thrice = mul nuw i32 %n, 3
+          %more = add i32 %thrice, 1
+          br label %test
+        }";
+    let step = |&n: &u32| (n != 1).then(|| if n % 2 == 0 { n / 2 } else { 3 * n + 1 });
+    assert_eq!(results(collatz), each_lane(|lane| std::iter::successors(Some(lane + 1), step).count() as u32 - 1));
+}
+
+#[test]
+fn a_switch_may_enter_a_loop_in_two_places() {
+    let module = "define i32 @f(i32 %lane) {
+        top:
+          %way = urem i32 %lane, 3
+          switch i32 %way, label %plain [ i32 1, label %double
+                                          i32 2, label %add ]
+        double:
+          %a = phi i32 [ %lane, %top ], [ %sum, %add ]
+          %twice = shl i32 %a, 1
+          %big = icmp ugt i32 %twice, 200
+          br i1 %big, label %end, label %add
+        add:
+          %b = phi i32 [ %lane, %top ], [ %twice, %double ]
+          %sum = add i32 %b, 5
+          br label %double
+        plain:
+          ret i32 77
+        end:
+          ret i32 %twice
+        }";
+    let grown = |start: u32| std::iter::successors(Some(2 * start), |n| Some(2 * (n + 5))).find(|&n| n > 200).unwrap();
+    assert_eq!(results(module), each_lane(|lane| [77, grown(lane), grown(lane + 5)][lane as usize % 3]));
+}
+
+#[test]
+fn lanes_meet_again_after_a_branch() {
+    let module = "define i32 @f(i32 %lane) {
+          %few = icmp ult i32 %lane, 5
+          br i1 %few, label %apart, label %together
+        apart:
+          %inner = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+          br label %together
+        together:
+          %seen = phi i64 [ %inner, %apart ], [ 0, %0 ]
+          %all = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+          %count = call i64 @llvm.ctpop.i64(i64 %all)
+          %sum = add i64 %count, %seen
+          %result = trunc i64 %sum to i32
+          ret i32 %result
+        }";
+    assert_eq!(results(module), each_lane(|lane| if lane < 5 { 64 + 31 } else { 64 }));
+}
+
+#[test]
+fn aggregates_pass_through_memory_and_calls() {
+    let module = "%entry = type { i8, <3 x i16>, i64 }
+        @squares = addrspace(4) constant [4 x i16] [i16 0, i16 1, i16 4, i16 9]
+        define %entry @make(i16 %middle, i64 %last) {
+          %vector = insertelement <3 x i16> splat (i16 7), i16 %middle, i32 1
+          %some = insertvalue %entry { i8 1, <3 x i16> poison, i64 0 }, <3 x i16> %vector, 1
+          %all = insertvalue %entry %some, i64 %last, 2
+          ret %entry %all
+        }
+        define i32 @f(i32 %lane) {
+          %slot = alloca %entry, addrspace(5)
+          %index = and i32 %lane, 3
+          %place = getelementptr inbounds [4 x i16], ptr addrspace(4) @squares, i32 0, i32 %index
+          %square = load i16, ptr addrspace(4) %place
+          %made = call %entry @make(i16 %square, i64 4294967296000)
+          store %entry %made, ptr addrspace(5) %slot
+          %at.middle = getelementptr i8, ptr addrspace(5) %slot, i32 10
+          %at.high = getelementptr i32, ptr addrspace(5) %slot, i32 5
+          %middle = load i16, ptr addrspace(5) %at.middle
+          %high = load i32, ptr addrspace(5) %at.high
+          %wide = zext i16 %middle to i32
+          %result = add i32 %wide, %high
+          ret i32 %result
+        }";
+    assert_eq!(results(module), each_lane(|lane| 1000 + (lane % 4).pow(2)));
+}
+
+#[test]
+fn a_bfloat_rounds_to_even() {
+    let module = "define i32 @f(i32 %lane) {
+          %small = trunc i32 %lane to i8
+          %x = uitofp i8 %small to bfloat
+          %sum = fadd bfloat %x, 0xR4380
+          %result = fptoui bfloat %sum to i32
+          ret i32 %result
+        }";
+    assert_eq!(results(module), each_lane(|lane| 256 + 2 * (lane as f32 / 2.0).round_ties_even() as u32));
+}
+
+#[test]
+fn a_promise_may_be_used_and_not_invented() {
+    let (masked, plain) = ("%r = and i32 %x, 15\nret i32 %r", "ret i32 %x");
+    assert_eq!(verdict("i32 @f(i32 range(i32 0, 16) %x)", masked, plain), "preserved");
+    assert_eq!(verdict("i32 @f(i32 range(i32 0, 17) %x)", masked, plain), "mismatch");
+
+    let assumed = format!("%small = icmp ult i32 %x, 16\ncall void @llvm.assume(i1 %small)\n{masked}");
+    assert_eq!(verdict("i32 @f(i32 %x)", &assumed, plain), "preserved");
+
+    let [sum, disjoint] = ["add", "or disjoint"].map(|opcode| format!("%r = {opcode} i32 %x, 8\nret i32 %r"));
+    assert_eq!(verdict("i32 @f(i32 %x)", &disjoint, &sum), "preserved");
+    assert_eq!(verdict("i32 @f(i32 %x)", &sum, &disjoint), "mismatch");
+}
+
+#[test]
+fn a_select_stops_poison_and_an_and_does_not() {
+    let with = |last: &str| format!("%s = shl i32 1, %n\n%t = trunc i32 %s to i1\n%r = {last}\nret i1 %r");
+    let [select, and] = ["select i1 %c, i1 %t, i1 false", "and i1 %c, %t"].map(with);
+    assert_eq!(verdict("i1 @f(i1 %c, i32 %n)", &and, &select), "preserved");
+    assert_eq!(verdict("i1 @f(i1 %c, i32 %n)", &select, &and), "mismatch");
+}
+
+#[test]
+fn a_mismatch_shows_ir_and_its_reproducer_replays() {
+    let version = |opcode| format!("define i16 @f(i16 %x) {{\n  %r = {opcode} i16 %x, 3 ; scale\n  ret i16 %r\n}}\n");
+    let desk = Desk::with(&[("a.ll", &version("sdiv")), ("b.ll", &version("udiv"))]);
+    let row = desk.run("diff a.ll b.ll --mcpu gfx1100 --json --out found").json();
+    assert_eq!(row["counterexample"]["changes"], json!(["- %r = sdiv i16 %x, 3", "+ %r = udiv i16 %x, 3"]));
+    assert_eq!(desk.run("diff found/f/before.ll found/f/after.ll --mcpu gfx1100 --input found/f/input.json").status, 1);
+}
+
+#[test]
+fn malformed_ir_is_placed_and_what_is_unknown_costs_one_function() {
+    let module = "define i32 @f(i32 %x) {\n  %r = add i32 %x, %y\n  ret i32 %r\n}\n";
+    Desk::with(&[("a.ll", module)]).run("run a.ll --mcpu gfx900").assert_says(2, "a.ll:2:3: nothing defines %y");
+
+    let version = |value| {
+        format!("define void @odd() {{\n  call void @llvm.novel()\n  ret void\n}}\ndefine i8 @f() {{ ret i8 {value} }}")
+    };
+    let outcome =
+        Desk::with(&[("a.ll", &version(1)), ("b.ll", &version(2))]).run("diff a.ll b.ll --mcpu gfx900 --json");
+    assert_eq!(outcome.rows(&["function", "verdict"]), ["f mismatch", "odd inconclusive"]);
+}

@@ -1,0 +1,111 @@
+//! Arithmetic and casts. Generic MIR has no bfloat, so that is computed as a float and rounded.
+
+use super::code::{Reg, list};
+use super::translator::Translator;
+use crate::ir::layout::Kind;
+use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::literal::FloatFormat::{BFloat, Single};
+use crate::ty::AddressSpace;
+
+/// A resource, with an offset above it.
+pub(super) const FAT_POINTER: AddressSpace = AddressSpace(7);
+pub(super) const RESOURCE: AddressSpace = AddressSpace(8);
+
+pub(super) fn is_fat(kind: Kind) -> bool {
+    kind.element.address_space() == Some(FAT_POINTER)
+}
+
+impl Translator<'_> {
+    pub fn is_bfloat(&self, value: Reg) -> bool {
+        value.kind.float == Some(BFloat)
+    }
+
+    /// `opcode` may have flags before it, and operands that are not registers after it.
+    pub fn arithmetic(&mut self, opcode: &str, result: Kind, operands: &[Reg]) -> Reg {
+        let operands = list(Vec::from_iter(operands.iter().map(|&operand| self.widened(operand))));
+        if result.float != Some(BFloat) {
+            return self.code.define(result, format_args!("{opcode} {operands}"));
+        }
+        let wide = self.code.define(Kind::float(Single).times(result.length), format_args!("{opcode} {operands}"));
+        self.narrowed(wide)
+    }
+
+    /// For an operation on the sign alone, which must keep a NaN's other bits.
+    pub fn on_bits(&mut self, flags: &str, opcode: &str, operands: &[Reg]) -> Reg {
+        let flags = if self.is_bfloat(operands[0]) { "" } else { flags };
+        self.code.define(operands[0].kind, format_args!("{flags}{opcode} {}", list(operands)))
+    }
+
+    /// Holds a float that is only passed on to these flags and to the function's. Two negations leave its bits alone.
+    pub fn under_fast_math(&mut self, flags: &str, value: Reg) -> Reg {
+        let is_set = |name: &str| self.signature.attributes.get(name).is_some_and(|value| value == "true");
+        let implied = [("no-nans-fp-math", "nnan "), ("no-infs-fp-math", "ninf "), ("no-signed-zeros-fp-math", "nsz ")];
+        let flags = &(implied.into_iter().filter(|row| is_set(row.0)).map(|row| row.1).collect::<String>() + flags);
+        if value.kind.float.is_none() || flags.is_empty() {
+            return value;
+        }
+        let negated = self.on_bits(flags, "G_FNEG", &[value]);
+        self.on_bits("", "G_FNEG", &[negated])
+    }
+
+    pub fn widened(&mut self, value: Reg) -> Reg {
+        if !self.is_bfloat(value) {
+            return value;
+        }
+        let wide = self.code.resize(value, 32, "G_ZEXT");
+        self.code.with_constant("G_SHL", wide, 16).seen_as(Kind::float(Single).times(value.kind.length))
+    }
+
+    /// Rounds to nearest even. A NaN is quiet, with any sign and payload.
+    fn narrowed(&mut self, wide: Reg) -> Reg {
+        let (code, length) = (&mut self.code, wide.kind.length);
+        let high = code.with_constant("G_LSHR", wide, 16);
+        let is_odd = code.with_constant("G_AND", high, 1);
+        let bias = code.with_constant("G_ADD", is_odd, 0x7fff);
+        let sum = code.binary("G_ADD", wide, bias);
+        let rounded = code.with_constant("G_LSHR", sum, 16);
+        let anything = code.undefined(wide.kind);
+        let nan = code.with_constant("G_OR", anything, 0x7fc0);
+        let is_nan = code.define(wide.kind.as_ints(1), format_args!("G_FCMP floatpred(uno), {wide}, {wide}"));
+        let result = code.select(is_nan, nan, rounded);
+        code.resize(result, 16, "G_ZEXT").seen_as(Kind::float(BFloat).times(length))
+    }
+
+    pub fn cast(&mut self, opcode: &str, flags: &str, value: Reg, kind: Kind) -> Read<Reg> {
+        let (from, to) = (value.kind, kind);
+        let fits = if opcode == "bitcast" { from.bits() == to.bits() } else { from.length == to.length };
+        expect(fits.then_some(()), "types of the same size")?;
+        let generic = format!("{flags}G_{}", opcode.to_uppercase());
+        let is_fp128 = |kind: Kind| kind.float.is_none() && kind.element.bits() == 128;
+        Ok(match opcode {
+            "bitcast" => self.code.reinterpret(value, to),
+            "addrspacecast" if from.element.address_space() == Some(RESOURCE) && is_fat(to) => {
+                let resource = self.code.reinterpret(value, from.as_ints(128));
+                let both = self.code.resize(resource, 160, "G_ZEXT");
+                self.code.reinterpret(both, to)
+            }
+            _ if is_fat(from) || is_fat(to) => return unsupported(format!("{opcode} of a fat pointer")),
+            "addrspacecast" => self.code.define(to, format_args!("G_ADDRSPACE_CAST {value}")),
+            "ptrtoint" | "ptrtoaddr" | "inttoptr" => {
+                let bits = self.code.reinterpret(value, from.as_ints(from.element.bits()));
+                let resized = self.code.resize(bits, to.element.bits(), "G_ZEXT");
+                self.code.reinterpret(resized, to)
+            }
+            _ if opcode.starts_with("fp") && is_fp128(from)
+                || opcode.contains("fp") && !opcode.starts_with("fpto") && is_fp128(to) =>
+            {
+                return unsupported("fp128");
+            }
+            "fpext" if self.is_bfloat(value) && to.float == Some(Single) => {
+                let wide = self.widened(value);
+                self.code.define(to, format_args!("G_FCANONICALIZE {wide}"))
+            }
+            "fptrunc" if to.float == Some(BFloat) && from.float == Some(Single) => self.narrowed(value),
+            // Going through a float would round twice.
+            _ if to.float == Some(BFloat) && from.element.bits() > 24 => {
+                return unsupported(format!("{opcode} from {} bits to bfloat", from.element.bits()));
+            }
+            _ => self.arithmetic(&generic, to, &[value]),
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! Calls, which pass their arguments as the calling convention has it.
+
+use std::rc::Rc;
+
+use super::code::{Reg, list};
+use super::convention::{Extension, Free, Spread};
+use super::translator::{Translator, Value, kinds_of, take_flags, take_words};
+use crate::ir::layout::{Kind, Layout};
+use crate::ir::tokens::Token::{self, Name, Symbol, Word};
+use crate::ir::tokens::Tokens;
+use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::ir::{CallingConvention, IrFunction, Saves};
+use crate::literal::{FloatFormat, unescape_name};
+
+pub(super) struct Argument<'a> {
+    pub value: Value,
+    pub attributes: Tokens<'a>,
+    /// Its value, if that is written as an integer. `true` is -1.
+    pub literal: Option<i64>,
+}
+
+/// A call, but for its callee.
+pub(super) struct Site<'a> {
+    /// In MIR's spelling.
+    pub flags: String,
+    pub results: Vec<Kind>,
+    pub arguments: Vec<Argument<'a>>,
+    /// The convention and the result's attributes.
+    pub prefix: Tokens<'a>,
+}
+
+const ARGUMENT_ATTRIBUTES: [&str; 24] = [
+    "noundef",
+    "inreg",
+    "signext",
+    "zeroext",
+    "noext",
+    "nonnull",
+    "noalias",
+    "nocapture",
+    "readonly",
+    "writeonly",
+    "readnone",
+    "immarg",
+    "returned",
+    "nofree",
+    "nest",
+    "writable",
+    "dead_on_unwind",
+    "dead_on_return",
+    "swiftself",
+    "swifterror",
+    "swiftasync",
+    "allocalign",
+    "allocptr",
+    "inalloca",
+];
+const ATTRIBUTES_WITH_OPERANDS: [&str; 12] = [
+    "align",
+    "dereferenceable",
+    "dereferenceable_or_null",
+    "range",
+    "nofpclass",
+    "byval",
+    "byref",
+    "sret",
+    "captures",
+    "elementtype",
+    "initializes",
+    "alignstack",
+];
+
+/// Takes the linkage, convention and attributes before a type.
+pub(super) fn skip_to_type<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
+    let is_integer = |word: &str| word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
+    tokens.until(|rest| match rest[0] {
+        Word("void" | "ptr" | "token" | "fp128" | "target") | Name('%', _) | Symbol('<' | '[' | '{') => true,
+        Word(word) => is_integer(word) || FloatFormat::from_name(word).is_some(),
+        _ => false,
+    })
+}
+
+fn take_attributes<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
+    let all = tokens.0;
+    loop {
+        take_words(tokens, &ARGUMENT_ATTRIBUTES);
+        match tokens.0 {
+            [Word(word), Symbol('('), rest @ ..] if ATTRIBUTES_WITH_OPERANDS.contains(word) => {
+                tokens.0 = rest;
+                tokens.items();
+            }
+            [Word("align"), _, rest @ ..] => tokens.0 = rest,
+            _ => return Tokens(&all[..all.len() - tokens.0.len()]),
+        }
+    }
+}
+
+impl<'a> Translator<'a> {
+    pub fn call(&mut self, whole: Tokens<'a>) -> Read<Vec<Reg>> {
+        let mut tokens = whole;
+        take_words(&mut tokens, &["tail", "musttail", "notail", "call"]);
+        let (flags, prefix) = (take_flags(&mut tokens), skip_to_type(&mut tokens));
+        let layout = self.result_type(&mut tokens)?;
+        let mut callee = tokens;
+        tokens.until(|rest| rest[0] == Symbol('('));
+        // A constant expression has brackets of its own.
+        if !matches!(callee.0, [Name(..) | Word("asm" | "null" | "undef" | "poison"), ..]) && tokens.next().is_some() {
+            tokens.items();
+        }
+        expect(tokens.symbol('('), "a list of arguments")?;
+        let arguments = tokens.items().into_iter().filter(|item| !matches!(item.0[0], Word("metadata" | "token")));
+        let arguments = arguments.map(|item| self.argument(item)).collect::<Read<_>>()?;
+        let mut site = Site { flags, results: kinds_of(&layout)?, arguments, prefix };
+        let mut results = match callee.0 {
+            [Word("asm"), ..] => self.assembly(callee, &site)?,
+            [Name('@', name), ..] if name.starts_with("llvm.") => {
+                if tokens.after(Name('!', "fpmath")).is_some() && name.starts_with("llvm.sqrt") {
+                    site.flags.push_str("afn ");
+                }
+                self.intrinsic(name, &site)?
+            }
+            _ => {
+                let name = if let [Name('@', name), ..] = callee.0 { Some(*name) } else { None };
+                let pointer = expect(self.types.parse(&mut Tokens(&[Token::Word("ptr")])), "a pointer")?;
+                let address = self.single(&pointer, &mut callee)?;
+                self.call_function(name, address, &site)?
+            }
+        };
+        expect(results.iter().map(|one| one.kind).eq(site.results).then_some(()), "the callee's type of result")?;
+        if let [only] = &mut results[..] {
+            *only = self.keeping_attributes(*only, prefix);
+            *only = self.within_metadata_range(*only, whole);
+        }
+        Ok(results)
+    }
+
+    /// It may be followed by the types of the parameters.
+    fn result_type(&mut self, tokens: &mut Tokens<'a>) -> Read<Rc<Layout>> {
+        let all = *tokens;
+        self.ty(tokens)?;
+        let mut written = Tokens(&all.0[..all.0.len() - tokens.0.len()]);
+        let has_parameters =
+            matches!(written.0, [.., Symbol(')')]) && !matches!(written.0, [.., Word("addrspace"), _, _, _]);
+        if has_parameters {
+            let whole = written;
+            while written.until(|rest| rest[0] == Symbol('(')).0.last() == Some(&Word("addrspace")) {
+                written.nth(2);
+            }
+            written = Tokens(&whole.0[..whole.0.len() - written.0.len()]);
+        }
+        self.ty(&mut written)
+    }
+
+    fn argument(&mut self, mut tokens: Tokens<'a>) -> Read<Argument<'a>> {
+        let layout = self.ty(&mut tokens)?;
+        let attributes = take_attributes(&mut tokens);
+        let literal = match tokens.0 {
+            [Word("true")] => Some(-1),
+            [Word("false")] => Some(0),
+            [Word(digits)] => digits.parse().ok(),
+            _ => None,
+        };
+        let mut value = self.value(&layout, &mut tokens)?;
+        if let [only] = &mut value.parts[..] {
+            *only = self.keeping_attributes(*only, attributes);
+        }
+        Ok(Argument { value, attributes, literal })
+    }
+
+    fn call_function(&mut self, name: Option<&str>, address: Reg, site: &Site<'a>) -> Read<Vec<Reg>> {
+        let saves = if site.prefix.has_word("amdgpu_gfx") { Saves::Graphics } else { Saves::C };
+        let unknown = IrFunction { saves, ..IrFunction::default() };
+        let callee = name.and_then(|name| self.setting.module.function(&unescape_name(name))).unwrap_or(&unknown);
+        if callee.convention != CallingConvention::Callable {
+            return unsupported("a call to an entry function");
+        }
+        let (target, mut free) = (self.setting.target, Free::for_arguments(callee, self.setting));
+        let mut operands = vec![address.to_string(), name.map_or("0".to_owned(), |name| format!("@\"{name}\""))];
+        operands.push(if saves == Saves::Graphics { "csr_amdgpu_si_gfx" } else { "csr_amdgpu" }.to_owned());
+        for Argument { value, attributes, .. } in &site.arguments {
+            // LLVM's callers and callees do not agree on these registers.
+            if attributes.has_word("inreg") && saves == Saves::C {
+                return unsupported("a call with an inreg argument");
+            }
+            for &part in &value.parts {
+                let spread = Spread::new(part.kind, Extension::of(*attributes), target);
+                self.doubt = self.doubt.or(spread.doubt(target));
+                for dword in spread.split(&mut self.code, part) {
+                    let register = free.take(attributes.has_word("inreg")).filter(|_| !attributes.has_word("byval"));
+                    let Some(register) = register else { return unsupported("a call with arguments on the stack") };
+                    if register.file().is_vector() {
+                        self.code.emit(format_args!("{register} = COPY {dword}"));
+                    } else {
+                        let uniform = self.code.register(dword.kind);
+                        self.code.emit(format_args!("{uniform}:sgpr(s32) = G_BITCAST {dword}"));
+                        self.code.emit(format_args!("{register} = COPY {uniform}"));
+                    }
+                    operands.push(format!("implicit {register}"));
+                }
+            }
+        }
+        let mut free = Free::for_results(callee);
+        let spreads: Vec<_> = site.results.iter().map(|&kind| Spread::new(kind, Extension::Any, target)).collect();
+        let registers = spreads.iter().map(|spread| (0..spread.dwords()).map(|_| free.take(false)).collect());
+        let Some(registers): Option<Vec<Vec<_>>> = registers.collect() else {
+            return unsupported("a result that is returned in memory");
+        };
+        operands.extend(registers.iter().flatten().map(|register| format!("implicit-def {register}")));
+        self.code.emit(format_args!("$sgpr30_sgpr31 = G_SI_CALL {}", list(operands)));
+        let join = |(spread, registers): (Spread, Vec<_>)| {
+            self.doubt = self.doubt.or(spread.doubt(target));
+            let copy = |register| self.code.define(Kind::int(32), format_args!("COPY {register}"));
+            let dwords: Vec<_> = registers.into_iter().map(copy).collect();
+            spread.join(&mut self.code, &dwords)
+        };
+        Ok(spreads.into_iter().zip(registers).map(join).collect())
+    }
+}

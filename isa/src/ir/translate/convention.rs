@@ -1,0 +1,163 @@
+//! Where the calling conventions put arguments and results: in dwords, each in a register or on the stack.
+
+use std::collections::VecDeque;
+
+use super::code::{Code, Reg};
+use super::translator::Setting;
+use crate::dialect::Dialect;
+use crate::ir::layout::Kind;
+use crate::ir::tokens::Tokens;
+use crate::ir::{CallingConvention, IrFunction, Saves};
+use crate::literal::FloatFormat;
+use crate::register::{PhysReg, RegFile};
+use crate::target::{Features, Target};
+
+/// The SGPRs in which a callable function gets the values that it does not say it can do without.
+const FIXED_INPUTS: [(&str, std::ops::Range<u16>); 8] = [
+    ("dispatch-ptr", 4..6),
+    ("queue-ptr", 6..8),
+    ("implicitarg-ptr", 8..10),
+    ("dispatch-id", 10..12),
+    ("workgroup-id-x", 12..13),
+    ("workgroup-id-y", 13..14),
+    ("workgroup-id-z", 14..15),
+    ("lds-kernel-id", 15..16),
+];
+
+/// The registers that are still free.
+pub(super) struct Free {
+    scalar: VecDeque<u16>,
+    vector: VecDeque<u16>,
+}
+
+impl Free {
+    pub fn for_arguments(function: &IrFunction, setting: Setting<'_>) -> Self {
+        let is_taken = |index: &u16| {
+            let is_fixed = |(name, indices): &(&str, std::ops::Range<u16>)| {
+                indices.contains(index) && !function.attributes.contains_key(&format!("amdgpu-no-{name}"))
+            };
+            *index < 4 && !setting.flat_scratch || FIXED_INPUTS.iter().any(is_fixed)
+        };
+        let (scalar, vector) = match (function.convention, function.saves) {
+            // Mesa passes a pointer to its own buffers first.
+            (CallingConvention::Shader(_), _) if setting.triple.is_some_and(|triple| triple.contains("mesa3d")) => {
+                ((2..44).collect(), 0..136)
+            }
+            (CallingConvention::Shader(_), _) => ((0..44).collect(), 0..136),
+            (_, Saves::Graphics) => ((4..30).collect(), 0..32),
+            (_, Saves::Nothing) => ((0..105).collect(), 8..255),
+            _ if setting.dialect.is_some_and(|dialect| dialect < Dialect::LLVM_19) => (VecDeque::new(), 0..31),
+            _ => ((0..30).filter(|index| !is_taken(index)).collect(), 0..31),
+        };
+        Self { scalar, vector: vector.collect() }
+    }
+
+    pub fn for_results(function: &IrFunction) -> Self {
+        let is_shader = function.convention.is_shader();
+        let vectors = if is_shader || function.saves == Saves::Graphics { 136 } else { 32 };
+        Self { scalar: (0..if is_shader { 44 } else { 0 }).collect(), vector: (0..vectors).collect() }
+    }
+
+    /// A dword that wants a scalar register gets a vector one when those run out.
+    pub fn take(&mut self, wants_scalar: bool) -> Option<PhysReg> {
+        let scalar = wants_scalar.then(|| self.scalar.pop_front()).flatten().map(PhysReg::sgpr);
+        scalar.or_else(|| self.vector.pop_front().map(|index| PhysReg::tuple(RegFile::Vgpr, index, 1)))
+    }
+}
+
+/// How a value of 31 bits or fewer fills its dword.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extension {
+    Any,
+    Zero,
+    Sign,
+}
+
+impl Extension {
+    pub fn of(attributes: Tokens<'_>) -> Self {
+        match () {
+            _ if attributes.has_word("zeroext") => Self::Zero,
+            _ if attributes.has_word("signext") => Self::Sign,
+            _ => Self::Any,
+        }
+    }
+}
+
+/// How one scalar or vector is spread over dwords.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    kind: Kind,
+    /// Two elements share a dword.
+    is_packed: bool,
+    extension: Extension,
+}
+
+impl Spread {
+    pub fn new(kind: Kind, extension: Extension, target: Target) -> Self {
+        let is_packed = kind.length > 1 && kind.element.bits() == 16 && target.has(Features::GFX8_OPCODES);
+        let extends = kind.length == 1 && kind.float.is_none() && !kind.bits().is_multiple_of(32);
+        Self { kind, is_packed, extension: if extends { extension } else { Extension::Any } }
+    }
+
+    /// Before gfx8 a 16-bit float passes as a float or as its bits, by the selector and the version of LLVM.
+    pub fn doubt(self, target: Target) -> Option<&'static str> {
+        let is_short_float = self.kind.float.is_some() && self.kind.element.bits() == 16;
+        (is_short_float && !target.has(Features::GFX8_OPCODES)).then_some("how 16-bit floats are passed before gfx8")
+    }
+
+    /// A shader returns integers in scalar registers, and wide floats count as those.
+    pub fn is_integer(self) -> bool {
+        match self.kind.float {
+            None | Some(FloatFormat::Double) => true,
+            Some(FloatFormat::BFloat) => self.is_packed,
+            _ => false,
+        }
+    }
+
+    pub fn dwords(self) -> u32 {
+        if self.is_packed { self.kind.length.div_ceil(2) } else { self.kind.length * self.dwords_each() }
+    }
+
+    fn dwords_each(self) -> u32 {
+        self.kind.element.bits().div_ceil(32)
+    }
+
+    pub fn split(self, code: &mut Code, value: Reg) -> Vec<Reg> {
+        let mut elements = code.elements(value);
+        if self.is_packed {
+            elements.extend((elements.len() % 2 == 1).then(|| code.undefined(self.kind.times(1))));
+            return elements.chunks(2).map(|pair| code.vector(pair)).collect();
+        }
+        let extension = match self.extension {
+            Extension::Any => "G_ANYEXT",
+            Extension::Zero => "G_ZEXT",
+            Extension::Sign => "G_SEXT",
+        };
+        let split = |element| {
+            let bits = code.reinterpret(element, Kind::int(self.kind.element.bits()));
+            let whole = code.resize(bits, 32 * self.dwords_each(), extension);
+            code.split(whole, Kind::int(32))
+        };
+        elements.into_iter().flat_map(split).collect()
+    }
+
+    pub fn join(self, code: &mut Code, dwords: &[Reg]) -> Reg {
+        let (element, bits) = (self.kind.times(1), self.kind.element.bits());
+        if self.is_packed {
+            let halves: Vec<_> = dwords.iter().flat_map(|&dword| code.split(dword, element)).collect();
+            return code.vector(&halves[..self.kind.length as usize]);
+        }
+        let join = |dwords| {
+            let whole = code.merge(dwords);
+            let whole = match self.extension {
+                Extension::Any => whole,
+                Extension::Zero => code.define(whole.kind, format_args!("G_ASSERT_ZEXT {whole}, {bits}")),
+                Extension::Sign => code.define(whole.kind, format_args!("G_ASSERT_SEXT {whole}, {bits}")),
+            };
+            let own = code.resize(whole, bits, "G_ANYEXT");
+            code.reinterpret(own, element)
+        };
+        let elements: Vec<_> = dwords.chunks(self.dwords_each() as usize).map(join).collect();
+        code.vector(&elements)
+    }
+}

@@ -1,0 +1,23 @@
+//! Translates a function of LLVM IR into generic MIR, so that an operation has one meaning in one place.
+//!
+//! A scalar or a vector becomes one generic register, and an aggregate a list of them. Arguments and results pass in
+//! the registers of the calling convention (`convention`), so that IR and machine code run on one input. `flow` says
+//! how lanes part and meet. Each instruction remembers its line of IR, which reports show in its place.
+
+mod arithmetic;
+mod assembly;
+mod call;
+mod code;
+mod constant;
+mod convention;
+mod entry;
+mod flow;
+mod instruction;
+mod intrinsic;
+mod memory;
+mod order;
+mod promise;
+mod translator;
+
+pub use entry::Translation;
+pub use translator::Setting;
