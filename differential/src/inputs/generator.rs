@@ -148,7 +148,7 @@ impl<'a> Generator<'a> {
             uniform: number % 4 == 2,
             huddled,
             guided: number % 8 != 7,
-            tame: rng.choice(&self.float_widths).copied().filter(|_| number % 3 == 0),
+            tame: rng.choice(&self.float_widths).copied().filter(|_| number.is_multiple_of(3)),
             align,
             stride: pick(&mut rng, &[span, span, span, 4 * span, span.max(64), align]),
             bases,

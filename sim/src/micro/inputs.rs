@@ -196,7 +196,7 @@ fn operand_roles(int: IntOp, wanted: Role) -> [Role; 3] {
     use IntOp::*;
     let (none, places) =
         (Role::empty(), Role::ADDRESS_LOW | Role::ADDRESS_HIGH | Role::SHORT_ADDRESS | Role::BUFFER_OFFSET);
-    let scaled = if wanted.intersects(places) { wanted - places | Role::INDEX } else { wanted };
+    let scaled = if wanted.intersects(places) { (wanted - places) | Role::INDEX } else { wanted };
     match int {
         Select | BitSelect => [none, wanted, wanted],
         Move | Flush | Undefine => [wanted, none, none],

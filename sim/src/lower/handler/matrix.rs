@@ -106,7 +106,7 @@ fn signed<'a>(at: &Decoded<'_>, how: Multiplication, position: usize, registers:
         _ if row.sum.is_integer() || !modifiers.intersects(Modifiers::NEG | Modifiers::NEG_HIGH) => registers,
         2 => b.join(registers.split(row.sum.bits()).map(|element| modifiers.signed(element))),
         _ => {
-            let in_place = modifiers - Modifiers::OP_SEL | Modifiers::OP_SEL_HIGH;
+            let in_place = (modifiers - Modifiers::OP_SEL) | Modifiers::OP_SEL_HIGH;
             b.join(registers.split(32).flat_map(|pair| Half::BOTH.map(|half| in_place.packed_element(pair, half))))
         }
     })

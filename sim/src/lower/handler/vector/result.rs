@@ -90,7 +90,7 @@ pub(super) fn place_in_register<'a>(
 
 fn chosen_byte(at: &Decoded<'_>) -> Lowered<u32> {
     let is_odd = Modifiers::of(at, 2, Modifiers::all())?.contains(Modifiers::OP_SEL);
-    Ok(at.immediate(Field::ByteSel)? as u32 % 4 | u32::from(is_odd) | 2 * u32::from(selects_high_half(at)?))
+    Ok((at.immediate(Field::ByteSel)? as u32 % 4) | u32::from(is_odd) | (2 * u32::from(selects_high_half(at)?)))
 }
 
 fn selects_high_half(at: &Decoded<'_>) -> Lowered<bool> {
