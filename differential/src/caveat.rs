@@ -8,4 +8,7 @@ pub enum Caveat {
     /// Its inputs were compared, but not what it does, nor the memory that it may read or write.
     #[error("{0} is taken for an unknown function")]
     UnknownFunction(UnknownFunction),
+    /// Part of the job of the pass.
+    #[error("nothing checks {0}")]
+    Unchecked(&'static str),
 }

@@ -56,6 +56,44 @@ pub enum Difference {
         place: Place,
         at: Option<Quoted>,
     },
+    Exposure(Exposure),
+    /// An instruction of the second version comes too early after another, or after the call of the function.
+    #[non_exhaustive]
+    Timing {
+        shortfall: Shortfall,
+        at: Quoted,
+        after: Option<Quoted>,
+    },
+}
+
+/// What another wave could notice. Its text completes "the second version ...".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Exposure {
+    #[error("has no barrier, in a workgroup of several waves")]
+    LostBarrier,
+    #[error("updates shared memory without an atomic")]
+    LostAtomic,
+    #[error("has no fence")]
+    LostFence,
+    #[error("stores to {0}, which the first leaves to other waves")]
+    InventedStore(Place),
+}
+
+/// Its text completes "the second version ...". A counter goes by its name in the manuals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Shortfall {
+    #[error("uses {register} without a wait for {counter}({count})")]
+    Use { register: wavecheck_isa::Unit, counter: &'static str, count: u32 },
+    #[error("does not wait for what its caller may have left pending")]
+    Entry,
+    #[error("returns without a wait for {counter}(0)")]
+    Return { counter: &'static str },
+    #[error("reaches a barrier while a store to LDS may be pending")]
+    Barrier,
+    #[error("leaves {found} wait states where {needed} are needed")]
+    Hazard { needed: u32, found: u32 },
 }
 
 /// What the second version does with a volatile access of the first.
@@ -151,6 +189,11 @@ impl fmt::Display for Difference {
             Self::Breach { promise, at } => write!(f, "the second version does not {promise}{}", where_it_is(at)),
             Self::StrayLoad { place, at } => {
                 write!(f, "only the second version reads {place}, which need not exist{}", where_it_is(at))
+            }
+            Self::Exposure(exposure) => write!(f, "the second version {exposure}"),
+            Self::Timing { shortfall, at, after } => {
+                write!(f, "the second version {shortfall}, at {}", at.text)?;
+                after.iter().try_for_each(|earlier| write!(f, ", after {}", earlier.text))
             }
             Self::Volatile { change, place } => write!(f, "the second version {change} a volatile access to {place}"),
             Self::MissingCall(function) => write!(f, "the second version misses {function} where the first runs it"),

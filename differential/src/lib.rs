@@ -108,7 +108,9 @@ pub use caveat::Caveat;
 #[doc(hidden)]
 pub use changes::callees;
 pub use compare::Checker;
-pub use difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread, VolatileChange};
+pub use difference::{
+    Difference, DwordPair, Exposure, Quoted, RegisterDifference, RegisterName, Shortfall, Spread, VolatileChange,
+};
 pub use failure::PassFailure;
 pub use hindrance::{Hindrance, Reason};
 pub use pass::{Pass, PassCheck};

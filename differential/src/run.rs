@@ -4,8 +4,8 @@ use wavecheck_isa::Target;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
-    Dwords, Environment, Event, EventKind, Fault, LaneMask, Launch, Mode, Observed, PAGE_BYTES, Program, RunOptions,
-    UnknownFunction, Wave,
+    Dwords, Environment, Event, EventKind, Fault, Grid, LaneMask, Launch, Mode, Observed, Outcome, PAGE_BYTES, Program,
+    RunOptions, UnknownFunction, Wave,
 };
 
 use crate::compare::Checker;
@@ -75,7 +75,8 @@ impl Checker {
         let mut options = RunOptions::default();
         (options.max_steps, options.mode) =
             (max_steps, if program.may_be_undefined(&launch) { Mode::Tracked } else { Mode::Fast });
-        let outcome = Wave::default().run(&program, &start, &options);
+        let whole = input.workgroups.and_then(|grid| run_launch(&program, &environment, &launch, grid, &options));
+        let outcome = whole.unwrap_or_else(|| Wave::default().run(&program, &start, &options));
 
         let instructions: Vec<_> = function.instructions().collect();
         let text = |position: usize| {
@@ -121,6 +122,40 @@ impl Checker {
                 .collect(),
         })
     }
+}
+
+/// Runs the workgroups one after the other, up to the first fault.
+fn run_launch(
+    program: &Program,
+    environment: &Environment<'_>,
+    launch: &Launch,
+    [x, y, z]: [u32; 3],
+    options: &RunOptions,
+) -> Option<Outcome> {
+    let (mut launch, mut outcome) = (launch.clone(), None::<Outcome>);
+    let size = launch.workgroup_size;
+    launch.grid.get_or_insert_with(|| Grid::new([0, 1, 2].map(|axis| size[axis].saturating_mul([x, y, z][axis]))));
+    let waves = size.iter().product::<u32>().div_ceil(environment.target().wave_size() as u32);
+    for number in 0..x * y * z {
+        launch.workgroup_id = [number % x, number / x % y, number / x / y];
+        let wave = |wave| {
+            let mut own = launch.clone();
+            own.wave = wave;
+            own
+        };
+        let launches: Vec<_> = (0..waves).map(wave).collect();
+        let starts: Vec<_> =
+            launches.iter().map(|one| environment.start(one)).filter(|one| !one.exec().is_empty()).collect();
+        if !starts.is_empty() {
+            outcome = program.run_workgroup(&starts, options, outcome);
+            // The outcome now holds it.
+            launch.memory.clear();
+        }
+        if outcome.as_ref().is_some_and(|so_far| so_far.fault().is_some()) {
+            break;
+        }
+    }
+    outcome
 }
 
 fn dwords(event: Event<'_>, target: Target) -> impl Iterator<Item = Dword> {

@@ -64,7 +64,7 @@ impl Verdict {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Counterexample {
-    /// The trial that found it, from 1.
+    /// The trial that found it, from 1. A missing wait takes none, and has 0.
     pub trial: u32,
     /// The shrunk input, which replays the mismatch.
     pub input: State,

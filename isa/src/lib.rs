@@ -35,6 +35,8 @@ pub mod opcode;
 mod predicate;
 mod register;
 mod target;
+#[doc(hidden)]
+pub mod timing;
 mod ty;
 pub mod valu;
 

@@ -136,6 +136,19 @@ pub struct Wave {
     file: RegisterFile,
 }
 
+impl Program {
+    /// Runs a wave for each start, with one LDS and with barriers, on the memory that an `earlier` workgroup left.
+    #[doc(hidden)]
+    pub fn run_workgroup(
+        &self,
+        starts: &[Start<'_>],
+        options: &RunOptions,
+        earlier: Option<Outcome>,
+    ) -> Option<Outcome> {
+        (!starts.is_empty()).then(|| self.runnable.run_workgroup(starts, options, earlier))
+    }
+}
+
 impl Wave {
     pub fn run(&mut self, program: &Program, start: &Start<'_>, options: &RunOptions) -> Outcome {
         self.run_nudged(program, start, options, Nudge::Still)

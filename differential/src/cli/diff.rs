@@ -150,7 +150,8 @@ impl Diff {
         if callees(after, snapshots[1].callees).is_empty() {
             snapshots[1].callees = snapshots[0].callees;
         }
-        let comparison = checker.check_snapshots(snapshots);
+        let mut comparison = checker.check_snapshots(snapshots);
+        checker.check_timing(&mut comparison, [before, after], &versions[0].ir, None);
         Ok(subject
             .row(comparison, || Reproducer::new(&checker, sides.map(|(function, mir)| (function, &mir.module)), flags)))
     }

@@ -123,6 +123,7 @@ impl Case<'_> {
             Discrepancy::StrayLoad(address, position) => {
                 (Difference::StrayLoad { place: Place::of(address), at: quoted(position) }, None)
             }
+            Discrepancy::Exposure(exposure, position) => (Difference::Exposure(exposure), position),
             Discrepancy::Events(unpaired) => (unpaired.difference, unpaired.position),
             Discrepancy::Values(disputes) => match disputes[0].site {
                 Site::Operands(from) => return describe_operand(first, start, from, &disputes),

@@ -4,6 +4,7 @@ use wavecheck_sim::{Fault, Nudge, Outcome, Start, Wave};
 
 use super::pairing::{self, Paired};
 use super::refinement::{Agreement, Discrepancy, Judgement, new_breach, refines};
+use super::sharing::exposure;
 use super::tolerance::Dispute;
 use super::version::{Patience, Version, after};
 
@@ -50,6 +51,8 @@ impl Judge<'_> {
         let Judgement::Agree(agreement) = judgement else { return judgement };
         let lapse =
             new_breach(first, second).map(Discrepancy::Breach).or_else(|| self.stray_load(wave, start, first, second));
+        let exposed = || exposure([self.first, self.second], [first, second], start);
+        let lapse = lapse.or_else(|| exposed().map(|(exposure, position)| Discrepancy::Exposure(exposure, position)));
         match lapse.filter(|_| !self.takes_other_paths(wave, start, first)) {
             Some(lapse) => self.unless_invalid(wave, start, first, lapse),
             None => Judgement::Agree(agreement),

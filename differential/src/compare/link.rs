@@ -95,7 +95,7 @@ impl<'a> Link<'a> {
     pub fn evidence(&self) -> Evidence {
         match self.valid_trials {
             0 => Evidence::NoValidTrial,
-            ..ENOUGH_VALID_TRIALS => Evidence::Little,
+            1..ENOUGH_VALID_TRIALS => Evidence::Little,
             _ if self.agreement == Agreement::Vacuous || self.has_run_no_change() => Evidence::Little,
             _ if self.not_run.count() > self.dead_changes => Evidence::SomeChangesUnrun,
             _ => Evidence::Enough,

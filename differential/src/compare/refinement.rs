@@ -4,6 +4,7 @@ use wavecheck_sim::{Breach, EventKind, Fault, Outcome, Promise, Start};
 
 use super::pairing::{self, Paired};
 use super::tolerance::Dispute;
+use crate::difference::Exposure;
 use crate::difference::Unpaired;
 
 pub(super) enum Judgement {
@@ -29,6 +30,8 @@ pub(super) enum Discrepancy {
     Breach(Breach),
     /// This instruction of the second version loads from an address near which the first touches nothing.
     StrayLoad(u64, usize),
+    /// With the position of an instruction of the first version.
+    Exposure(Exposure, Option<usize>),
     Events(Unpaired),
     /// Never empty.
     Values(Vec<Dispute>),

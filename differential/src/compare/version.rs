@@ -5,10 +5,13 @@ use std::cell::OnceCell;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{Environment, Instrumentation, Outcome, Program, Refusal, RunOptions, Snapshot};
 
+use super::sync_points::SyncPoints;
+
 pub(super) struct Version<'a> {
     pub snapshot: Snapshot<'a>,
     pub function: &'a Function,
     pub program: Program,
+    pub sync_points: SyncPoints,
     instructions: u64,
     environment: &'a Environment<'a>,
     /// Lowered when a difference first needs it.
@@ -29,7 +32,15 @@ impl<'a> Version<'a> {
     pub fn new(snapshot: Snapshot<'a>, environment: &'a Environment<'a>) -> Result<Self, Refusal> {
         let (function, program) = (snapshot.function, Program::of(snapshot, environment, Instrumentation::None)?);
         let instructions = function.instructions().count() as u64;
-        Ok(Self { snapshot, function, program, instructions, environment, audited: OnceCell::new() })
+        Ok(Self {
+            snapshot,
+            function,
+            program,
+            sync_points: SyncPoints::new(function),
+            instructions,
+            environment,
+            audited: OnceCell::new(),
+        })
     }
 
     /// The checks can take a function past the limit on size, and then there are none.

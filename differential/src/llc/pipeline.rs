@@ -131,8 +131,9 @@ impl Pipeline {
             _ => checker.compare_chain(&chain.iter().collect::<Vec<_>>(), &self.ir, &self.first.functions),
         };
         let comparisons: Vec<_> = history.chains.iter().map(compare).collect();
+        let mut latest = None;
         let steps = history.passes.iter().map(|(pass, effect)| {
-            let (versions, comparison) = match *effect {
+            let (mut versions, mut comparison): (_, Comparison) = match *effect {
                 Effect::Unchanged => (None, Verdict::Unchanged.into()),
                 Effect::Unknown(ref hindrance) => (None, hindrance.clone().into()),
                 Effect::Changed { chain, version } => {
@@ -140,6 +141,12 @@ impl Pipeline {
                     (Some([&versions[version], &versions[version + 1]]), comparisons[chain][version].clone())
                 }
             };
+            latest = versions.map(|[_, after]| after).or(latest.filter(|_| *effect == Effect::Unchanged));
+            // A pass that adds no wait may be wrong too.
+            if let Some(pair) = versions.or(latest.map(|latest| [latest; 2])) {
+                checker.check_timing(&mut comparison, pair, &self.ir, Some(pass));
+                versions = Some(pair).filter(|_| !matches!(comparison.verdict, Verdict::Unchanged));
+            }
             Step { pass, versions, comparison, ir_versions: None }
         });
         let first = history.chains.first().and_then(|chain| chain.first());

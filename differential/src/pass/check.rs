@@ -64,7 +64,15 @@ impl Checker {
         }
 
         let ir = module.ir.as_deref().map(IrModule::parse).unwrap_or_default();
-        attempts.into_par_iter().map(|attempt| self.judge(attempt, &ir, &module.functions)).collect()
+        let name = pass.name();
+        let judge = |attempt| {
+            let mut check = self.judge(attempt, &ir, &module.functions);
+            if let Ok(after) = &check.after {
+                self.check_timing(&mut check.comparison, [&check.before, after], &ir, Some(name));
+            }
+            check
+        };
+        attempts.into_par_iter().map(judge).collect()
     }
 
     /// Like [`compare`](Self::compare), for a second version that some pass is known to have produced: it may be

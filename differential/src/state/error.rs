@@ -60,6 +60,8 @@ pub(super) enum Problem {
     Needs(&'static str),
     #[error("must reach into the workgroup that workgroup_id names")]
     OutsideGrid,
+    #[error("must have from 1 to 1,048,576 workgroups")]
+    Workgroups,
     #[error("must be 1, 2 or 3")]
     Dimensions,
     #[error("must have either bytes or a buffer")]

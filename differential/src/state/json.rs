@@ -51,6 +51,11 @@ impl State {
             return Err(Problem::WorkgroupSize { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
         }
         state.require_wave(WaveSize::Wave32)?;
+        state.workgroups = stored.grid.map(triple);
+        let count = |grid: [u32; 3]| grid.into_iter().map(u128::from).product::<u128>();
+        if state.workgroups.is_some_and(|grid| !(1..=1 << 20).contains(&count(grid))) {
+            return Err(Problem::Workgroups.at("grid"));
+        }
         state.set_grid(stored.global_size.map(triple), stored.global_offset, stored.dimensions)?;
         Ok(state)
     }
@@ -155,6 +160,7 @@ impl State {
             workgroup_size: self.workgroup_size.map(|size| size.map(Decimal)),
             workgroup_id: self.workgroup_id.map(|id| id.map(Decimal)),
             wave: (self.wave != 0).then_some(Decimal(self.wave)),
+            grid: self.workgroups.map(|grid| grid.map(Decimal)),
             global_size: self.grid.map(|grid| grid.size.map(Decimal)),
             global_offset: self.grid.map(|grid| grid.offset.map(Decimal)),
             dimensions: self.grid.map(|grid| Decimal(grid.dimensions)),

@@ -15,6 +15,8 @@ pub struct State {
     /// Zero unless there is a size.
     pub(super) wave: u32,
     pub(super) grid: Option<Grid>,
+    /// How many workgroups a run takes along each axis, if it is a whole launch.
+    pub(crate) workgroups: Option<[u32; 3]>,
     /// Each with its offset in the kernarg segment.
     pub(super) arguments: Vec<(u64, Argument)>,
     pub(super) buffers: BTreeMap<String, Vec<u8>>,
@@ -47,6 +49,7 @@ impl State {
                 .cloned()
         };
         Self {
+            workgroups: None,
             exec: launch.exec.map(|exec| exec & LaneMask::first(target.wave().lanes())),
             registers: launch.registers.clone(),
             workgroup_size: Some(launch.workgroup_size),

@@ -181,3 +181,38 @@ fn malformed_ir_is_placed_and_what_is_unknown_costs_one_function() {
         Desk::with(&[("a.ll", &version(1)), ("b.ll", &version(2))]).run("diff a.ll b.ll --mcpu gfx900 --json");
     assert_eq!(outcome.rows(&["function", "verdict"]), ["f mismatch", "odd inconclusive"]);
 }
+
+#[test]
+fn a_grid_runs_every_wave_and_they_meet_at_barriers() {
+    let mirror = "@row = addrspace(3) global [128 x i8] poison
+        define amdgpu_kernel void @f(ptr addrspace(1) %data) {
+          %own = call i32 @llvm.amdgcn.workitem.id.x()
+          %group = call i32 @llvm.amdgcn.workgroup.id.x()
+          %place = getelementptr [128 x i8], ptr addrspace(1) %data, i32 %group, i32 %own
+          %byte = load i8, ptr addrspace(1) %place
+          %mine = getelementptr i8, ptr addrspace(3) @row, i32 %own
+          store i8 %byte, ptr addrspace(3) %mine
+          call void @llvm.amdgcn.s.barrier()
+          %opposite = sub i32 127, %own
+          %theirs = getelementptr i8, ptr addrspace(3) @row, i32 %opposite
+          %other = load i8, ptr addrspace(3) %theirs
+          store i8 %other, ptr addrspace(1) %place
+          ret void
+        }";
+    let bytes = |mask: u8| (0..=255_u8).map(|byte| format!("{:02x}", byte ^ mask)).collect::<String>();
+    let state = json!({
+        "workgroup_size": [128, 1, 1],
+        "grid": [2, 1, 1],
+        "args": [{ "offset": 0, "buffer": "data" }],
+        "buffers": { "data": bytes(0) },
+    });
+    let without_barrier = mirror.replace("call void @llvm.amdgcn.s.barrier()", "");
+    let desk = Desk::with(&[("f.ll", mirror), ("racy.ll", &without_barrier), ("in.json", &state.to_string())]);
+    for cpu in ["gfx900", "gfx1200"] {
+        assert_eq!(
+            desk.run(&format!("run f.ll --mcpu {cpu} --input in.json --json")).json()["buffers"]["data"],
+            bytes(127)
+        );
+    }
+    assert_eq!(desk.run("diff f.ll racy.ll --mcpu gfx1200 --json").json()["verdict"], "mismatch");
+}

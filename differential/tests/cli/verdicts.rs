@@ -160,3 +160,18 @@ fn a_name_cannot_leave_the_folder_or_break_the_replay() {
         assert_eq!((desk.path("out").read_dir().unwrap().count(), desk.path("made").exists()), (1, false), "{name}");
     }
 }
+
+#[test]
+fn a_lost_wait_is_named_with_its_counter() {
+    let version = |wait| {
+        let load = "$vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec";
+        function(
+            "f",
+            &format!("{load}\n{wait}$vgpr0 = V_NOT_B32_e32 $vgpr1, implicit $exec\nSI_RETURN implicit $vgpr0"),
+        )
+    };
+    let desk = Desk::with(&[("a.mir", &version("S_WAITCNT 49279\n")), ("b.mir", &version(""))]);
+    let row = desk.run("diff a.mir b.mir --mcpu gfx900 --json").json();
+    assert!(row["detail"].as_str().unwrap().contains("uses $vgpr1 without a wait for lgkmcnt(0)"), "{row}");
+    assert_eq!(desk.run("diff b.mir a.mir --mcpu gfx900").status, 0);
+}

@@ -8,7 +8,16 @@ use imports::{Crate, Segments};
 
 /// The top-level modules of each crate, from the lowest layer to the highest.
 const CRATES: [(&str, &[&str]); 3] = [
-    ("isa", &["dialect dpp field literal predicate register target ty valu", "opcode", "mir", "analysis decode", "ir"]),
+    (
+        "isa",
+        &[
+            "dialect dpp field literal predicate register target ty valu",
+            "opcode",
+            "mir",
+            "analysis decode",
+            "ir timing",
+        ],
+    ),
     ("sim", &["machine", "primitive", "micro", "emit", "abi semantics", "engine lower solver", "catalog program"]),
     (
         "differential",

@@ -123,6 +123,31 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    /// With a page for all that the start sets, up to the limit, so that later starts need not set it again.
+    pub fn filled(start: &Start<'_>) -> Self {
+        let mut memory = Self::default();
+        start.pages.keys().for_each(|&address| _ = memory.page(start, address));
+        memory
+    }
+
+    pub fn take_pages(&mut self, is_chosen: impl Fn(u64) -> bool) -> Vec<Page> {
+        let mut taken = Vec::new();
+        for position in (0..self.pages.len()).rev() {
+            if is_chosen(self.pages[position].address) {
+                let page = self.pages.swap_remove(position);
+                self.positions.remove(&page.address);
+                self.positions.extend(self.pages.get(position).map(|moved| (moved.address, position)));
+                taken.push(page);
+            }
+        }
+        taken
+    }
+
+    pub fn add_pages(&mut self, pages: Vec<Page>) {
+        self.positions.extend(pages.iter().map(|page| page.address).zip(self.pages.len()..));
+        self.pages.extend(pages);
+    }
+
     pub fn page_count(&self) -> usize {
         self.pages.len()
     }

@@ -27,6 +27,7 @@ mod step;
 mod tracer;
 mod volatile;
 mod wave;
+mod workgroup;
 
 pub use memory::Dwords;
 pub use options::{Mode, Nudge, RunOptions};

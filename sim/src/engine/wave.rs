@@ -44,22 +44,35 @@ impl Runnable {
         nudge: Nudge<'_>,
         execute: impl FnOnce(&mut Run<'_>, &Steps),
     ) -> Outcome {
-        let (program, outcome) = (&self.executable, self.blank_outcome(start));
-        let (staged, on_entry) = Default::default();
-        let mut run =
-            Run { file: std::mem::take(file), program, start, options, nudge, draws: 0, staged, on_entry, outcome };
-        run.file.tracked = options.mode == Mode::Tracked;
-        let compile = |avx2| Compiler { avx2 }.compile(&program.tables.code);
-        let portable = options.portable.then(|| compile(None));
-        let steps = portable.as_ref().unwrap_or_else(|| self.steps.get_or_init(|| compile(Avx2::detect())));
-        (steps.reset)(&mut run, &Op::new(Code::Exit, &[], &[]));
-        run.remember_kept_registers();
+        let portable = options.portable.then(|| Compiler { avx2: None }.compile(&self.executable.tables.code));
+        let steps = portable.as_ref().unwrap_or_else(|| self.steps());
+        let mut run = self.begin(std::mem::take(file), start, options, nudge, steps);
         execute(&mut run, steps);
         run.check_frame_size();
         let mut outcome = run.outcome;
         *file = run.file;
         outcome.fault = outcome.fault.or_else(|| outcome.memory.audit.as_ref()?.verdict());
         outcome
+    }
+
+    pub(super) fn steps(&self) -> &Steps {
+        self.steps.get_or_init(|| Compiler { avx2: Avx2::detect() }.compile(&self.executable.tables.code))
+    }
+
+    pub(super) fn begin<'a>(
+        &'a self,
+        file: RegisterFile,
+        start: &'a Start<'_>,
+        options: &'a RunOptions,
+        nudge: Nudge<'a>,
+        steps: &Steps,
+    ) -> Run<'a> {
+        let (program, outcome, (staged, on_entry)) = (&self.executable, self.blank_outcome(start), Default::default());
+        let mut run = Run { file, program, start, options, nudge, draws: 0, staged, on_entry, outcome };
+        run.file.tracked = options.mode == Mode::Tracked;
+        (steps.reset)(&mut run, &Op::new(Code::Exit, &[], &[]));
+        run.remember_kept_registers();
+        run
     }
 
     fn blank_outcome(&self, start: &Start<'_>) -> Outcome {

@@ -55,6 +55,11 @@ impl Start<'_> {
         self.exec
     }
 
+    #[doc(hidden)]
+    pub fn has_other_waves(&self) -> bool {
+        self.launch.workgroup_size.iter().product::<u32>() > self.wave_size.lanes()
+    }
+
     /// All the lanes that the wave has.
     pub fn lanes(&self) -> LaneMask {
         LaneMask::first(self.wave_size.lanes())

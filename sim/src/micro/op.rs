@@ -155,6 +155,8 @@ pub(crate) enum Code {
     /// Applies an entry of `Tables::opaque` to memory and two operands, and gives the old value.
     Atomic(u32),
     Fence,
+    /// A fence at which the waves of a workgroup take turns.
+    Barrier,
     /// Notes the load that follows, which has the same operands.
     VolatileLoad(Access),
     VolatileStore(Access),
@@ -225,7 +227,7 @@ impl Code {
     pub fn has_effect(self) -> bool {
         self.is_control()
             || matches!(self, Self::Activate | Self::Require(_) | Self::Count { .. } | Self::Observe(_) | Self::Record)
-            || matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(_) | Self::Fence)
+            || matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Barrier)
             || matches!(self, Self::VolatileLoad(_) | Self::VolatileStore(_) | Self::ForgetStack | Self::Kept(_))
             || matches!(self, Self::Stage { .. } | Self::Matrix(_))
     }

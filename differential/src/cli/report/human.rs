@@ -22,7 +22,9 @@ pub fn row(Row { subject, comparison, reproducer }: &Row, saved: Option<&Saved>)
     let mut lines = match verdict {
         Verdict::Mismatch(found) => {
             let seed = reproducer.as_ref().map(|made| format!(", seed {}", made.seed())).unwrap_or_default();
-            let mut lines = vec![heading(RED.bold(), "changed", &format!("{seed}, trial {}", found.trial))];
+            let origin =
+                if found.trial == 0 { ", with no trial".to_owned() } else { format!("{seed}, trial {}", found.trial) };
+            let mut lines = vec![heading(RED.bold(), "changed", &origin)];
             lines.extend(counterexample(found));
             lines.push(labelled("found in", &format!("{}; {valid}", place(subject))));
             lines.extend(replay(saved));

@@ -2,7 +2,7 @@
 
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Constraint, Operand, RegOperand};
-use wavecheck_isa::opcode::{Direction, Half, Pseudo, Spill, SpillFile};
+use wavecheck_isa::opcode::{Direction, Half, Properties, Pseudo, Spill, SpillFile};
 use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Dialect, PhysReg, Type};
 
@@ -21,7 +21,7 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Pseudo) -> L
     match op {
         Pseudo::NoEffect | Pseudo::Bundle => Ok(()),
         Pseudo::Fence => {
-            b.effect(Code::Fence, &[]);
+            b.effect(if at.descriptor.is(Properties::BARRIER) { Code::Barrier } else { Code::Fence }, &[]);
             Ok(())
         }
         Pseudo::Copy | Pseudo::MarkedCopy | Pseudo::WideningCopy(_) => copy(regs, at),
