@@ -133,7 +133,9 @@ impl Model {
             let is_vector_of_gfx12 = counter != Counter::Lds && self.target.has(Features::GFX12_OPCODES);
             counters.contains(&counter) && is_in_order && !is_vector_of_gfx12
         };
-        let read = reads(instruction).filter(|one| one.tied_def.is_none() || counters.is_empty());
+        // A load into half a register lists the register last, only to say that the other half stays.
+        let kept = instruction.operands.last().and_then(Operand::as_register).filter(|_| !counters.is_empty());
+        let read = reads(instruction).filter(|&one| kept.is_none_or(|kept| !std::ptr::eq(one, kept)));
         let read = read.filter_map(|one| one.as_physical()).flat_map(halves).flat_map(of);
         let written = writes(instruction).flat_map(halves).flat_map(of);
         let used = read

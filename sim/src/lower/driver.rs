@@ -186,7 +186,15 @@ fn instruction<'a>(
         DecodeError::UnknownOpcode => Obstacle::UnknownOpcode,
         DecodeError::Shape { results, operands } => Obstacle::Shape { results, operands },
     })?;
-    if !regs.b.target().tolerates(at.descriptor.requires) {
+    // SelectionDAG still picks the short forms that give a carry, and a later pass widens them.
+    let is_stand_in = at.descriptor.vector().is_some()
+        && instruction.defs.iter().any(|one| one.as_virtual().is_some())
+        && instruction
+            .implicit
+            .iter()
+            .any(|one| one.is_def() && one.as_physical().is_some_and(|one| one.overlaps(PhysReg::VCC)));
+    let waived = if is_stand_in { Features::BEFORE_GFX10 } else { Features::empty() };
+    if !regs.b.target().tolerates(at.descriptor.requires - waived) {
         return Err(Obstacle::LackedOpcode(regs.b.target()));
     }
     let is_result = |used: &RegOperand| {

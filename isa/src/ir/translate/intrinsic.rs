@@ -7,7 +7,7 @@ use super::translator::Translator;
 use crate::dialect::Dialect;
 use crate::ir::CallingConvention;
 use crate::ir::layout::Kind;
-use crate::ir::untranslatable::{Read, unsupported};
+use crate::ir::untranslatable::{Read, expect, unsupported};
 use crate::opcode::{Control, Descriptor, GenericMemoryOp, Operation, Unknown};
 use crate::valu::Field;
 
@@ -153,6 +153,19 @@ impl<'a> Translator<'a> {
             ("is.fpclass", &[value, _], &[kind]) => {
                 let value = self.widened(value);
                 self.code.define(kind, format_args!("G_IS_FPCLASS {value}, {}", last.unwrap_or(0)))
+            }
+            ("vector.insert" | "vector.extract", &[whole, .., _], &[kind]) => {
+                let (mut elements, start) = (self.code.elements(whole), last.unwrap_or(-1) as usize);
+                let new = operands.get(1).filter(|_| name == "vector.insert").map(|&part| self.code.elements(part));
+                let length = new.as_ref().map_or(kind.length as usize, Vec::len);
+                let part = expect(elements.get_mut(start..start.saturating_add(length)), "an index within the vector")?;
+                match new {
+                    Some(new) => {
+                        part.copy_from_slice(&new);
+                        self.code.vector(&elements)
+                    }
+                    None => self.code.vector(part),
+                }
             }
             // It may or may not be fused.
             ("fmuladd", &[a, b, c], &[kind]) => {
