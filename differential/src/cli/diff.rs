@@ -63,7 +63,7 @@ impl Diff {
         }
         share_ir(&mut versions);
         let mut checker = self.trials.start()?;
-        checker.input = self.input.read()?;
+        (checker.input, checker.is_thorough) = (self.input.read()?, true);
 
         let names = versions.each_ref().map(|version| self.selected(version));
         if let (Some(name), [[], []]) = (&self.code.function, names.each_ref().map(Vec::as_slice)) {

@@ -23,6 +23,9 @@ pub struct Checker {
     pub assumed_flags: Flags,
     /// The code was compiled with `+enable-flat-scratch`.
     pub flat_scratch: bool,
+    /// Whether a pair with few changes gets more trials. Someone who compares just one can wait for them.
+    #[doc(hidden)]
+    pub is_thorough: bool,
     /// That of llc's `-mtriple`, which counts before the module's.
     pub triple: Option<String>,
     /// The list of llc's `-mattr`.
@@ -39,6 +42,7 @@ impl Checker {
             input: None,
             assumed_flags: Flags::empty(),
             flat_scratch: false,
+            is_thorough: false,
             triple: None,
             features: String::new(),
         }

@@ -17,7 +17,7 @@ const DRAWN_FIRST: u32 = 8;
 const BUDGET: u64 = 50_000;
 /// A shorter chain may spend as much as one of this length.
 const SHORTEST_CHAIN: usize = 12;
-/// A lone pair with a few changes may take so many times the trials, and twice as many times the budget.
+/// A thorough check of a few changes may take so many times the trials, and twice as many times the budget.
 const FOCUS: u32 = 4;
 /// What a trial costs besides its runs.
 const TRIAL_COST: u64 = 100;
@@ -75,7 +75,7 @@ impl<'a, 'l> Trials<'a, 'l> {
     fn choose_links(&mut self, number: u32) -> Option<Evidence> {
         let budget = BUDGET * (self.links.iter().flatten().count() + 1).max(SHORTEST_CHAIN) as u64;
         let (most_trials, budget) = match &*self.links {
-            [Ok(link)] if link.changed().count() <= MOST_IN_FOCUS => {
+            [Ok(link)] if self.checker.is_thorough && link.changed().count() <= MOST_IN_FOCUS => {
                 (MOST_TRIALS * FOCUS, budget * u64::from(2 * FOCUS))
             }
             _ => (MOST_TRIALS, budget),

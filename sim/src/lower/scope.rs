@@ -101,7 +101,11 @@ impl<'a> Scope<'a> {
             Some(global) if global.initializer == Initializer::Unreadable => {
                 Err(Obstacle::Initializer(name.to_owned()))
             }
-            Some(global) if self.environment.convention == CallingConvention::Callable && is_unplaced_lds(global) => {
+            Some(global)
+                if self.environment.convention == CallingConvention::Callable
+                    && is_unplaced_lds(global)
+                    && !self.function.is_translated() =>
+            {
                 Err(Obstacle::UnplacedLds(name.to_owned()))
             }
             _ => Ok(symbol),
