@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use wavecheck_isa::mir::Function;
-use wavecheck_isa::opcode::Intrinsic;
+use wavecheck_isa::opcode::{Intrinsic, Properties};
 use wavecheck_sim::{Dwords, Fault, Leeway, Nudge, Outcome, Start, Wave};
 
 use super::judge::Judge;
@@ -35,8 +35,12 @@ impl Judge<'_> {
             .function
             .frame_objects()
             .any(|old| after.function.frame_objects().any(|new| new.index == old.index && new.size < old.size));
+        // The IEEE division rounds correctly with the hardware's reciprocal, though not with any that is an ulp off.
+        let divisions =
+            |function: &Function| function.instructions().filter(|one| one.is(Properties::ENDS_DIVISION)).count();
+        let expands_division = divisions(after.function) > divisions(before.function);
         let all = [
-            (Suspicion::NewLeeway(Leeway::Inherent), new_inherent > old_inherent),
+            (Suspicion::NewLeeway(Leeway::Inherent), new_inherent > old_inherent && !expands_division),
             // LLVM puts flags on the steps of its expansions loosely, and does not act on them.
             (
                 Suspicion::NewLeeway(Leeway::Granted),

@@ -93,6 +93,8 @@ pub enum Unknown {
     PureWithWaits(u8),
     Effect,
     EffectWithM0,
+    /// Here it is the first operand that goes to M0.
+    EffectAtM0,
 }
 
 /// Generic opcodes and intrinsics that are not plain arithmetic.

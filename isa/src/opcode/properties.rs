@@ -39,5 +39,7 @@ bitflags::bitflags! {
         const SIGNED_LITERAL = 1 << 17;
         /// The waves of a workgroup wait for each other here.
         const BARRIER = 1 << 18;
+        /// The last step of an IEEE division.
+        const ENDS_DIVISION = 1 << 19;
     }
 }

@@ -77,6 +77,7 @@ pub(super) fn properties_of(name: &str) -> Properties {
         ),
         (Properties::SIGNED_LITERAL, has(&["_I64"])),
         (Properties::BARRIER, starts(&["S_BARRIER", "amdgcn.s.barrier"])),
+        (Properties::ENDS_DIVISION, starts(&["V_DIV_FIXUP_", "amdgcn.div.fixup"])),
         (Properties::SCALAR, starts(&["S_"])),
         (Properties::SIDE_EFFECTS, has_side_effects(name)),
         (Properties::DEBUG, starts(&["DBG_"])),

@@ -7,7 +7,7 @@ use super::operation::{Operation, Unknown};
 use super::table::Table;
 
 /// The first prefix that fits counts.
-const FAMILIES: [(Unknown, &str); 8] = [
+const FAMILIES: [(Unknown, &str); 9] = [
     (
         Unknown::PureWithM0,
         "amdgcn.interp.p1 amdgcn.interp.p2 amdgcn.interp.mov amdgcn.lds.param.load amdgcn.lds.direct.load",
@@ -18,6 +18,7 @@ const FAMILIES: [(Unknown, &str); 8] = [
     ),
     (Unknown::PureWithWaits(2), "DS_PARAM_LOAD DS_DIRECT_LOAD"),
     (Unknown::EffectWithM0, "amdgcn.ds.gws."),
+    (Unknown::EffectAtM0, "amdgcn.ds.ordered."),
     (
         Unknown::Pure,
         "IMAGE_BVH amdgcn.image.bvh G_AMDGPU_INTRIN_BVH G_AMDGPU_BVH_ V_INTERP_ amdgcn.interp. V_CVT_SCALEF32_
@@ -28,7 +29,7 @@ const FAMILIES: [(Unknown, &str); 8] = [
     (Unknown::Assembly, "INLINEASM"),
     (
         Unknown::Effect,
-        "DS_GWS_ DS_ORDERED_COUNT amdgcn.ds.ordered. DS_ADD_GS_REG_RTN amdgcn.ds.add.gs.reg.rtn
+        "DS_GWS_ DS_ORDERED_COUNT DS_ADD_GS_REG_RTN amdgcn.ds.add.gs.reg.rtn
         DS_SUB_GS_REG_RTN amdgcn.ds.sub.gs.reg.rtn DS_BVH_STACK amdgcn.ds.bvh.stack S_MEMTIME amdgcn.s.memtime
         S_MEMREALTIME amdgcn.s.memrealtime G_READCYCLECOUNTER G_READSTEADYCOUNTER GET_SHADERCYCLESHILO S_SENDMSG_RTN_
         amdgcn.s.sendmsg.rtn S_GET_WAVEID_IN_WORKGROUP amdgcn.s.get.waveid.in.workgroup S_SETHALT amdgcn.s.sethalt",

@@ -62,7 +62,10 @@ impl BufferAccess {
             let past_stride = |at: u64| past_records || strided && at >= stride.into();
             (past_stride(offset.into()), past_stride(u64::from(offset) + reach))
         };
-        let surely = |(_, by_its_end): (bool, bool)| (by_its_end, by_its_end);
+        // LLVM merges neighbouring accesses with a format, as if each component were checked alone.
+        let surely = |(by_its_start, by_its_end): (bool, bool)| {
+            (if self.formatted { by_its_start } else { by_its_end }, by_its_end)
+        };
         let (surely_out, maybe_out) = match (self.rules, control >> 28 & 3) {
             // Where the lane is added, the format's bits are part of the stride.
             (BufferRules::Gfx6 | BufferRules::Gfx8 | BufferRules::Gfx9, _)

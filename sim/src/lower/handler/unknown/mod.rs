@@ -36,11 +36,16 @@ fn operation(regs: &mut Registers<'_>, recorder: &mut Recorder, at: &Decoded<'_>
     let waits = if let Unknown::PureWithWaits(count) = kind { count.into() } else { 0 };
     let operands: Vec<_> = instruction.arguments().iter().rev().skip(waits).rev().cloned().chain(m0).collect();
     let mut inputs = operands.iter().map(|operand| input(regs, operand)).collect::<Lowered<Vec<_>>>()?;
-    if let (Unknown::PureWithM0 | Unknown::EffectWithM0, Some(m0)) = (kind, inputs.last_mut()) {
+    let in_m0 = match kind {
+        Unknown::PureWithM0 | Unknown::EffectWithM0 => inputs.last_mut(),
+        Unknown::EffectAtM0 => inputs.first_mut(),
+        _ => None,
+    };
+    if let Some(m0) = in_m0 {
         *m0 = m0.uniform();
     }
     let oracle = match kind {
-        Unknown::Effect | Unknown::EffectWithM0 => {
+        Unknown::Effect | Unknown::EffectWithM0 | Unknown::EffectAtM0 => {
             Oracle::observing(regs, recorder, numbered(&function, inputs), function).for_the_wave()
         }
         _ => Oracle::of_inputs(regs, recorder, &inputs, function),
