@@ -90,7 +90,11 @@ fn extreme<'b>(a: Value<'b>, b: Value<'b>, op: FloatOp) -> Value<'b> {
 pub(super) fn median<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
     let most = max(max(a, b), c);
     let is_most = |one: Value<'b>| one.fcmp(Relation::EQUAL, most);
-    let middle = max(is_most(a).select(b, a), (is_most(a) | is_most(b)).select(c, b));
+    let middle = match a.builder().has(Features::GFX12_OPCODES) {
+        // As recorded on gfx1201, where the zeros are not taken for equal.
+        true => max(min(a, b), min(max(a, b), c)),
+        false => max(is_most(a).select(b, a), (is_most(a) | is_most(b)).select(c, b)),
+    };
     (a.is_nan() | b.is_nan() | c.is_nan()).select(min(min(a, b), c), middle)
 }
 
