@@ -26,7 +26,7 @@ impl Processor {
             Precedence::Attribute => own.or(flags.processor()),
         };
         let named = named.or_else(|| of_module(ir));
-        let features = [attribute(ir, function, "target-features").unwrap_or_default(), &flags.features()].join(",");
+        let features = ir.features(function, &flags.features());
         // HSA needs flat addresses, so its generic processor is a later one.
         let is_hsa = flags.value("mtriple").or(ir.triple.as_deref()).is_some_and(|triple| triple.contains("amdhsa"));
         let meant = match named.as_deref() {

@@ -15,16 +15,8 @@ impl Checker {
         selected: Option<&Definition>,
     ) -> Result<Translation, Untranslatable> {
         let triple = self.triple.as_deref().or(module.triple.as_deref());
-        let stated = module.function(&definition.name).and_then(|function| function.attributes.get("target-features"));
-        let features = [stated.map_or("", String::as_str), &self.features].join(",");
-        let flat_scratch = self.flat_scratch || Switches::new(self.target, triple, &features).flat_scratch;
-        definition.translate(Setting {
-            module,
-            target: self.target,
-            dialect: self.dialect,
-            triple,
-            flat_scratch,
-            selected,
-        })
+        let mut switches = Switches::new(self.target, triple, &module.features(&definition.name, &self.features));
+        switches.flat_scratch |= self.flat_scratch;
+        definition.translate(Setting { module, target: self.target, dialect: self.dialect, triple, switches, selected })
     }
 }

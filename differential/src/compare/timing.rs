@@ -98,8 +98,7 @@ impl Checker {
         let signature = ir.function(&version.name);
         let is_launched = signature.is_some_and(|one| one.convention != CallingConvention::Callable)
             || version.machine_info().flag("isEntryFunction") == Some(true);
-        let features = signature.and_then(|one| one.attributes.get("target-features"));
-        let is_split = features.into_iter().chain([&self.features]).any(|features| features.contains("+tgsplit"));
+        let is_split = ir.features(&version.name, &self.features).contains("+tgsplit");
         missing_waits(version, self.target, if is_launched { Entry::Launched } else { Entry::Called }, !is_split)
     }
 }

@@ -38,6 +38,13 @@ impl IrModule {
     pub fn function(&self, name: &str) -> Option<&IrFunction> {
         self.functions.iter().find(|function| function.name == name)
     }
+
+    /// A function's `target-features`, and after them those of llc's `-mattr`.
+    #[doc(hidden)]
+    pub fn features(&self, function: &str, of_llc: &str) -> String {
+        let stated = self.function(function).and_then(|function| function.attributes.get("target-features"));
+        [stated.map_or("", String::as_str), of_llc].join(",")
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

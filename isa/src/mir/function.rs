@@ -42,10 +42,7 @@ pub struct Function {
 impl Function {
     #[doc(hidden)]
     pub fn called_names(&self) -> impl Iterator<Item = &str> {
-        self.instructions().filter(|one| one.is_call()).filter_map(|call| match call.operands.get(1)? {
-            super::Operand::Symbol { name, .. } => Some(name.as_str()),
-            _ => None,
-        })
+        self.instructions().filter_map(Instruction::callee)
     }
 
     /// Whether it stands for a function in LLVM IR.

@@ -113,6 +113,15 @@ impl Instruction {
         self.is(Properties::CALL)
     }
 
+    /// The function that a call names. `None` for an indirect call, and for any other instruction.
+    #[doc(hidden)]
+    pub fn callee(&self) -> Option<&str> {
+        match self.operands.get(1)? {
+            Operand::Symbol { name, .. } if self.is_call() => Some(name),
+            _ => None,
+        }
+    }
+
     /// Whether this is an unconditional branch.
     pub fn is_jump(&self) -> bool {
         self.is(Properties::JUMP)

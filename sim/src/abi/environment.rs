@@ -115,8 +115,7 @@ impl<'a> Environment<'a> {
             }
             _ => CallingConvention::Callable,
         };
-        let features = signature.and_then(|signature| signature.attributes.get("target-features"));
-        let features = [features.map_or("", String::as_str), context.features].join(",");
+        let features = context.ir.features(versions.first().map_or("", |first| &first.name), context.features);
         context.triple = context.triple.or(context.ir.triple.as_deref());
         let mut switches = Switches::new(context.target, context.triple, &features);
         switches.flat_scratch |= context.flat_scratch;
@@ -218,9 +217,9 @@ impl<'a> Environment<'a> {
             || arguments.any(|leaf| leaf.ty.address_space() == Some(AddressSpace::LOCAL))
     }
 
-    /// Where the explicit arguments start in the kernarg segment. Without a known operating system, the grid comes first.
+    /// Where the explicit arguments start in the kernarg segment.
     pub fn first_argument_offset(&self) -> u64 {
-        if ["amdhsa", "amdpal", "mesa3d"].iter().any(|system| self.runs_on(system)) { 0 } else { 36 }
+        self.switches.first_argument_offset
     }
 
     fn runs_on(&self, system: &str) -> bool {

@@ -12,17 +12,9 @@ use crate::micro::{Code, Uniformity};
 /// Calls deeper than this are not followed.
 const MOST_DEPTH: usize = 16;
 
-/// `None` for an indirect call.
-pub(super) fn callee_name(call: &Instruction) -> Option<&str> {
-    match call.operands.get(1)? {
-        Operand::Symbol { name, .. } => Some(name),
-        _ => None,
-    }
-}
-
 /// The callee, if the module defines it and the call is not recursive.
 pub(super) fn known_callee<'a>(regs: &mut Registers<'a>, call: &Instruction) -> Lowered<Option<&'a Function>> {
-    let (scope, Some(name)) = (regs.scope().clone(), callee_name(call)) else { return Ok(None) };
+    let (scope, Some(name)) = (regs.scope().clone(), call.callee()) else { return Ok(None) };
     // The hardware jumps to the address in the register, whatever name stands beside it.
     if let (target @ Operand::Register(register), Some(symbol)) =
         (&call.operands[0], scope.environment.symbols.get(name))

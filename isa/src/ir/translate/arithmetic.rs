@@ -15,11 +15,19 @@ pub(super) fn is_fat(kind: Kind) -> bool {
     kind.element.address_space() == Some(FAT_POINTER)
 }
 
-impl Translator<'_> {
-    pub fn is_bfloat(&self, value: Reg) -> bool {
-        value.kind.float == Some(BFloat)
-    }
+pub(super) fn is_bfloat(value: Reg) -> bool {
+    value.kind.float == Some(BFloat)
+}
 
+/// The generic opcode for an operation as `atomicrmw` and the reductions name it.
+pub(super) fn opcode_of(operation: &str) -> String {
+    match operation.to_uppercase().as_str() {
+        extreme @ ("FMIN" | "FMAX") => format!("G_{extreme}NUM"),
+        other => format!("G_{other}"),
+    }
+}
+
+impl Translator<'_> {
     /// `opcode` may have flags before it, and operands that are not registers after it.
     pub fn arithmetic(&mut self, opcode: &str, result: Kind, operands: &[Reg]) -> Reg {
         let operands = list(Vec::from_iter(operands.iter().map(|&operand| self.widened(operand))));
@@ -32,7 +40,7 @@ impl Translator<'_> {
 
     /// For an operation on the sign alone, which must keep a NaN's other bits.
     pub fn on_bits(&mut self, flags: &str, opcode: &str, operands: &[Reg]) -> Reg {
-        let flags = if self.is_bfloat(operands[0]) { "" } else { flags };
+        let flags = if is_bfloat(operands[0]) { "" } else { flags };
         self.code.define(operands[0].kind, format_args!("{flags}{opcode} {}", list(operands)))
     }
 
@@ -49,7 +57,7 @@ impl Translator<'_> {
     }
 
     pub fn widened(&mut self, value: Reg) -> Reg {
-        if !self.is_bfloat(value) {
+        if !is_bfloat(value) {
             return value;
         }
         let wide = self.code.resize(value, 32, "G_ZEXT");
@@ -96,7 +104,7 @@ impl Translator<'_> {
             {
                 return unsupported("fp128");
             }
-            "fpext" if self.is_bfloat(value) && to.float == Some(Single) => {
+            "fpext" if is_bfloat(value) && to.float == Some(Single) => {
                 let wide = self.widened(value);
                 self.code.define(to, format_args!("G_FCANONICALIZE {wide}"))
             }

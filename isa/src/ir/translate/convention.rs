@@ -36,7 +36,7 @@ impl Free {
             let is_fixed = |(name, indices): &(&str, std::ops::Range<u16>)| {
                 indices.contains(index) && !function.attributes.contains_key(&format!("amdgpu-no-{name}"))
             };
-            *index < 4 && !setting.flat_scratch || FIXED_INPUTS.iter().any(is_fixed)
+            *index < 4 && !setting.switches.flat_scratch || FIXED_INPUTS.iter().any(is_fixed)
         };
         let (scalar, vector) = match (function.convention, function.saves) {
             // Mesa passes a pointer to its own buffers first.

@@ -184,8 +184,7 @@ impl<'a> Translator<'a> {
     }
 
     fn kernel_arguments(&mut self, parameters: &[Parameter<'a>], outline: &Outline<'a>) -> Read<Vec<Vec<Reg>>> {
-        let triple = self.setting.triple.unwrap_or("amdhsa");
-        let start = if ["amdhsa", "amdpal", "mesa3d"].iter().any(|system| triple.contains(system)) { 0 } else { 36 };
+        let start = self.setting.switches.first_argument_offset;
         let segment = self.code.intrinsic(Kind::pointer(AddressSpace::CONSTANT), "amdgcn.kernarg.segment.ptr", &[]);
         let (mut values, mut end, mut are_hidden) = (Vec::new(), 0_u64, false);
         for Parameter { name, layout, attributes } in parameters {

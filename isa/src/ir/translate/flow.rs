@@ -14,7 +14,6 @@ use crate::ir::tokens::Token::{Name, Word};
 use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::{Cause, Read, expect, unsupported};
 use crate::register::PhysReg;
-use crate::target::WaveSize;
 
 pub(super) struct Flow<'a, 't> {
     pub translator: &'t mut Translator<'a>,
@@ -89,7 +88,7 @@ impl<'a, 't> Flow<'a, 't> {
     }
 
     fn mask_bits(&self) -> u32 {
-        if self.translator.setting.target.wave() == WaveSize::Wave32 { 32 } else { 64 }
+        self.translator.setting.target.wave().lanes()
     }
 
     fn exec(&self) -> PhysReg {
@@ -213,13 +212,9 @@ impl<'a, 't> Flow<'a, 't> {
             // A block without a successor is undefined behaviour for the lanes that reach its end.
             Some("unreachable") => {
                 self.translator.code.emit("G_INTRINSIC intrinsic(@llvm.amdgcn.unreachable)");
-                self.translator
-                    .code
-                    .function
-                    .blocks
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.successors = Some(Vec::new()));
+                if let Some(last) = self.translator.code.function.blocks.last_mut() {
+                    last.successors = Some(Vec::new());
+                }
             }
             Some(other @ ("invoke" | "callbr" | "indirectbr" | "resume")) => return unsupported(other),
             _ => return Err(Cause::Malformed("the block to end with a terminator")),

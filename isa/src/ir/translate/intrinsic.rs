@@ -1,5 +1,6 @@
 //! Intrinsics. Most have a generic opcode, or a row under their own name.
 
+use super::arithmetic::{is_bfloat, opcode_of};
 use super::call::Site;
 use super::code::{Reg, list};
 use super::memory::Access;
@@ -120,7 +121,7 @@ impl<'a> Translator<'a> {
                 let opcode = name.trim_end_matches(".with.overflow").to_uppercase();
                 return Ok(self.code.define_all([sum, flag], format_args!("G_{opcode}O {a}, {b}")));
             }
-            ("frexp", &[value], &[fraction, exponent]) if !self.is_bfloat(value) => {
+            ("frexp", &[value], &[fraction, exponent]) if !is_bfloat(value) => {
                 return Ok(self.code.define_all([fraction, exponent], format_args!("{flags}G_FFREXP {value}")));
             }
             (
@@ -173,9 +174,7 @@ impl<'a> Translator<'a> {
                 self.arithmetic(&format!("{flags}contract G_FADD"), kind, &[product, c])
             }
             (_, &[.., vector], &[kind]) if name.starts_with("vector.reduce.") => {
-                let operation =
-                    name.trim_start_matches("vector.reduce.").replace("fmin", "fminnum").replace("fmax", "fmaxnum");
-                let opcode = format!("{flags}G_{}", operation.replace("numimum", "imum").to_uppercase());
+                let opcode = format!("{flags}{}", opcode_of(name.trim_start_matches("vector.reduce.")));
                 let all = [&operands[..operands.len() - 1], &self.code.elements(vector)].concat();
                 all[1..].iter().fold(all[0], |so_far, &next| self.arithmetic(&opcode, kind, &[so_far, next]))
             }

@@ -1,6 +1,6 @@
 //! Addresses, loads, stores and atomics.
 
-use super::arithmetic::{RESOURCE, is_fat};
+use super::arithmetic::{RESOURCE, is_fat, opcode_of};
 use super::code::Reg;
 use super::translator::{Translator, comma, kind_of, parts_of, take_words};
 use crate::ir::layout::{Kind, Layout, Shape};
@@ -174,13 +174,10 @@ impl<'a> Translator<'a> {
         let access = Access::new(&prefix, tokens, &value.layout);
         let old = if operation.starts_with('F') && kind.element.bits() == 16 {
             // Generic MIR lacks most of these. A load and a store do the same if no two lanes share the address.
-            let (access, opcode) = (
-                Access { ordering: "", is_volatile: false, ..access },
-                operation.replace("FMIN", "FMINNUM").replace("FMAX", "FMAXNUM"),
-            );
+            let access = Access { ordering: "", is_volatile: false, ..access };
             let old = self.load_part(pointer, kind, access)?;
             self.require_own_address(pointer, access)?;
-            let new = self.arithmetic(&format!("G_{}", opcode.replace("NUMIMUM", "IMUM")), kind, &[old, data]);
+            let new = self.arithmetic(&opcode_of(&operation), kind, &[old, data]);
             self.store_part(pointer, new, access)?;
             old
         } else {

@@ -10,7 +10,7 @@ use crate::ir::layout::{Kind, Layout, Types};
 use crate::ir::tokens::{Token, Tokens};
 use crate::ir::untranslatable::{Read, expect, unsupported};
 use crate::ir::{Definition, IrFunction, IrModule};
-use crate::target::Target;
+use crate::target::{Switches, Target};
 
 /// What a translation depends on, besides the function's text.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Setting<'a> {
     pub target: Target,
     pub dialect: Option<Dialect>,
     pub triple: Option<&'a str>,
-    pub flat_scratch: bool,
+    pub switches: Switches,
     /// The version of the function that instruction selection sees. A pixel shader gets only the inputs that it uses.
     pub selected: Option<&'a Definition>,
 }

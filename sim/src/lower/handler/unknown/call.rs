@@ -4,7 +4,6 @@ use wavecheck_isa::mir::{Instruction, RegFlags, RegOperand};
 use wavecheck_isa::{PhysReg, Unit};
 
 use super::oracle::Oracle;
-use crate::lower::calls::callee_name;
 use crate::lower::recorder::{Recorder, Shown};
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
@@ -12,8 +11,7 @@ use crate::machine::unknown::UnknownFunction;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, recorder: &mut Recorder, call: &Instruction) -> Lowered {
     let (b, environment) = (regs.b, regs.scope().environment);
-    let function =
-        callee_name(call).map_or(UnknownFunction::IndirectCall, |name| UnknownFunction::Call(name.to_owned()));
+    let function = call.callee().map_or(UnknownFunction::IndirectCall, |name| UnknownFunction::Call(name.to_owned()));
     let mut shown = Vec::new();
     if let (UnknownFunction::IndirectCall, Some(target)) = (&function, call.operands.first()) {
         shown.push(Shown {
