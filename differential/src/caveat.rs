@@ -2,6 +2,8 @@
 
 use wavecheck_sim::UnknownFunction;
 
+use crate::difference::WaveRace;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
 pub enum Caveat {
@@ -11,4 +13,6 @@ pub enum Caveat {
     /// Part of the job of the pass.
     #[error("nothing checks {0}")]
     Unchecked(&'static str),
+    #[error("trials were dropped because in the first version {0}")]
+    Race(WaveRace),
 }

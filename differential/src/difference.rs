@@ -4,7 +4,8 @@ use std::fmt;
 
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::mir::Function;
-use wavecheck_sim::{EventKind, Fault, LaneMask, Observed, Place, Promise, UnknownFunction};
+use wavecheck_isa::timing::Shortfall;
+use wavecheck_sim::{EventKind, Fault, LaneMask, Observed, Outcome, Place, Promise, UnknownFunction};
 
 /// The first thing that an observer of the two versions would see differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub enum Difference {
         at: Option<Quoted>,
     },
     Exposure(Exposure),
+    /// Only the second version has it.
+    Race(WaveRace),
     /// An instruction of the second version comes too early after another, or after the call of the function.
     #[non_exhaustive]
     Timing {
@@ -64,6 +67,22 @@ pub enum Difference {
         at: Quoted,
         after: Option<Quoted>,
     },
+}
+
+/// Two waves access a byte with no barrier between, and one changes it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("two waves race at `{}` and `{}`", .accesses[0].text, .accesses[1].text)]
+#[non_exhaustive]
+pub struct WaveRace {
+    /// The earlier first.
+    pub accesses: [Quoted; 2],
+}
+
+impl WaveRace {
+    pub(crate) fn of(outcome: &Outcome, function: &Function) -> Option<Self> {
+        let [first, second] = outcome.race()?.positions.map(|position| Quoted::at(function, position));
+        Some(Self { accesses: [first?, second?] })
+    }
 }
 
 /// What another wave could notice. Its text completes "the second version ...".
@@ -74,26 +93,14 @@ pub enum Exposure {
     LostBarrier,
     #[error("updates shared memory without an atomic")]
     LostAtomic,
-    #[error("has no fence")]
-    LostFence,
+    #[error("drops or weakens an atomic access to {0}")]
+    WeakenedAtomic(Place),
+    #[error("does not release its store to {0} as the first does")]
+    UnreleasedStore(Place),
+    #[error("does not acquire before its load from {0} as the first does")]
+    UnacquiredLoad(Place),
     #[error("stores to {0}, which the first leaves to other waves")]
     InventedStore(Place),
-}
-
-/// Its text completes "the second version ...". A counter goes by its name in the manuals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Shortfall {
-    #[error("uses {register} without a wait for {counter}({count})")]
-    Use { register: wavecheck_isa::Unit, counter: &'static str, count: u32 },
-    #[error("does not wait for what its caller may have left pending")]
-    Entry,
-    #[error("returns without a wait for {counter}(0)")]
-    Return { counter: &'static str },
-    #[error("reaches a barrier while a store to LDS may be pending")]
-    Barrier,
-    #[error("leaves {found} wait states where {needed} are needed")]
-    Hazard { needed: u32, found: u32 },
 }
 
 /// What the second version does with a volatile access of the first.
@@ -116,7 +123,7 @@ pub(crate) struct Unpaired {
 }
 
 /// An instruction, and where it stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Quoted {
     /// Counts [`Function::instructions`].
@@ -191,6 +198,7 @@ impl fmt::Display for Difference {
                 write!(f, "only the second version reads {place}, which need not exist{}", where_it_is(at))
             }
             Self::Exposure(exposure) => write!(f, "the second version {exposure}"),
+            Self::Race(race) => write!(f, "in the second version only, {race}"),
             Self::Timing { shortfall, at, after } => {
                 write!(f, "the second version {shortfall}, at {}", at.text)?;
                 after.iter().try_for_each(|earlier| write!(f, ", after {}", earlier.text))

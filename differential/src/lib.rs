@@ -105,11 +105,9 @@ mod testing;
 mod verdict;
 
 pub use caveat::Caveat;
-#[doc(hidden)]
-pub use changes::callees;
 pub use compare::Checker;
 pub use difference::{
-    Difference, DwordPair, Exposure, Quoted, RegisterDifference, RegisterName, Shortfall, Spread, VolatileChange,
+    Difference, DwordPair, Exposure, Quoted, RegisterDifference, RegisterName, Spread, VolatileChange, WaveRace,
 };
 pub use failure::PassFailure;
 pub use hindrance::{Hindrance, Reason};
@@ -117,4 +115,7 @@ pub use pass::{Pass, PassCheck};
 pub use state::{State, StateError};
 pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Verdict};
 pub use wavecheck_isa as isa;
+pub use wavecheck_isa::timing::Shortfall;
 pub use wavecheck_sim as sim;
+#[doc(hidden)]
+pub use {changes::callees, compare::Stage};

@@ -4,12 +4,15 @@ use wavecheck_isa::Target;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
-    Dwords, Environment, Event, EventKind, Fault, Grid, LaneMask, Launch, Mode, Observed, Outcome, PAGE_BYTES, Program,
-    RunOptions, UnknownFunction, Wave,
+    Dwords, Environment, Event, EventKind, Fault, LaneMask, Launch, LowerError, Mode, Observed, PAGE_BYTES, Program,
+    RunOptions, Snapshot, UnknownFunction, Wave,
 };
 
-use crate::compare::Checker;
-use crate::compare::is_known;
+use crate::compare::{Checker, is_known};
+use crate::difference::WaveRace;
+
+/// For each wave. Looking for races is slow.
+const MOST_AUDITED_STEPS: u64 = 20_000;
 
 /// What a run leaves.
 #[derive(Clone, Debug)]
@@ -26,6 +29,10 @@ pub struct Run {
     pub instructions: u64,
     /// Why it stopped early, with the instruction.
     pub fault: Option<(Fault, String)>,
+    /// A barrier that some wave never reached. The others went on once it had ended.
+    pub unmet_barrier: Option<String>,
+    /// Only the first workgroup is searched for one.
+    pub race: Option<WaveRace>,
     pub trapped: bool,
     /// What is not modelled. Their results are made up.
     pub unknown_functions: Vec<UnknownFunction>,
@@ -61,7 +68,19 @@ impl Checker {
         callees: &[Function],
         max_steps: u64,
         traced: bool,
-    ) -> Result<Run, wavecheck_sim::LowerError> {
+    ) -> Result<Run, LowerError> {
+        self.run_watched(Snapshot { function, ir, callees }, max_steps, traced, &mut || {})
+    }
+
+    /// Likewise, and calls `progress` after each workgroup of a whole launch.
+    #[doc(hidden)]
+    pub fn run_watched(
+        &self,
+        Snapshot { function, ir, callees }: Snapshot<'_>,
+        max_steps: u64,
+        traced: bool,
+        progress: &mut dyn FnMut(),
+    ) -> Result<Run, LowerError> {
         let environment = Environment::new(self.context(ir, callees), &[function]);
         let program = if traced {
             Program::lower_traced(function, &environment)
@@ -75,8 +94,11 @@ impl Checker {
         let mut options = RunOptions::default();
         (options.max_steps, options.mode) =
             (max_steps, if program.may_be_undefined(&launch) { Mode::Tracked } else { Mode::Fast });
-        let whole = input.workgroups.and_then(|grid| run_launch(&program, &environment, &launch, grid, &options));
-        let outcome = whole.unwrap_or_else(|| Wave::default().run(&program, &start, &options));
+        let mut wave = Wave::default();
+        let outcome = match launch.is_whole() {
+            true => wave.run_whole(&program, &start, &options, progress),
+            false => wave.run(&program, &start, &options),
+        };
 
         let instructions: Vec<_> = function.instructions().collect();
         let text = |position: usize| {
@@ -109,6 +131,8 @@ impl Checker {
             undefined_dwords,
             instructions: outcome.steps(),
             fault: outcome.fault().map(|(fault, position)| (fault, text(position))),
+            unmet_barrier: outcome.unmet_barrier().map(text),
+            race: first_race(function, &environment, &launch, &options),
             trapped: outcome.events().any(|event| event.kind() == EventKind::Trap),
             unknown_functions: program.unknown_functions().keys().cloned().collect(),
             is_guesswork: program.unknown_functions().values().any(|used| used.gives_results),
@@ -124,38 +148,17 @@ impl Checker {
     }
 }
 
-/// Runs the workgroups one after the other, up to the first fault.
-fn run_launch(
-    program: &Program,
+fn first_race(
+    function: &Function,
     environment: &Environment<'_>,
-    launch: &Launch,
-    [x, y, z]: [u32; 3],
+    whole: &Launch,
     options: &RunOptions,
-) -> Option<Outcome> {
-    let (mut launch, mut outcome) = (launch.clone(), None::<Outcome>);
-    let size = launch.workgroup_size;
-    launch.grid.get_or_insert_with(|| Grid::new([0, 1, 2].map(|axis| size[axis].saturating_mul([x, y, z][axis]))));
-    let waves = size.iter().product::<u32>().div_ceil(environment.target().wave_size() as u32);
-    for number in 0..x * y * z {
-        launch.workgroup_id = [number % x, number / x % y, number / x / y];
-        let wave = |wave| {
-            let mut own = launch.clone();
-            own.wave = wave;
-            own
-        };
-        let launches: Vec<_> = (0..waves).map(wave).collect();
-        let starts: Vec<_> =
-            launches.iter().map(|one| environment.start(one)).filter(|one| !one.exec().is_empty()).collect();
-        if !starts.is_empty() {
-            outcome = program.run_workgroup(&starts, options, outcome);
-            // The outcome now holds it.
-            launch.memory.clear();
-        }
-        if outcome.as_ref().is_some_and(|so_far| so_far.fault().is_some()) {
-            break;
-        }
-    }
-    outcome
+) -> Option<WaveRace> {
+    let mut launch = whole.is_whole().then(|| whole.clone())?;
+    launch.workgroups = launch.workgroups.map(|_| [1; 3]);
+    let (program, mut options) = (Program::lower_audited(function, environment).ok()?, *options);
+    options.max_steps = options.max_steps.min(MOST_AUDITED_STEPS);
+    WaveRace::of(&Wave::default().run(&program, &environment.start(&launch), &options), function)
 }
 
 fn dwords(event: Event<'_>, target: Target) -> impl Iterator<Item = Dword> {

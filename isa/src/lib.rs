@@ -32,6 +32,8 @@ mod literal;
 pub mod mir;
 #[doc(hidden)]
 pub mod opcode;
+#[doc(hidden)]
+pub mod ordering;
 mod predicate;
 mod register;
 mod target;

@@ -61,7 +61,7 @@ pub use program::{Program, Wave};
 #[doc(hidden)]
 pub use {
     abi::Snapshot,
-    engine::VolatileAccess,
+    engine::{Deed, Entry as JournalEntry, Race, VolatileAccess},
     machine::promise::Breach,
     micro::{Leeway, UnknownUse, trace::Trace},
     solver::{Aim, Assignment, Comparison, Solver, Source},

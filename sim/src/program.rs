@@ -134,19 +134,8 @@ impl Program {
 #[derive(Debug, Default)]
 pub struct Wave {
     file: RegisterFile,
-}
-
-impl Program {
-    /// Runs a wave for each start, with one LDS and with barriers, on the memory that an `earlier` workgroup left.
-    #[doc(hidden)]
-    pub fn run_workgroup(
-        &self,
-        starts: &[Start<'_>],
-        options: &RunOptions,
-        earlier: Option<Outcome>,
-    ) -> Option<Outcome> {
-        (!starts.is_empty()).then(|| self.runnable.run_workgroup(starts, options, earlier))
-    }
+    /// For a launch of several waves.
+    crew: Vec<RegisterFile>,
 }
 
 impl Wave {
@@ -167,7 +156,22 @@ impl Wave {
         options: &RunOptions,
         nudge: Nudge<'_>,
     ) -> Outcome {
-        program.runnable.run(&mut self.file, start, options, nudge)
+        match start.launch.is_whole() {
+            true => program.runnable.run_whole(&mut self.crew, start, options, nudge, &mut || {}),
+            false => program.runnable.run(&mut self.file, start, options, nudge),
+        }
+    }
+
+    /// Runs a launch of several waves, and calls `progress` after each workgroup.
+    #[doc(hidden)]
+    pub fn run_whole(
+        &mut self,
+        program: &Program,
+        start: &Start<'_>,
+        options: &RunOptions,
+        progress: &mut dyn FnMut(),
+    ) -> Outcome {
+        program.runnable.run_whole(&mut self.crew, start, options, Nudge::Still, progress)
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use wavecheck::isa::mir::Function;
 use wavecheck::llc::LlcFlags;
 use wavecheck::sim::Snapshot;
-use wavecheck::{Checker, Reason, callees};
+use wavecheck::{Checker, Reason, Stage, callees};
 
 use super::options::{CodeOptions, InputOption, ReportOptions, TrialOptions};
 use super::processor::{Precedence, Processor};
@@ -31,6 +31,9 @@ pub struct Diff {
     before: PathBuf,
     /// The second version, which must agree wherever the first is defined
     after: PathBuf,
+    /// The passes of llc between the two, which tell whether the second owes waits and room for hazards
+    #[arg(long, value_name = "P[,P]")]
+    pass: Option<String>,
     /// The flags that llc had, such as -mattr=+wavefrontsize64 or -fp-contract=fast
     #[arg(last = true, value_name = "LLC_FLAGS")]
     llc_flags: Vec<String>,
@@ -48,6 +51,7 @@ pub struct Diff {
 struct Setting<'a> {
     checker: Checker,
     flags: LlcFlags,
+    stage: Stage<'a>,
     versions: &'a [Mir; 2],
 }
 
@@ -91,7 +95,9 @@ impl Diff {
         }
 
         flags.configure(&mut checker);
-        let setting = Setting { checker, flags, versions: &versions };
+        let is_idle = sources[0].text == sources[1].text && self.before != self.after;
+        let stage = self.pass.as_deref().map_or(if is_idle { Stage::Idle } else { Stage::Unnamed }, Stage::Passes);
+        let setting = Setting { checker, flags, stage, versions: &versions };
         let shared = names[0]
             .par_iter()
             .filter_map(|(name, before)| Some((*name, [before.clone(), by_name[1].get(name)?.clone()])));
@@ -120,7 +126,7 @@ impl Diff {
     }
 
     fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Result<Row, Error> {
-        let Setting { ref checker, ref flags, versions } = *setting;
+        let Setting { ref checker, ref flags, versions, .. } = *setting;
         let Processor { name: mcpu, target } = Processor::of(name, &versions[0].ir, flags, Precedence::Flags);
         let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
         let [before, after] = match pair {
@@ -151,7 +157,7 @@ impl Diff {
             snapshots[1].callees = snapshots[0].callees;
         }
         let mut comparison = checker.check_snapshots(snapshots);
-        checker.check_timing(&mut comparison, [before, after], &versions[0].ir, None);
+        checker.check_timing(&mut comparison, [before, after], &versions[0].ir, setting.stage);
         Ok(subject
             .row(comparison, || Reproducer::new(&checker, sides.map(|(function, mir)| (function, &mir.module)), flags)))
     }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
-use wavecheck::Checker;
 use wavecheck::isa::ir::CallingConvention;
 use wavecheck::isa::mir::Function;
 use wavecheck::llc::LlcFlags;
 use wavecheck::run::{Dword, Run as Outcome};
-use wavecheck::sim::LowerError;
+use wavecheck::sim::{LowerError, Snapshot};
+use wavecheck::{Checker, State};
 
 use super::options::{CodeOptions, InputOption};
 use super::processor::{Precedence, Processor};
@@ -81,7 +81,11 @@ impl Run {
             (self.seed, self.input.read()?, self.code.dialect().or(function.printed_by()));
         flags.configure(&mut checker);
         self.input.require_fit(&checker)?;
-        let outcome = match checker.run(function, &mir.ir, &mir.module.functions, self.max_steps, self.trace) {
+        let progress = terminal::progress_bar(checker.input.as_ref().map_or(1, State::workgroup_count), "workgroups");
+        let snapshot = Snapshot { function, ir: &mir.ir, callees: &mir.module.functions };
+        let outcome = checker.run_watched(snapshot, self.max_steps, self.trace, &mut || progress.inc(1));
+        progress.finish_and_clear();
+        let outcome = match outcome {
             Ok(outcome) => outcome,
             Err(cause @ LowerError::Invalid(_)) => return inconclusive(&format_args!("invalid MIR: {cause}")),
             Err(cause) => return inconclusive(&format_args!("unsupported: {cause}")),
@@ -95,6 +99,10 @@ impl Run {
         }
         for unknown in &outcome.unknown_functions {
             terminal::note(&format!("{unknown} is not modelled: it did nothing, and any results are made up"));
+        }
+        outcome.race.iter().for_each(|race| terminal::note(&format!("{race}, so a GPU may give another result")));
+        if let Some(barrier) = &outcome.unmet_barrier {
+            terminal::note(&format!("some wave never reaches the barrier at `{barrier}`"));
         }
         let Some((fault, instruction)) = &outcome.fault else {
             return Ok(if outcome.is_guesswork { Status::Inconclusive } else { Status::Success });

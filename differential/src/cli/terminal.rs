@@ -3,6 +3,7 @@
 use std::io::{ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::status::Error;
 
@@ -65,6 +66,14 @@ pub fn error(error: &Error) {
 
 pub fn note(message: &str) {
     remark(&format!("{}: {}", paint(BOLD, "note"), printable(message)));
+}
+
+/// It is drawn on standard error, if that is a terminal and there are several steps.
+pub fn progress_bar(steps: u64, unit: &str) -> ProgressBar {
+    match ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{elapsed}} {{msg}}")) {
+        Ok(style) if steps > 1 => ProgressBar::new(steps).with_style(style),
+        _ => ProgressBar::hidden(),
+    }
 }
 
 pub fn exit_cleanly_on_signals() {

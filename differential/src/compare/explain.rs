@@ -114,6 +114,8 @@ impl Case<'_> {
 
     fn describe(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, discrepancy: Discrepancy) -> Description {
         let quoted = |position| Quoted::at(self.judge.second.function, position);
+        // What a race does to values says less than the race.
+        let discrepancy = self.judge.new_race(wave, start, first).unwrap_or(discrepancy);
         let (difference, exposed_at) = match discrepancy {
             Discrepancy::Strained(inner) => return self.describe(wave, start, first, *inner),
             Discrepancy::Fault(fault, position) => (Difference::Fault { fault, at: quoted(position) }, None),
@@ -124,6 +126,7 @@ impl Case<'_> {
                 (Difference::StrayLoad { place: Place::of(address), at: quoted(position) }, None)
             }
             Discrepancy::Exposure(exposure, position) => (Difference::Exposure(exposure), position),
+            Discrepancy::Race(race) => (Difference::Race(race), None),
             Discrepancy::Events(unpaired) => (unpaired.difference, unpaired.position),
             Discrepancy::Values(disputes) => match disputes[0].site {
                 Site::Operands(from) => return describe_operand(first, start, from, &disputes),

@@ -14,6 +14,7 @@ use super::scrutiny::Suspicion;
 use super::version::Version;
 use crate::caveat::Caveat;
 use crate::changes::{Alignment, Changed};
+use crate::difference::WaveRace;
 use crate::hindrance::Hindrance;
 use crate::state::State;
 use crate::verdict::{Comparison, Verdict};
@@ -21,7 +22,7 @@ use crate::verdict::{Comparison, Verdict};
 const ENOUGH_VALID_TRIALS: u32 = 8;
 /// One valid trial in so many gets a second look, if anything calls for one.
 const SCRUTINY_PERIOD: u32 = 3;
-/// An approximate first version makes that slow, so then only the first few do.
+/// Where that is slow, as with an approximate first version, only the first few do.
 const MOST_SLOW_SCRUTINIES: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +52,8 @@ pub(super) struct Link<'a> {
     agreement: Agreement,
     /// Why trials were invalid, with the instruction's position.
     faults: BTreeMap<(Fault, usize), u32>,
+    /// The first that made a trial invalid.
+    race: Option<WaveRace>,
     mismatch: Option<Witness>,
 }
 
@@ -79,6 +82,7 @@ impl<'a> Link<'a> {
             sealed_trials: 0,
             agreement: Agreement::Vacuous,
             faults: BTreeMap::new(),
+            race: None,
             mismatch: None,
         })
     }
@@ -120,12 +124,21 @@ impl<'a> Link<'a> {
         first: Outcome,
         second: &Outcome,
     ) {
-        let is_due = self.valid_trials.is_multiple_of(SCRUTINY_PERIOD)
-            && (self.valid_trials < SCRUTINY_PERIOD * MOST_SLOW_SCRUTINIES
-                || !self.judge.first.program.is_approximate());
-        let suspicions = if is_due { &self.suspicions[..] } else { &[] };
-        match self.judge.judge_suspecting(suspicions, wave, start, [&first, second]) {
-            Judgement::Invalid(fault) => self.note_invalid(fault),
+        let is_due = |&suspicion: &Suspicion| match suspicion {
+            Suspicion::FewerBarriers => launch.is_whole(),
+            _ if !self.valid_trials.is_multiple_of(SCRUTINY_PERIOD) => false,
+            _ if self.valid_trials < SCRUTINY_PERIOD * MOST_SLOW_SCRUTINIES => true,
+            Suspicion::Reordered => self.valid_trials.is_multiple_of(8 * SCRUTINY_PERIOD),
+            _ => !self.judge.first.program.is_approximate(),
+        };
+        let suspicions: Vec<_> = self.suspicions.iter().copied().filter(is_due).collect();
+        match self.judge.judge_suspecting(&suspicions, wave, start, [&first, second]) {
+            Judgement::Invalid(fault) => {
+                if fault.0 == Fault::WaveRace && self.race.is_none() {
+                    self.race = WaveRace::of(&self.judge.audit_first(wave, start, &first), self.judge.first.function);
+                }
+                self.note_invalid(fault);
+            }
             Judgement::Agree(agreement) => {
                 self.note_valid(&first, second);
                 self.agreement = self.agreement.max(agreement);
@@ -166,6 +179,7 @@ impl<'a> Link<'a> {
         };
         comparison.valid_trials = self.valid_trials;
         comparison.trials = self.valid_trials + self.faults.values().sum::<u32>();
+        comparison.caveats.extend(self.race.map(Caveat::Race));
         if self.valid_trials > 0 {
             comparison.never_ran = self.not_run.listing(self.judge.first.function, self.judge.second.function);
             let unknown =

@@ -4,8 +4,7 @@ use wavecheck_sim::{Breach, EventKind, Fault, Outcome, Promise, Start};
 
 use super::pairing::{self, Paired};
 use super::tolerance::Dispute;
-use crate::difference::Exposure;
-use crate::difference::Unpaired;
+use crate::difference::{Exposure, Unpaired, WaveRace};
 
 pub(super) enum Judgement {
     /// With the position of the instruction.
@@ -32,6 +31,7 @@ pub(super) enum Discrepancy {
     StrayLoad(u64, usize),
     /// With the position of an instruction of the first version.
     Exposure(Exposure, Option<usize>),
+    Race(WaveRace),
     Events(Unpaired),
     /// Never empty.
     Values(Vec<Dispute>),

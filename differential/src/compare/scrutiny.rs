@@ -7,10 +7,12 @@ use wavecheck_isa::opcode::{Intrinsic, Properties};
 use wavecheck_sim::{Dwords, Fault, Leeway, Nudge, Outcome, Start, Wave};
 
 use super::judge::Judge;
+use super::ordering::lost_ordering;
 use super::pairing::{self, Paired};
 use super::refinement::{Discrepancy, Judgement};
 use super::tolerance::Dispute;
 use super::version::after;
+use crate::difference::WaveRace;
 
 /// How many other choices the first version's freezes get.
 const THAWS: u64 = 24;
@@ -20,6 +22,9 @@ pub(super) enum Suspicion {
     NewLeeway(Leeway),
     DroppedFreeze,
     ShrunkFrameObject,
+    FewerBarriers,
+    /// An atomic, a fence or an access near one has changed.
+    Reordered,
 }
 
 impl Judge<'_> {
@@ -39,7 +44,11 @@ impl Judge<'_> {
         let divisions =
             |function: &Function| function.instructions().filter(|one| one.is(Properties::ENDS_DIVISION)).count();
         let expands_division = divisions(after.function) > divisions(before.function);
+        let [old, new] = [&before.sync_points, &after.sync_points];
+        let is_reordered = old.outline != new.outline && !old.outline.is_empty() && !old.has_call && !new.has_call;
         let all = [
+            (Suspicion::FewerBarriers, new.barriers.len() < old.barriers.len()),
+            (Suspicion::Reordered, is_reordered),
             (Suspicion::NewLeeway(Leeway::Inherent), new_inherent > old_inherent && !expands_division),
             // LLVM puts flags on the steps of its expansions loosely, and does not act on them.
             (
@@ -79,6 +88,8 @@ impl Judge<'_> {
                     .into_iter()
                     .find_map(|upward| self.strain(wave, start, plain[0], Nudge::Strain { leeway, upward }));
             }
+            Suspicion::FewerBarriers => self.new_race(wave, start, plain[0])?,
+            Suspicion::Reordered => self.lost_ordering(wave, start, plain[0])?,
             Suspicion::DroppedFreeze => self.newly_undefined(wave, start, plain)?,
             Suspicion::ShrunkFrameObject => match wave.run(self.second.audited(), start, &after(plain[0])).fault()? {
                 (fault @ Fault::OutsideFrame, position) => Discrepancy::Fault(fault, position),
@@ -90,6 +101,28 @@ impl Judge<'_> {
         } else {
             None
         }
+    }
+
+    /// A pass may add a load that races, and ignore what it gives. So a race counts only where a barrier is gone.
+    pub fn new_race(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Option<Discrepancy> {
+        let [old, new] = [self.first, self.second].map(|version| &version.sync_points);
+        let may_be_new =
+            start.launch().is_whole() && (new.barriers.len() < old.barriers.len() || old.outline != new.outline);
+        let audited = may_be_new.then(|| wave.run(self.second.audited(), start, &after(first)))?;
+        let unmet = audited.unmet_barrier().map(|position| Discrepancy::Fault(Fault::UnmetBarrier, position));
+        WaveRace::of(&audited, self.second.function).map(Discrepancy::Race).or(unmet)
+    }
+
+    fn lost_ordering(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Option<Discrepancy> {
+        let mut options = after(first);
+        options.keeps_journal = true;
+        let versions =
+            Some([self.first, self.second]).filter(|_| !start.launch().is_whole() && !first.is_cut_short())?;
+        let [old, new] = versions.map(|version| wave.run(&version.program, start, &options));
+        let journals = [old.journal()?, new.journal()?];
+        let mut lanes = [start.exec().iter().next(), start.exec().iter().last()].into_iter().flatten();
+        let (exposure, position) = lanes.find_map(|lane| lost_ordering(versions, journals, lane))?;
+        Some(Discrepancy::Exposure(exposure, Some(position)))
     }
 
     fn strain(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, nudge: Nudge<'_>) -> Option<Discrepancy> {

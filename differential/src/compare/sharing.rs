@@ -21,7 +21,6 @@ pub(super) fn exposure(
     let lost = [
         (Exposure::LostBarrier, &old.barriers, new.barriers.is_empty() && start.has_other_waves()),
         (Exposure::LostAtomic, &old.updates, !new.may_be_atomic),
-        (Exposure::LostFence, &old.system_fences, !new.has_fence),
     ];
     let mut lost =
         lost.into_iter().filter(|row| row.2 && !new.has_call).filter_map(|row| Some((row.0, Some(ran(row.1)?))));

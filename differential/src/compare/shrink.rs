@@ -53,6 +53,9 @@ impl<F: FnMut(&Launch) -> bool> Shrinker<F> {
             self.attempt(|launch| launch.workgroup_id[axis] = 0);
         }
         self.attempt(|launch| launch.wave = 0);
+        if !self.attempt(|launch| launch.schedule = None) {
+            self.attempt(|launch| launch.schedule = Some(0));
+        }
     }
 
     /// All lanes if possible, or else few.

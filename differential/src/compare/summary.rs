@@ -11,8 +11,15 @@ pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Enviro
     }];
     if environment.sees_workgroup() {
         let ([x, y, z], id) = (launch.workgroup_size, launch.workgroup_id);
-        let wave = if launch.wave == 0 { String::new() } else { format!("wave {} of ", launch.wave) };
-        parts.push(format!("{wave}workgroup {id:?} of {x}x{y}x{z}"));
+        let wave = match (launch.schedule, launch.wave) {
+            (Some(schedule), _) => format!("all waves, in schedule {schedule}, of "),
+            (None, 0) => String::new(),
+            (None, wave) => format!("wave {wave} of "),
+        };
+        parts.push(match launch.workgroups {
+            Some(count) => format!("{count:?} workgroups of {x}x{y}x{z}"),
+            None => format!("{wave}workgroup {id:?} of {x}x{y}x{z}"),
+        });
         parts.extend(launch.grid.map(|grid| format!("grid of {:?} work-items from {:?}", grid.size, grid.offset)));
     }
     for (unit, value) in launch.registers.iter().filter(|(_, value)| **value != RegisterValue::Uniform(0)) {

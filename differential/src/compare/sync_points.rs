@@ -1,45 +1,66 @@
 //! The instructions with which a version synchronises.
 
 use wavecheck_isa::AddressSpace;
-use wavecheck_isa::mir::{Function, Instruction, MemoryOperand, Operand};
-use wavecheck_isa::opcode::{Properties, Pseudo};
-
-/// The operands of a fence are its ordering and its scope, and this one is the system's.
-const SYSTEM_SCOPE: Operand = Operand::Immediate(1);
+use wavecheck_isa::analysis::ordering_of;
+use wavecheck_isa::mir::{Function, Instruction, MemoryOperand};
+use wavecheck_isa::opcode::Properties;
+use wavecheck_isa::ordering::{Bound, Ordering};
 
 /// Each list holds positions.
 pub(super) struct SyncPoints {
     pub barriers: Vec<usize>,
     /// Atomics that read and write memory which is surely shared.
     pub updates: Vec<usize>,
-    pub system_fences: Vec<usize>,
-    /// A wait or a cache control counts.
-    pub has_fence: bool,
     pub may_be_atomic: bool,
     pub has_call: bool,
+    /// Empty if nothing synchronises. Two versions that have the same are unlikely to order memory differently.
+    pub outline: Vec<Stretch>,
+}
+
+/// Straight code up to an instruction that synchronises.
+#[derive(Default, PartialEq, Eq)]
+pub(super) struct Stretch {
+    loaded_bits: u64,
+    stored_bits: u64,
+    /// `None` for a barrier.
+    end: Option<Ordering>,
 }
 
 impl SyncPoints {
     pub fn new(function: &Function) -> Self {
-        let positions = |holds: fn(&Instruction) -> bool| {
-            function.instructions().enumerate().filter(|(_, one)| holds(one)).map(|(position, _)| position).collect()
-        };
-        let may_be_atomic = |one: &Instruction| {
-            one.memory.iter().any(|access| access.atomic || access.load && access.store)
-                || one.memory.is_empty() && one.is(Properties::WRITES_OUT)
-        };
-        Self {
-            barriers: positions(|one| one.is(Properties::BARRIER)),
-            updates: positions(|one| one.memory.iter().any(is_shared_update)),
-            system_fences: positions(|one| {
-                matches!(&one.operands[..], [Operand::Immediate(_), scope] if *scope == SYSTEM_SCOPE)
-                    && one.does(Pseudo::Fence)
-            }),
-            has_fence: function.instructions().any(|one| one.does(Pseudo::Fence)),
-            may_be_atomic: function.instructions().any(may_be_atomic),
-            has_call: function.instructions().any(Instruction::is_call),
+        let (barriers, updates, outline) = Default::default();
+        let mut points = Self { barriers, updates, may_be_atomic: false, has_call: false, outline };
+        let mut stretch = Stretch::default();
+        for (position, instruction) in function.instructions().enumerate() {
+            let (properties, accesses) = (instruction.properties(), &instruction.memory);
+            points.has_call |= properties.contains(Properties::CALL);
+            points.may_be_atomic |= accesses.iter().any(|access| access.atomic || access.load && access.store)
+                || accesses.is_empty() && properties.contains(Properties::WRITES_OUT);
+            points.updates.extend(accesses.iter().any(is_shared_update).then_some(position));
+            points.barriers.extend(properties.contains(Properties::BARRIER).then_some(position));
+            stretch.add(instruction);
+            if properties.intersects(Properties::BARRIER | Properties::FENCE) || accesses.iter().any(|one| one.atomic) {
+                stretch.end = ordering_of(instruction, &[], Bound::Weakest);
+                points.outline.push(std::mem::take(&mut stretch));
+            }
+        }
+        points
+    }
+}
+
+impl Stretch {
+    fn add(&mut self, instruction: &Instruction) {
+        for access in instruction.memory.iter().filter(|access| may_be_shared(access)) {
+            let bits = u64::from(access.ty.map_or(0, |ty| ty.bits()));
+            *if access.store { &mut self.stored_bits } else { &mut self.loaded_bits } += bits;
         }
     }
+}
+
+/// Whether another wave can see or change what it accesses.
+pub(super) fn may_be_shared(access: &MemoryOperand) -> bool {
+    let space = access.address_space.unwrap_or_default();
+    !access.invariant && matches!(space, AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::LOCAL)
 }
 
 fn is_shared_update(access: &MemoryOperand) -> bool {

@@ -1,158 +1,127 @@
-//! Holds a version to the promises that no trial can test: that it waits for memory, and leaves room for hazards.
-//!
-//! A promise counts from the pass that makes it, and a later pass is blamed only for a kind of lapse that is new.
+//! Holds a version to the promises that no trial can test: that it waits for memory, gives atomics their ordering, and
+//! leaves room for hazards.
 
 use std::mem::discriminant;
 
 use wavecheck_isa::ir::{CallingConvention, IrModule};
 use wavecheck_isa::mir::Function;
-use wavecheck_isa::opcode::{Counter, Issue};
-use wavecheck_isa::timing::{Entry, Lapse, LapseKind, hazards, missing_waits};
-use wavecheck_isa::{Features, Target};
+use wavecheck_isa::timing::{self, Entry, Lapse, Model, Shortfall};
 
 use super::checker::Checker;
+use super::stage::{Duty, Promise, Stage};
 use crate::caveat::Caveat;
 use crate::changes::Alignment;
-use crate::difference::{Difference, Quoted, Shortfall};
+use crate::difference::{Difference, Quoted};
 use crate::state::State;
 use crate::verdict::{Comparison, Counterexample, Verdict};
 
-/// llc's last passes, in order.
-const LATE_PASSES: [&str; 11] = [
-    "si-insert-waitcnts",
-    "si-mode-register",
-    "si-insert-hard-clauses",
-    "si-late-branch-lowering",
-    "amdgpu-set-wave-priority",
-    "si-pre-emit-peephole",
-    "post-RA-hazard-rec",
-    "amdgpu-wait-sgpr-hazards",
-    "amdgpu-insert-delay-alu",
-    "branch-relaxation",
-    "amdgpu-preload-kern-arg-prolog",
-];
-const MAKES_WAITS: usize = 0;
-const MAKES_ROOM: usize = 6;
+const IS_FINISHED: &str = "the code is finished, since the two files are the same and miss no wait";
 
-/// What is not checked of a pass.
-const UNCHECKED: [(&str, &str); 4] = [
-    ("si-memory-legalizer", "that waits and cache controls give each atomic its ordering"),
-    ("si-insert-waitcnts", "that waits order memory, and guard the sources of exports"),
-    ("post-RA-hazard-rec", "every hazard: the manual lists the rules, and none is for gfx10 or later"),
-    ("amdgpu-wait-sgpr-hazards", "the hazards of scalar registers"),
-];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Duty {
-    Make,
-    Keep,
+/// The two versions, and what is known of their machine.
+struct Pair<'a> {
+    checker: &'a Checker,
+    versions: [&'a Function; 2],
+    ir: &'a IrModule,
+    stage: Stage<'a>,
+    is_unchanged: bool,
 }
 
 impl Checker {
-    /// Adds to what trials have shown. `passes` are separated by commas. Without them, the versions show their stage.
+    /// Adds to what trials have shown.
     #[doc(hidden)]
-    pub fn check_timing(
-        &self,
-        comparison: &mut Comparison,
-        versions: [&Function; 2],
-        ir: &IrModule,
-        passes: Option<&str>,
-    ) {
-        let names: Vec<_> = passes.into_iter().flat_map(|passes| passes.split(',')).collect();
+    pub fn check_timing(&self, comparison: &mut Comparison, versions: [&Function; 2], ir: &IrModule, stage: Stage<'_>) {
         let is_unchanged = matches!(comparison.verdict, Verdict::Unchanged);
-        let unchecked = UNCHECKED.iter().filter(|row| names.contains(&row.0) && !is_unchanged);
-        comparison.caveats.extend(unchecked.map(|row| Caveat::Unchecked(row.1)));
-        let duty = |maker: usize, is_sign: fn(&wavecheck_isa::mir::Instruction) -> bool| {
-            let duty = match (passes, versions.map(|version| version.instructions().any(is_sign))) {
-                (Some(_), _) if names.contains(&LATE_PASSES[maker]) => Duty::Make,
-                (Some(_), _)
-                    if names.iter().all(|name| LATE_PASSES[maker..].contains(name) || name.parse::<u32>().is_ok()) =>
-                {
-                    Duty::Keep
-                }
-                (None, [false, true]) => Duty::Make,
-                (None, [true, _]) => Duty::Keep,
-                _ => return None,
-            };
-            Some(duty).filter(|&duty| duty == Duty::Make || !is_unchanged)
-        };
-        if matches!(comparison.verdict, Verdict::Mismatch(_))
-            || passes.is_some() && !names.iter().any(|name| LATE_PASSES.contains(name))
-        {
+        comparison.caveats.extend(stage.unchecked().filter(|_| !is_unchanged).map(Caveat::Unchecked));
+        if matches!(comparison.verdict, Verdict::Mismatch(_)) {
             return;
         }
-        let waits = duty(MAKES_WAITS, |one| Issue::is_hard_wait(&one.opcode));
-        // A pin has operands, and a pad has none.
-        let room = duty(MAKES_ROOM, |one| Issue::of(&one.opcode) == Issue::Nop && one.implicit.is_empty());
-        // People leave the wait on entry out of the code that they write.
-        let is_owed = |lapse: &Lapse| passes.is_some() || waits == Some(Duty::Keep) || lapse.kind != LapseKind::Entry;
-        let of_waits = |version: &Function| self.missing_waits(version, ir).into_iter().filter(is_owed).collect();
-        let lapse = (waits.and_then(|duty| blamed(duty, versions, of_waits)))
-            .or_else(|| blamed(room?, versions, |version| hazards(version, self.target)));
-        if let Some(found) = lapse.and_then(|lapse| counterexample(lapse, versions, self.target)) {
+        let pair = Pair { checker: self, versions, ir, stage, is_unchanged };
+        let lapse = pair.missing_wait().or_else(|| pair.lost_ordering()).or_else(|| pair.hazard());
+        if let Some(found) = lapse.and_then(|lapse| pair.counterexample(lapse)).or_else(|| pair.overtaken_load()) {
             (comparison.verdict, comparison.hindrance) = (Verdict::Mismatch(Box::new(found)), None);
         }
     }
+}
 
-    fn missing_waits(&self, version: &Function, ir: &IrModule) -> Vec<Lapse> {
-        let signature = ir.function(&version.name);
-        let is_launched = signature.is_some_and(|one| one.convention != CallingConvention::Callable)
-            || version.machine_info().flag("isEntryFunction") == Some(true);
-        let is_split = ir.features(&version.name, &self.features).contains("+tgsplit");
-        missing_waits(version, self.target, if is_launched { Entry::Launched } else { Entry::Called }, !is_split)
+impl Pair<'_> {
+    /// A pass that adds nothing may be wrong too, if it is the one that should.
+    fn duty(&self, promise: Promise) -> Option<Duty> {
+        self.stage.duty(promise, self.versions).filter(|&duty| duty == Duty::Make || !self.is_unchanged)
     }
-}
 
-fn blamed(duty: Duty, [before, after]: [&Function; 2], lapses: impl Fn(&Function) -> Vec<Lapse>) -> Option<Lapse> {
-    let is_allocated = after.instructions().flat_map(|one| one.registers()).all(|one| one.as_virtual().is_none());
-    let new = Some(is_allocated.then(|| lapses(after))?).filter(|new| !new.is_empty())?;
-    let old = if duty == Duty::Keep { lapses(before) } else { Vec::new() };
-    // Only a fence asks for the wait at a barrier, so all that can be seen is whether one was lost.
-    let count = |all: &[Lapse], kind| all.iter().filter(|one| discriminant(&one.kind) == discriminant(&kind)).count();
-    let is_new = |lapse: &&Lapse| match lapse.kind {
-        LapseKind::Barrier => duty == Duty::Keep && count(&new, lapse.kind) > count(&old, lapse.kind),
-        _ => count(&old, lapse.kind) == 0,
-    };
-    new.iter().find(is_new).copied()
-}
+    fn model(&self) -> Model {
+        let function = self.versions[1];
+        let is_launched =
+            self.ir.function(&function.name).is_some_and(|one| one.convention != CallingConvention::Callable)
+                || function.machine_info().flag("isEntryFunction") == Some(true);
+        let features = self.ir.features(&function.name, &self.checker.features);
+        Model::new(self.checker.target, if is_launched { Entry::Launched } else { Entry::Called }, &features)
+    }
 
-fn counterexample(lapse: Lapse, [before, after]: [&Function; 2], target: Target) -> Option<Counterexample> {
-    let shortfall = match lapse.kind {
-        LapseKind::Use { register, counter, count } => {
-            Shortfall::Use { register, counter: name(counter, target), count }
+    /// The second version's lapses, but for the kinds that it has no duty to mend.
+    fn blamed(&self, promise: Promise, find: impl Fn(&Function) -> Vec<Lapse>) -> Vec<Lapse> {
+        let Some(duty) = self.duty(promise) else { return Vec::new() };
+        let mut new = find(self.versions[1]);
+        if duty == Duty::Keep && !new.is_empty() {
+            let old = find(self.versions[0]);
+            new.retain(|new| old.iter().all(|old| discriminant(&old.shortfall) != discriminant(&new.shortfall)));
         }
-        LapseKind::Entry => Shortfall::Entry,
-        LapseKind::Return { counter } => Shortfall::Return { counter: name(counter, target) },
-        LapseKind::Barrier => Shortfall::Barrier,
-        LapseKind::Hazard { needed, found } => Shortfall::Hazard { needed, found },
-    };
-    let earlier = lapse.after.and_then(|position| Quoted::at(after, position));
-    let difference = Difference::Timing { shortfall, at: Quoted::at(after, lapse.at)?, after: earlier };
-    Some(Counterexample {
-        trial: 0,
-        input: State::default(),
-        input_summary: "any that leads from the one instruction to the other".to_owned(),
-        summary: difference.to_string(),
-        difference,
-        lanes: None,
-        changes: Alignment::new(before, after).changed.listing(before, after),
-        exposed_at: None,
-        exposed_by: None,
-        first_difference: None,
-        assumptions: Vec::new(),
-    })
-}
+        new
+    }
 
-fn name(counter: Counter, target: Target) -> &'static str {
-    match (counter, target.has(Features::GFX12_OPCODES)) {
-        (Counter::Load, true) => "loadcnt",
-        (Counter::Store, true) => "storecnt",
-        (Counter::Sample, true) => "samplecnt",
-        (Counter::Bvh, true) => "bvhcnt",
-        (Counter::Lds, true) => "dscnt",
-        (Counter::Scalar, true) => "kmcnt",
-        (Counter::Lds | Counter::Scalar, false) => "lgkmcnt",
-        (Counter::Store, false) => "vscnt",
-        (_, false) => "vmcnt",
+    fn missing_wait(&self) -> Option<Lapse> {
+        // People leave the wait on entry out of the code that they write.
+        let is_owed = |lapse: &Lapse| {
+            lapse.shortfall != Shortfall::Entry
+                || matches!(self.stage, Stage::Passes(_))
+                || self.duty(Promise::Waits) == Some(Duty::Keep)
+        };
+        self.blamed(Promise::Waits, |version| timing::missing_waits(version, self.model())).into_iter().find(is_owed)
+    }
+
+    fn lost_ordering(&self) -> Option<Lapse> {
+        let named = self.ir.function(&self.versions[0].name).map_or(&[][..], |function| &function.fence_scopes);
+        match self.duty(Promise::Ordering)? {
+            Duty::Make => timing::unmet_orderings(self.versions, self.model(), named),
+            Duty::Keep => timing::lost_orderings(self.versions, self.model()),
+        }
+        .into_iter()
+        .next()
+    }
+
+    fn hazard(&self) -> Option<Lapse> {
+        let lapse =
+            self.blamed(Promise::Room, |version| timing::hazards(version, self.checker.target)).into_iter().next()?;
+        let is_early = || {
+            timing::missing_waits(self.versions[1], self.model()).iter().any(|one| one.shortfall != Shortfall::Entry)
+        };
+        (!matches!(self.stage, Stage::Idle) || !is_early()).then_some(lapse)
+    }
+
+    fn overtaken_load(&self) -> Option<Counterexample> {
+        let suspects = self.blamed(Promise::Waits, |version| timing::overtaken_loads(version, self.model()));
+        let overlap = self.checker.find_overlap(self.versions[1], self.ir, &suspects)?;
+        let (trial, input, input_summary) = (overlap.trial, overlap.input, overlap.input_summary);
+        Some(Counterexample { trial, input, input_summary, ..self.counterexample(overlap.lapse)? })
+    }
+
+    fn counterexample(&self, Lapse { shortfall, at, after: earlier }: Lapse) -> Option<Counterexample> {
+        let [before, after] = self.versions;
+        let at = Quoted::at(after, at.min(after.instructions().count().saturating_sub(1)))?;
+        let difference =
+            Difference::Timing { shortfall, at, after: earlier.and_then(|position| Quoted::at(after, position)) };
+        Some(Counterexample {
+            trial: 0,
+            input: State::default(),
+            input_summary: "any that leads from the one instruction to the other".to_owned(),
+            summary: difference.to_string(),
+            difference,
+            lanes: None,
+            changes: Alignment::new(before, after).changed.listing(before, after),
+            exposed_at: None,
+            exposed_by: None,
+            first_difference: None,
+            assumptions: Vec::from_iter(matches!(self.stage, Stage::Idle).then_some(IS_FINISHED)),
+        })
     }
 }

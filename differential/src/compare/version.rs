@@ -13,7 +13,7 @@ pub(super) struct Version<'a> {
     pub program: Program,
     pub sync_points: SyncPoints,
     instructions: u64,
-    environment: &'a Environment<'a>,
+    pub environment: &'a Environment<'a>,
     /// Lowered when a difference first needs it.
     audited: OnceCell<Option<Program>>,
 }

@@ -65,7 +65,7 @@ impl<'a> Steering<'a> {
     /// Learns how a trial went.
     pub fn note(&mut self, launch: &Launch, is_valid: bool) {
         self.invalid_in_a_row = if is_valid { 0 } else { self.invalid_in_a_row + 1 };
-        if is_valid && (self.posted.is_empty() || self.has_scouts()) {
+        if is_valid && !launch.is_whole() && (self.posted.is_empty() || self.has_scouts()) {
             if self.parents.len() == MOST_PARENTS {
                 self.parents.swap_remove(self.rng.usize(..MOST_PARENTS));
             }

@@ -20,6 +20,12 @@ const SHAPES_OF_SEVERAL_WAVES: [[u32; 3]; 9] = [
     [1, 2, 512],
 ];
 
+/// For trials that run every wave, so most are small.
+const SHAPES_RUN_WHOLE: [[u32; 3]; 7] =
+    [[128, 1, 1], [100, 1, 1], [256, 1, 1], [256, 1, 1], [16, 16, 1], [16, 8, 1], [LARGEST_WORKGROUP, 1, 1]];
+/// One trial in so many does.
+const WHOLE_PERIOD: u32 = 8;
+
 /// What a function's attributes allow.
 pub(super) struct Workgroups {
     wave_size: u32,
@@ -33,6 +39,8 @@ pub(super) struct Workgroups {
     stays_small: bool,
     /// The last workgroup along an axis may be smaller than the others.
     may_be_partial: bool,
+    /// If its waves can affect each other, the most work-items that its LDS seems to have room for.
+    most_together: Option<u32>,
 }
 
 impl Workgroups {
@@ -54,6 +62,10 @@ impl Workgroups {
             most,
             most_groups,
             stays_small: environment.has_adjacent_variables(),
+            most_together: environment.waves_meet().then(|| {
+                let dwords = environment.largest_lds_variable().map_or(u64::MAX, |bytes| bytes / 4);
+                dwords.clamp(2 * u64::from(wave_size), LARGEST_WORKGROUP.into()) as u32
+            }),
             may_be_partial: environment.signature().is_some_and(|kernel| {
                 let is_uniform = kernel.attributes.get("uniform-work-group-size").is_some_and(|value| value != "false");
                 environment.is_kernel() && kernel.required_workgroup_size.is_none() && !is_uniform && least == 1
@@ -65,7 +77,9 @@ impl Workgroups {
     /// high bits of an id for zero.
     pub fn place(&self, rng: &mut Rng, trial: u32, launch: &mut Launch) {
         let is_large = |period| trial % period == 3 && !self.stays_small;
-        launch.workgroup_size = self.required.unwrap_or_else(|| self.shape(rng, is_large(4)));
+        let together = self.most_together.filter(|_| trial % WHOLE_PERIOD == 6);
+        let shape = together.and_then(|most| self.shape_run_whole(rng, trial, most));
+        launch.workgroup_size = self.required.or(shape).unwrap_or_else(|| self.shape(rng, is_large(4)));
         launch.workgroup_id = [0, 1, 2].map(|axis| {
             let last = self.greatest_id(launch, axis);
             let greatest = if is_large(8) { pick(rng, &[last, last, 1 << 20]) } else { pick(rng, &[0, 3]) };
@@ -74,6 +88,9 @@ impl Workgroups {
         launch.grid = trial.is_multiple_of(2).then(|| self.grid(rng, launch));
         let last_wave = launch.workitems().div_ceil(self.wave_size) - 1;
         launch.wave = [0, last_wave, rng.u32(..=last_wave)][trial as usize % 3];
+        // Neighbouring schedules have opposite orders.
+        launch.schedule =
+            together.filter(|_| last_wave > 0).map(|_| 2 * rng.u32(..=last_wave) + trial / WHOLE_PERIOD % 2);
     }
 
     /// It leaves room for a further workgroup, in a grid whose size has 32 bits.
@@ -105,6 +122,14 @@ impl Workgroups {
             grid.offset[..used].fill_with(|| pick(rng, &[0, 1, 2, 5, 64]));
         }
         grid
+    }
+
+    /// The largest comes only in late trials, which a kernel has if they are cheap.
+    fn shape_run_whole(&self, rng: &mut Rng, trial: u32, most: u32) -> Option<[u32; 3]> {
+        let most = most.min(if trial < 4 * WHOLE_PERIOD { 256 } else { u32::MAX }).min(self.most);
+        let is_allowed = |shape: &[u32; 3]| (self.least..=most).contains(&shape.iter().product());
+        let two_waves = [2 * self.wave_size, 1, 1];
+        rng.choice(Vec::from_iter(SHAPES_RUN_WHOLE.into_iter().chain([two_waves]).filter(is_allowed)))
     }
 
     /// One that the attributes allow, or else the least that they do.

@@ -14,7 +14,7 @@ use super::ir_text::{defined_functions, makes_calls};
 use super::pass::LlcPass;
 use super::program::Llc;
 use super::snapshots::{self, Effect, History};
-use crate::compare::Checker;
+use crate::compare::{Checker, Stage};
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
 use crate::pass::Pins;
@@ -144,7 +144,7 @@ impl Pipeline {
             latest = versions.map(|[_, after]| after).or(latest.filter(|_| *effect == Effect::Unchanged));
             // A pass that adds no wait may be wrong too.
             if let Some(pair) = versions.or(latest.map(|latest| [latest; 2])) {
-                checker.check_timing(&mut comparison, pair, &self.ir, Some(pass));
+                checker.check_timing(&mut comparison, pair, &self.ir, Stage::Passes(pass));
                 versions = Some(pair).filter(|_| !matches!(comparison.verdict, Verdict::Unchanged));
             }
             Step { pass, versions, comparison, ir_versions: None }

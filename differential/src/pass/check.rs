@@ -9,7 +9,7 @@ use super::interface::Pass;
 use super::pins::Pins;
 use super::reach::change_is_observable;
 use crate::changes::{callees, is_unchanged};
-use crate::compare::Checker;
+use crate::compare::{Checker, Stage};
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
 use crate::verdict::{Comparison, Verdict};
@@ -68,7 +68,7 @@ impl Checker {
         let judge = |attempt| {
             let mut check = self.judge(attempt, &ir, &module.functions);
             if let Ok(after) = &check.after {
-                self.check_timing(&mut check.comparison, [&check.before, after], &ir, Some(name));
+                self.check_timing(&mut check.comparison, [&check.before, after], &ir, Stage::Passes(name));
             }
             check
         };

@@ -27,6 +27,8 @@ pub(super) struct StoredState {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wave: Option<Decimal<u32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Decimal<u32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub grid: Option<[Decimal<u32>; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub global_size: Option<[Decimal<u32>; 3]>,

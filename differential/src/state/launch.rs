@@ -14,9 +14,10 @@ pub struct State {
     pub(super) workgroup_id: Option<[u32; 3]>,
     /// Zero unless there is a size.
     pub(super) wave: u32,
+    pub(super) schedule: Option<u32>,
     pub(super) grid: Option<Grid>,
     /// How many workgroups a run takes along each axis, if it is a whole launch.
-    pub(crate) workgroups: Option<[u32; 3]>,
+    pub(super) workgroups: Option<[u32; 3]>,
     /// Each with its offset in the kernarg segment.
     pub(super) arguments: Vec<(u64, Argument)>,
     pub(super) buffers: BTreeMap<String, Vec<u8>>,
@@ -35,6 +36,12 @@ pub(super) enum Argument {
 }
 
 impl State {
+    /// How many workgroups it runs.
+    #[doc(hidden)]
+    pub fn workgroup_count(&self) -> u64 {
+        self.workgroups.into_iter().flatten().map(u64::from).product()
+    }
+
     pub(crate) fn sets_registers(&self) -> bool {
         !self.registers.is_empty()
     }
@@ -49,7 +56,8 @@ impl State {
                 .cloned()
         };
         Self {
-            workgroups: None,
+            workgroups: launch.workgroups,
+            schedule: launch.schedule,
             exec: launch.exec.map(|exec| exec & LaneMask::first(target.wave().lanes())),
             registers: launch.registers.clone(),
             workgroup_size: Some(launch.workgroup_size),
@@ -86,12 +94,18 @@ impl State {
         launch.exec = self.exec.or(launch.exec);
         launch.registers.extend(self.registers.clone());
         if let Some(size) = self.workgroup_size {
-            (launch.workgroup_size, launch.wave) = (size, self.wave);
+            (launch.workgroup_size, launch.wave, launch.schedule) = (size, self.wave, None);
         }
+        launch.schedule = self.schedule.or(launch.schedule);
         launch.workgroup_id = self.workgroup_id.unwrap_or(launch.workgroup_id);
         // A drawn grid need not have room for this workgroup.
         if self.workgroup_size.or(self.workgroup_id).is_some() {
             launch.grid = self.grid;
+        }
+        if let Some(count) = self.workgroups {
+            let size = [0, 1, 2].map(|axis| launch.workgroup_size[axis].saturating_mul(count[axis]));
+            (launch.workgroups, launch.workgroup_id, launch.wave) = (Some(count), [0; 3], 0);
+            launch.grid = self.grid.or(Some(Grid::new(size)));
         }
         for (offset, argument) in &self.arguments {
             let bytes = match argument {

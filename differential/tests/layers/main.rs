@@ -11,7 +11,7 @@ const CRATES: [(&str, &[&str]); 3] = [
     (
         "isa",
         &[
-            "dialect dpp field literal predicate register target ty valu",
+            "dialect dpp field literal ordering predicate register target ty valu",
             "opcode",
             "mir",
             "analysis decode",

@@ -4,8 +4,10 @@ mod def_use;
 mod graph;
 mod liveness;
 mod place;
+mod sync;
 
 pub use def_use::{DefUse, Located, Site, sites};
 pub use graph::Graph;
 pub use liveness::{Live, Liveness};
 pub use place::Place;
+pub use sync::ordering_of;

@@ -11,6 +11,7 @@ mod untranslatable;
 
 use std::collections::BTreeMap;
 
+use crate::ordering::Scope;
 use crate::ty::{AddressSpace, Type};
 
 #[doc(hidden)]
@@ -91,6 +92,9 @@ pub struct IrFunction {
     pub required_workgroup_size: Option<[u32; 3]>,
     #[doc(hidden)]
     pub saves: Saves,
+    /// The scopes that its fences name.
+    #[doc(hidden)]
+    pub fence_scopes: Vec<Scope>,
 }
 
 /// Which registers a callable function saves for its caller.

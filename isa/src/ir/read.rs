@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use super::constant::initializer;
 use super::layout::{Types, address_space};
-use super::tokens::Token::{Name, Quoted, Symbol, Word};
+use super::tokens::Token::{self, Name, Quoted, Symbol, Word};
 use super::tokens::{Tokens, tokenize};
 use super::{CallingConvention, Global, IrFunction, IrModule, Parameter, Saves, ShaderStage};
 use crate::literal::unescape_name;
+use crate::ordering::Scope;
 
 /// The definitions that functions and globals refer to, wherever in the module they stand.
 #[derive(Default)]
@@ -66,6 +67,11 @@ fn integer(item: &Tokens) -> Option<i128> {
         [Word(ty), Word(value)] if ty.starts_with('i') => value.parse().ok(),
         _ => None,
     }
+}
+
+fn fence_scope(tokens: &[Token]) -> Option<Scope> {
+    let [Word("fence"), Word("syncscope"), _, Quoted(name)] = tokens else { return None };
+    (*name != "singlethread").then(|| Scope::named(name))
 }
 
 fn code_object_version(flag: &[Tokens]) -> Option<u32> {
@@ -130,6 +136,7 @@ impl<'a> Tables<'a> {
             convention: convention(prefix),
             parameters,
             saves,
+            fence_scopes: tokens.0.windows(4).filter_map(fence_scope).collect(),
             attributes: groups.into_iter().flat_map(Tokens::string_attributes).collect(),
             required_workgroup_size: self
                 .attached(suffix, "reqd_work_group_size")

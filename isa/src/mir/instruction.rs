@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Operand, RegOperand};
 use crate::opcode::{Control, Descriptor, Operation, Properties};
+use crate::ordering::Ordering;
 use crate::ty::{AddressSpace, Type};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -172,6 +173,9 @@ pub struct MemoryOperand {
     pub volatile: bool,
     /// It has a memory ordering.
     pub atomic: bool,
+    /// For a compare-and-swap, that on success.
+    #[doc(hidden)]
+    pub ordering: Option<Ordering>,
     pub invariant: bool,
     /// The address can be read whether or not the program gets here.
     pub dereferenceable: bool,

@@ -7,12 +7,31 @@ pub enum Issue {
     Meta,
     Nop,
     Wait(Wait),
+    /// A wait for the results or the sources of recent instructions.
+    AluWait,
     Scalar(ScalarKind),
     Vector(VectorKind),
     ScalarMemory,
     VectorMemory(VectorMemory),
     Lds,
+    Export,
+    Cache(Cache),
     Other,
+}
+
+/// A control of the vector caches. All but the first invalidate one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cache {
+    WriteBack,
+    Level0,
+    Level1,
+    Level2,
+    /// Those that a scope does not share.
+    Scoped,
+}
+
+impl Cache {
+    pub const ALL: [Self; 5] = [Self::WriteBack, Self::Level0, Self::Level1, Self::Level2, Self::Scoped];
 }
 
 /// How a wait gives its counts.
@@ -35,6 +54,12 @@ pub enum Counter {
     Bvh,
     Lds,
     Scalar,
+    Export,
+}
+
+impl Counter {
+    pub const ALL: [Self; 7] =
+        [Self::Load, Self::Store, Self::Sample, Self::Bvh, Self::Lds, Self::Scalar, Self::Export];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +81,10 @@ pub enum VectorKind {
     TakesCarry,
     Transcendental,
     Dot,
+    Interpolation,
     Matrix(MatrixShape),
+    /// WMMA and SWMMAC.
+    WaveMatrix,
     Other,
 }
 
@@ -74,15 +102,15 @@ pub enum VectorMemory {
     Plain,
     Sample,
     Bvh,
-    /// The invalidation of gfx12, which counts as a load.
-    Invalidate,
 }
 
-const WAITS: [(&str, Wait); 12] = [
+const WAITS: [(&str, Wait); 14] = [
     ("S_WAITCNT", Wait::Packed),
     ("S_WAITCNT_VMCNT", Wait::One(Counter::Load)),
     ("S_WAITCNT_VSCNT", Wait::One(Counter::Store)),
     ("S_WAITCNT_LGKMCNT", Wait::One(Counter::Lds)),
+    ("S_WAITCNT_EXPCNT", Wait::One(Counter::Export)),
+    ("S_WAIT_EXPCNT", Wait::One(Counter::Export)),
     ("S_WAIT_LOADCNT", Wait::One(Counter::Load)),
     ("S_WAIT_STORECNT", Wait::One(Counter::Store)),
     ("S_WAIT_SAMPLECNT", Wait::One(Counter::Sample)),
@@ -117,6 +145,7 @@ impl Issue {
             _ if starts(&["V_"]) => Self::Vector(vector_kind(opcode)),
             _ if starts(&META) => Self::Meta,
             "S_NOP" => Self::Nop,
+            "S_WAITCNT_DEPCTR" => Self::AluWait,
             "S_WAIT_IDLE" => Self::Wait(Wait::Idle),
             _ if starts(&["S_WAIT"]) => {
                 let row = WAITS.iter().find(|row| row.0 == opcode.trim_end_matches("_soft"));
@@ -130,12 +159,15 @@ impl Issue {
             _ if starts(&["S_SENDMSG"]) => Self::Scalar(ScalarKind::Message),
             _ if starts(&["S_MOVREL"]) => Self::Scalar(ScalarKind::MoveRelative),
             _ if starts(&["S_"]) => Self::Scalar(ScalarKind::Other),
-            _ if starts(&["DS_PARAM_LOAD", "DS_DIRECT_LOAD", "BUFFER_WB", "BUFFER_INV", "BUFFER_GL", "GLOBAL_WB"]) => {
-                Self::Other
-            }
+            "BUFFER_WBL2" | "GLOBAL_WB" | "GLOBAL_WBINV" => Self::Cache(Cache::WriteBack),
+            "BUFFER_GL0_INV" => Self::Cache(Cache::Level0),
+            _ if starts(&["BUFFER_WBINVL1", "BUFFER_GL1_INV"]) => Self::Cache(Cache::Level1),
+            "BUFFER_INVL2" => Self::Cache(Cache::Level2),
+            "BUFFER_INV" | "GLOBAL_INV" => Self::Cache(Cache::Scoped),
+            _ if starts(&["EXP"]) => Self::Export,
+            _ if starts(&["DS_PARAM_LOAD", "DS_DIRECT_LOAD"]) => Self::Other,
             _ if starts(&["DS_"]) => Self::Lds,
             _ if starts(&["FLAT_"]) => Self::VectorMemory(VectorMemory::Flat),
-            "GLOBAL_INV" => Self::VectorMemory(VectorMemory::Invalidate),
             _ if starts(&["IMAGE_BVH"]) => Self::VectorMemory(VectorMemory::Bvh),
             _ if starts(&["IMAGE_SAMPLE", "IMAGE_GATHER", "IMAGE_GET_LOD", "IMAGE_MSAA_LOAD"]) => {
                 Self::VectorMemory(VectorMemory::Sample)
@@ -152,6 +184,11 @@ impl Issue {
         matches!(Self::of(opcode), Self::Wait(_)) && !opcode.ends_with("_soft")
     }
 
+    /// Whether only `si-memory-legalizer` makes it.
+    pub fn lowers_a_fence(opcode: &str) -> bool {
+        matches!(Self::of(opcode), Self::Cache(_)) || opcode.ends_with("_soft")
+    }
+
     pub fn is_dpp(opcode: &str) -> bool {
         opcode.ends_with("_dpp")
     }
@@ -161,6 +198,8 @@ fn vector_kind(opcode: &str) -> VectorKind {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| opcode.starts_with(prefix));
     match () {
         _ if starts(&["V_MFMA_", "V_SMFMAC_"]) => VectorKind::Matrix(matrix_shape(opcode)),
+        _ if starts(&["V_WMMA_", "V_SWMMAC_"]) => VectorKind::WaveMatrix,
+        _ if starts(&["V_INTERP_"]) => VectorKind::Interpolation,
         _ if starts(&["V_READFIRSTLANE"]) => VectorKind::ReadFirstLane,
         _ if starts(&["V_READLANE"]) => VectorKind::ReadLane,
         _ if starts(&["V_WRITELANE"]) => VectorKind::WriteLane,

@@ -32,7 +32,7 @@ pub use catalog::descriptors;
 pub use descriptor::Descriptor;
 pub use generic::{GenericFloat, GenericInt, GenericOp, GenericRow, GenericTraits};
 pub use implicit::Implicit;
-pub use issue::{Counter, Issue, MatrixShape, ScalarKind, VectorKind, VectorMemory, Wait};
+pub use issue::{Cache, Counter, Issue, MatrixShape, ScalarKind, VectorKind, VectorMemory, Wait};
 pub use matrix::{MatrixFamily, MatrixOp, MatrixRow, Number};
 pub use memory::access::{
     Atomic, AtomicOp, BufferAction, BufferAddressing, BufferIntent, BufferOp, Components, Extension, FlatAction,

@@ -41,5 +41,10 @@ bitflags::bitflags! {
         const BARRIER = 1 << 18;
         /// The last step of an IEEE division.
         const ENDS_DIVISION = 1 << 19;
+        /// The two halves of a split barrier.
+        const SIGNALS_BARRIER = 1 << 20;
+        const AWAITS_BARRIER = 1 << 21;
+        /// A fence that is not yet lowered, with its ordering and its scope as operands.
+        const FENCE = 1 << 22;
     }
 }

@@ -127,6 +127,10 @@ bitflags::bitflags! {
         const ATOMIC_DENORMALS = 1 << 91;
         /// The registers in a scratch instruction's address may be negative.
         const SIGNED_SCRATCH_BASES = 1 << 92;
+        /// The hazards of the first gfx10 processors.
+        const GFX1010_ERRATA = 1 << 93;
+        /// A VALU may read the result of a transcendental too early.
+        const TRANSCENDENTAL_ERRATUM = 1 << 94;
     }
 }
 

@@ -155,19 +155,19 @@ const GFX1010: Design = Design {
     ..GFX904
 }
 .with(&[F::GFX10_OPCODES, F::FMAC_AND_XNOR, F::FMA_LITERALS, F::PERMLANE, F::ROW_SHARE, F::ROW_XMASK])
-.with(&[F::HALF_WAVE_PERMUTE])
+.with(&[F::HALF_WAVE_PERMUTE, F::GFX1010_ERRATA])
 .without(&[F::BEFORE_GFX10, F::LEGACY_EXP_AND_LOG, F::WAVE_DPP, F::ZEROED_HIGH_HALVES, F::SRAM_ECC]);
 const GFX1011: Design = GFX1010.with(&[F::DOT_PRODUCTS, F::SIGNED_DOT_PRODUCTS, F::ACCUMULATING_F16_DOT]);
-const GFX1030: Design = GFX1011.with(&[F::GFX1030_OPCODES]).without(&[F::MAD_F32]);
+const GFX1030: Design = GFX1011.with(&[F::GFX1030_OPCODES]).without(&[F::MAD_F32, F::GFX1010_ERRATA]);
 
 const GFX1100: Design =
     Design { generation: Generation::Gfx11, buffers: BufferRules::Gfx11, sums: SumRules::Gfx11, ..GFX1030 }
         .with(&[F::GFX11_OPCODES, F::BF16_DOT, F::LONG_DPP, F::HALF_REGISTERS, F::MEASURED_FLUSHING])
-        .with(&[F::ARCHITECTED_SCRATCH, F::DEALLOCATION_MESSAGE, F::ATOMIC_DENORMALS])
+        .with(&[F::ARCHITECTED_SCRATCH, F::DEALLOCATION_MESSAGE, F::ATOMIC_DENORMALS, F::TRANSCENDENTAL_ERRATUM])
         .without(&[F::BEFORE_GFX11, F::SIGNED_DOT_PRODUCTS, F::SDWA, F::SDWA_SCALARS])
         // LLVM 15 gives 16-bit opcodes their old names here.
         .tolerating(F::BEFORE_GFX11);
-const GFX1150: Design = GFX1100.with(&[F::SCALAR_FLOATS]);
+const GFX1150: Design = GFX1100.with(&[F::SCALAR_FLOATS]).without(&[F::TRANSCENDENTAL_ERRATUM]);
 
 const GFX1200: Design = Design { generation: Generation::Gfx12, sums: SumRules::Gfx12, ..GFX1150 }
     .with(&[F::GFX12_OPCODES, F::FP8, F::OCP_FP8, F::MINIMUM3])

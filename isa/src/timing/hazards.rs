@@ -2,99 +2,44 @@
 //!
 //! The rules are those of AMD's manuals. Where LLVM asks for another number, the smaller counts.
 
-use rustc_hash::FxHashMap;
-
-use super::lapse::{Lapse, LapseKind};
-use super::operands::{reads, writes};
-use crate::analysis::Graph;
-use crate::decode::Decoded;
+use super::issued::{Code, Issued, Spacing};
+use super::lapse::{Lapse, Shortfall};
 use crate::field::Field;
-use crate::mir::{Function, Instruction, Operand};
 use crate::opcode::Issue::{self, Scalar, ScalarMemory, Vector, VectorMemory};
 use crate::opcode::{MatrixShape, ScalarKind, VectorKind};
 use crate::register::{PhysReg, RegFile};
 use crate::target::{Features, Target};
 
-/// No rule asks for more.
-const MOST_STATES: u32 = 20;
+struct WaitStates(Target);
 
-struct Issued<'a> {
-    instruction: &'a Instruction,
-    position: usize,
-    issue: Issue,
-    reads: Vec<PhysReg>,
-    writes: Vec<PhysReg>,
+pub(super) fn find(code: &Code<'_>, target: Target) -> Vec<Lapse> {
+    code.too_close(&WaitStates(target))
 }
 
-impl Issued<'_> {
-    fn states(&self) -> u32 {
-        match self.issue {
+impl Spacing for WaitStates {
+    fn most(&self) -> u32 {
+        20
+    }
+
+    fn concerns(&self, then: &Issued<'_>) -> bool {
+        !matches!(then.issue, Issue::Meta | Issue::Nop)
+    }
+
+    fn needed(&self, first: &Issued<'_>, then: &Issued<'_>) -> u32 {
+        needed_states(first, then, self.0)
+    }
+
+    fn given_by(&self, between: &Issued<'_>) -> u32 {
+        match between.issue {
             Issue::Meta => 0,
-            Issue::Nop => self.immediate().unwrap_or(0).clamp(0, MOST_STATES.into()) as u32 + 1,
-            _ if self.instruction.is_call() => MOST_STATES,
+            Issue::Nop => between.immediate().unwrap_or(0).clamp(0, self.most().into()) as u32 + 1,
             _ => 1,
         }
     }
 
-    fn immediate(&self) -> Option<i64> {
-        self.instruction.operands.iter().rev().find_map(Operand::as_immediate)
+    fn shortfall(&self, needed: u32, found: u32) -> Shortfall {
+        Shortfall::Hazard { needed, found }
     }
-
-    fn writes_any(&self, registers: impl IntoIterator<Item = PhysReg>) -> bool {
-        registers.into_iter().any(|register| self.writes.iter().any(|written| written.overlaps(register)))
-    }
-
-    fn field(&self, field: Field) -> Option<PhysReg> {
-        Decoded::new(self.instruction, None).ok()?.register(field)?.as_physical()
-    }
-}
-
-pub fn hazards(function: &Function, target: Target) -> Vec<Lapse> {
-    if target.has(Features::GFX10_OPCODES) {
-        return Vec::new();
-    }
-    let mut positions = 0..;
-    let mut issued = |instruction| Issued {
-        instruction,
-        position: positions.next().unwrap_or_default(),
-        issue: Issue::of(&instruction.opcode),
-        reads: reads(instruction).filter_map(|operand| operand.as_physical()).collect(),
-        writes: writes(instruction).collect(),
-    };
-    let blocks: Vec<Vec<_>> =
-        function.blocks.iter().map(|block| block.instructions.iter().map(&mut issued).collect()).collect();
-    let graph = Graph::new(function);
-    let places =
-        graph.reachable().into_iter().flat_map(|block| (0..blocks[block].len()).map(move |index| (block, index)));
-    places.filter_map(|(block, index)| look_back(&blocks, &graph, block, index, target)).collect()
-}
-
-/// Walks back from one instruction along each path, until enough states have passed.
-fn look_back(blocks: &[Vec<Issued<'_>>], graph: &Graph, block: usize, index: usize, target: Target) -> Option<Lapse> {
-    let then = Some(&blocks[block][index]).filter(|then| !matches!(then.issue, Issue::Meta | Issue::Nop))?;
-    let (mut paths, mut fewest) = (vec![(block, index, 0)], FxHashMap::default());
-    while let Some((block, end, mut found)) = paths.pop() {
-        for first in blocks[block][..end].iter().rev() {
-            if found >= MOST_STATES {
-                break;
-            }
-            if let Some(needed) = Some(needed_states(first, then, target)).filter(|&needed| needed > found) {
-                return Some(Lapse {
-                    kind: LapseKind::Hazard { needed, found },
-                    at: then.position,
-                    after: Some(first.position),
-                });
-            }
-            found += first.states();
-        }
-        for earlier in graph.predecessors(block).filter(|_| found < MOST_STATES) {
-            if fewest.get(&earlier).is_none_or(|&known| found < known) {
-                fewest.insert(earlier, found);
-                paths.push((earlier, blocks[earlier].len(), found));
-            }
-        }
-    }
-    None
 }
 
 fn needed_states(first: &Issued<'_>, then: &Issued<'_>, target: Target) -> u32 {
@@ -111,10 +56,11 @@ fn needed_states(first: &Issued<'_>, then: &Issued<'_>, target: Target) -> u32 {
         (Scalar(_), Scalar(ScalarKind::MoveRelative)) if from_gfx9 => first.writes_any([PhysReg::M0]).into(),
         (VectorMemory(_), Vector(_)) if target.has(Features::GFX7_OPCODES) && first.writes.is_empty() => {
             let is_wide = |data: &PhysReg| data.units().len() > 2 && then.writes_any([*data]);
-            let is_exposed = first.reads.iter().any(is_wide)
-                && first.field(Field::Data).as_ref().is_some_and(is_wide)
-                && first.field(Field::ScalarOffset).is_none();
-            u32::from(is_exposed) * if target.has(Features::GFX940_OPCODES) { 2 } else { 1 }
+            if !(first.reads.iter().any(is_wide) && first.field(Field::Data).as_ref().is_some_and(is_wide)) {
+                return 0;
+            }
+            // The manuals exempt a store with its offset in a register. It was measured on gfx950 to need one state.
+            u32::from(first.field(Field::ScalarOffset).is_none()) + u32::from(target.has(Features::GFX940_OPCODES))
         }
         _ => 0,
     }
@@ -158,10 +104,7 @@ fn after_vector(kind: VectorKind, first: &Issued<'_>, then: &Issued<'_>, target:
 
 fn after_matrix(shape: MatrixShape, first: &Issued<'_>, then: &Issued<'_>, target: Target) -> u32 {
     let is_early = match then.issue {
-        Vector(VectorKind::Matrix(_)) => {
-            let factors = then.instruction.operands.iter().filter_map(Operand::as_register).take(2);
-            first.writes_any(factors.filter_map(|factor| factor.as_physical()))
-        }
+        Vector(VectorKind::Matrix(_)) => first.writes_any(then.factors()),
         Vector(_) | VectorMemory(_) | Issue::Lds => first.writes_any(then.reads.iter().chain(&then.writes).copied()),
         _ => false,
     };

@@ -1,7 +1,5 @@
 //! What the driver puts in memory before a launch.
 
-use rustc_hash::FxHashMap;
-
 use super::environment::Environment;
 use crate::machine::lanes::LaneMask;
 use crate::machine::launch::{Grid, Launch};
@@ -16,10 +14,10 @@ impl Environment<'_> {
             launch,
             wave_size,
             exec: launch.exec.unwrap_or(unstated) & LaneMask::first(wave_size.lanes()),
-            pages: FxHashMap::default(),
+            pages: Default::default(),
             junk: [launch.filler.junk().0; 2],
             own_stack: self.own_stack.clone(),
-            shows_lds: self.shows_lds,
+            shows_lds: self.shows_lds && launch.workgroups.is_none(),
             drops_lanes: self.convention.is_shader(),
         };
         self.symbols.initialize(|address, bytes| start.write(address, bytes));

@@ -76,6 +76,7 @@ pub struct Environment<'a> {
     /// A shader's epilogue is appended to its code, so it returns by running past its last block.
     pub(crate) has_epilogue: bool,
     pub(super) shows_lds: bool,
+    waves_meet: bool,
     pub(crate) writes_mode: bool,
     /// The user chose the input, so it need not be one that LLVM expects.
     #[doc(hidden)]
@@ -100,6 +101,13 @@ fn kernel_shows_lds(versions: &[&Function]) -> bool {
     let mut stores = first.instructions().filter(|one| one.is(Properties::WRITES_OUT) || one.is_call());
     first.instructions().any(|one| one.is(Properties::BARRIER))
         || stores.all(|store| store.memory.iter().any(is_in_lds))
+}
+
+fn waves_meet<'i>(versions: &[&'i Function], of_callees: impl Iterator<Item = &'i Instruction>) -> bool {
+    let Some(first) = versions.first() else { return false };
+    let uses_lds =
+        |one: &Instruction| one.memory.iter().any(|access| access.address_space == Some(AddressSpace::LOCAL));
+    first.instructions().chain(of_callees).any(|one| one.is(Properties::BARRIER) || uses_lds(one))
 }
 
 impl<'a> Environment<'a> {
@@ -182,6 +190,7 @@ impl<'a> Environment<'a> {
             has_epilogue: instructions().any(|instruction| instruction.does(Output::ReturnToEpilog)),
             has_given_input: false,
             shows_lds: convention != CallingConvention::Kernel || kernel_shows_lds(versions),
+            waves_meet: convention == CallingConvention::Kernel && waves_meet(versions, callees()),
             writes_mode: instructions().any(sets_mode),
             has_volatile: instructions().chain(callees()).flat_map(|one| &one.memory).any(|access| access.volatile),
             trusts_frame_claims: claiming().all(|version| is_allocated(version)),
@@ -207,6 +216,19 @@ impl<'a> Environment<'a> {
     /// Whether the code can tell the workgroup's shape or position.
     pub fn sees_workgroup(&self) -> bool {
         self.is_kernel() || self.preloaded.iter().any(|&value| value != Preloaded::DispatchId)
+    }
+
+    /// Whether it is a kernel whose waves can affect each other.
+    #[doc(hidden)]
+    pub fn waves_meet(&self) -> bool {
+        self.waves_meet
+    }
+
+    /// The size of the largest variable in LDS.
+    #[doc(hidden)]
+    pub fn largest_lds_variable(&self) -> Option<u64> {
+        let in_lds = self.context.ir.globals.iter().filter(|global| global.address_space == AddressSpace::LOCAL);
+        in_lds.map(|global| global.size).max().filter(|&size| size > 0)
     }
 
     /// Whether objects that the code may write lie so close that an index can run from one into another.

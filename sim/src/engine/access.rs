@@ -1,5 +1,6 @@
 //! Running loads, stores and atomics.
 
+use super::journal::Deed;
 use super::memory::Stored;
 use super::run::Run;
 use crate::machine::fault::Fault;
@@ -79,19 +80,22 @@ impl Run<'_> {
     fn pieces(
         &mut self,
         (address, access): (u64, Access),
-        (lanes, is_store, op): (LaneMask, bool, &Op),
+        (lanes, stored, op): (LaneMask, Option<u32>, &Op),
         mut visit: impl FnMut(&mut Self, Piece) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut done = 0;
-        self.outcome.stored_to_sealed_buffer |= is_store && address == SEALED;
+        self.outcome.stored_to_sealed_buffer |= stored.is_some() && address == SEALED;
         while done < u32::from(access.bytes) {
             let Some(address) = resolve(address, access.offset + done as u16, lanes.lowest_or_zero())? else { break };
             let within = (address % 4) as u32;
             let bytes = (u32::from(access.bytes) - done).min(4 - within);
             if let Some(audit) = &mut self.outcome.memory.audit {
-                (0..bytes).for_each(|byte| {
-                    audit.note(address + u64::from(byte), lanes, access.claims, is_store, op.origin as usize)
-                });
+                let deed = if stored.is_some() { Deed::Store(address) } else { Deed::Load(address) };
+                audit.record(deed, lanes, op.origin as usize);
+                for byte in 0..bytes {
+                    let stored = stored.map(|value| (value >> (8 * (done + byte))) as u8);
+                    audit.note(address + u64::from(byte), lanes, access.claims, stored, op.origin as usize);
+                }
             }
             visit(self, Piece { address, in_memory: within * 8, in_value: done * 8, mask: byte_mask(bytes) })?;
             done += bytes;
@@ -102,7 +106,7 @@ impl Run<'_> {
     #[inline(always)]
     fn read(&mut self, address: u64, access: Access, lanes: LaneMask, op: &Op) -> Result<(u32, u32), Fault> {
         let (mut value, mut undefined) = (0, 0);
-        self.pieces((address, access), (lanes, false, op), |run, piece| {
+        self.pieces((address, access), (lanes, None, op), |run, piece| {
             let dword = run.outcome.memory.dword(run.start, piece.address);
             if run.file.tracked && !lanes.is_empty() {
                 run.outcome.memory.note_read(piece.address);
@@ -123,7 +127,7 @@ impl Run<'_> {
         lane: usize,
         op: &Op,
     ) -> Result<(), Fault> {
-        self.pieces((address, access), (LaneMask(1 << lane), true, op), |run, piece| {
+        self.pieces((address, access), (LaneMask(1 << lane), Some(value), op), |run, piece| {
             let (page, index) = locate(piece.address);
             let place = |bits: u32| bits >> piece.in_value << piece.in_memory;
             let stored =
@@ -210,6 +214,7 @@ impl Run<'_> {
                 old_undefined[lane] |= u64::from(undefined) << shift;
             }
             let new = opaque.call([olds[lane], data.0, compare.0]);
+            self.outcome.memory.updates += u64::from(new != olds[lane]);
             let undefined = all_if(old_undefined[lane] | data.1 | compare.1 != 0);
             for (shift, access) in halves() {
                 self.write(address, access, ((new >> shift) as u32, undefined), lane, op)?;

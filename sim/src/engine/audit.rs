@@ -8,6 +8,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::journal::{Deed, Entry, MOST_ENTRIES};
+use super::rivals::{Race, Rivals};
 use crate::machine::fault::Fault;
 use crate::machine::lanes::LaneMask;
 use crate::machine::layout::{MAPPING_LOG, Place};
@@ -22,6 +24,9 @@ pub(crate) struct Audit {
     broken: Option<(Fault, usize)>,
     /// The first load from each mapping that could fault if there were none, with its instruction's position.
     pub risky_loads: FxHashMap<u64, (u64, usize)>,
+    /// `None` unless several waves run.
+    pub rivals: Option<Rivals>,
+    pub journal: Option<Vec<Entry>>,
 }
 
 #[derive(Debug, Default)]
@@ -53,8 +58,19 @@ impl Audit {
         self.fences += 1;
     }
 
+    pub fn record(&mut self, deed: Deed, lanes: LaneMask, position: usize) {
+        if let Some(journal) = self.journal.as_mut().filter(|journal| journal.len() <= MOST_ENTRIES) {
+            journal.push(Entry { deed, lanes, position });
+        }
+    }
+
+    /// `stored` is `None` for a load.
     #[cold]
-    pub fn note(&mut self, address: u64, lanes: LaneMask, claims: Claims, is_store: bool, origin: usize) {
+    pub fn note(&mut self, address: u64, lanes: LaneMask, claims: Claims, stored: Option<u8>, origin: usize) {
+        let is_store = stored.is_some();
+        if let Some(rivals) = self.rivals.as_mut().filter(|_| !claims.atomic && !lanes.is_empty()) {
+            rivals.note(address, stored, origin);
+        }
         if !is_store && !claims.dereferenceable && !lanes.is_empty() {
             self.risky_loads.entry(address >> MAPPING_LOG).or_insert((address, origin));
         }
@@ -95,7 +111,12 @@ impl Audit {
     pub fn verdict(&self) -> Option<(Fault, usize)> {
         let raced =
             self.bytes.values().filter(|history| history.races()).filter_map(|history| history.last_store).min();
-        self.broken.or(raced.map(|origin| (Fault::Race, origin)))
+        let between_waves = self.race().map(|race| (Fault::WaveRace, race.positions[1]));
+        between_waves.or(self.broken).or(raced.map(|origin| (Fault::Race, origin)))
+    }
+
+    pub fn race(&self) -> Option<Race> {
+        self.rivals.as_ref()?.race
     }
 
     pub fn last_store(&self, address: u64) -> Option<usize> {

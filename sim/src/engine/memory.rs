@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::audit::Audit;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, Lanes, all_if};
-use crate::machine::layout::{MAPPING_LOG, USER_END, locate};
+use crate::machine::layout::{MAPPING_LOG, Place, USER_END, locate};
 use crate::machine::start::Start;
 
-/// 16 MiB of emulated memory, which takes four times that to hold.
+/// 16 MiB of emulated memory beyond what the input sets, which takes four times that to hold.
 const MOST_PAGES: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
@@ -110,42 +110,54 @@ fn nonzero_bytes(word: u32) -> u32 {
     tops | tops.wrapping_sub(tops >> 7)
 }
 
+/// Memory of which each workgroup or each wave has its own, at the same addresses.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Lds,
+    Scratch,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     pages: Vec<Page>,
     positions: FxHashMap<u64, usize>,
+    /// The addresses of the pages of each [`Part`].
+    parts: [Vec<u64>; 2],
     /// The position of the page that was last asked for.
     recent: usize,
     fences: u32,
     /// The mappings that were read without making a page, and the last of them.
     glimpsed: (FxHashSet<u64>, u64),
     pub audit: Option<Box<Audit>>,
+    /// How many atomics have changed it.
+    pub updates: u64,
 }
 
 impl Memory {
-    /// With a page for all that the start sets, up to the limit, so that later starts need not set it again.
-    pub fn filled(start: &Start<'_>) -> Self {
-        let mut memory = Self::default();
-        start.pages.keys().for_each(|&address| _ = memory.page(start, address));
-        memory
-    }
-
-    pub fn take_pages(&mut self, is_chosen: impl Fn(u64) -> bool) -> Vec<Page> {
-        let mut taken = Vec::new();
-        for position in (0..self.pages.len()).rev() {
-            if is_chosen(self.pages[position].address) {
-                let page = self.pages.swap_remove(position);
-                self.positions.remove(&page.address);
-                self.positions.extend(self.pages.get(position).map(|moved| (moved.address, position)));
-                taken.push(page);
-            }
-        }
-        taken
+    pub fn take_pages(&mut self, part: Part) -> Vec<Page> {
+        let addresses = std::mem::take(&mut self.parts[part as usize]);
+        let take = |address| {
+            let position = self.positions.remove(&address)?;
+            let page = self.pages.swap_remove(position);
+            self.positions.extend(self.pages.get(position).map(|moved| (moved.address, position)));
+            Some(page)
+        };
+        addresses.into_iter().filter_map(take).collect()
     }
 
     pub fn add_pages(&mut self, pages: Vec<Page>) {
-        self.positions.extend(pages.iter().map(|page| page.address).zip(self.pages.len()..));
-        self.pages.extend(pages);
+        pages.into_iter().for_each(|page| self.add_page(page));
+    }
+
+    #[inline(always)]
+    fn add_page(&mut self, page: Page) {
+        match Place::of(page.address) {
+            Place::Local(_) => self.parts[Part::Lds as usize].push(page.address),
+            Place::Private { .. } => self.parts[Part::Scratch as usize].push(page.address),
+            _ => {}
+        }
+        self.positions.insert(page.address, self.pages.len());
+        self.pages.push(page);
     }
 
     pub fn page_count(&self) -> usize {
@@ -172,11 +184,10 @@ impl Memory {
     pub fn page(&mut self, start: &Start<'_>, address: u64) -> Result<&mut Page, Fault> {
         let position = match self.find(address) {
             Some(position) => position,
-            None if self.pages.len() == MOST_PAGES => return Err(Fault::MemoryLimit),
+            None if self.pages.len() >= MOST_PAGES + start.pages.len() => return Err(Fault::MemoryLimit),
             None => {
                 let (values, undefined) = start.page(address);
-                self.positions.insert(address, self.pages.len());
-                self.pages.push(Page {
+                self.add_page(Page {
                     values,
                     undefined,
                     written: Lanes::ZERO,

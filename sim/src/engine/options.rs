@@ -21,11 +21,14 @@ pub struct RunOptions {
     pub max_steps: u64,
     /// Keeps to the baseline instruction set, whatever the host has.
     pub portable: bool,
+    /// Checks every access as an audited program does, and lists them in a journal.
+    #[doc(hidden)]
+    pub keeps_journal: bool,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { mode: Mode::Tracked, max_steps: 1_000_000, portable: false }
+        Self { mode: Mode::Tracked, max_steps: 1_000_000, portable: false, keeps_journal: false }
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use wavecheck_isa::{PhysReg, Unit};
 
+use super::journal::{Entry, MOST_ENTRIES};
 use super::memory::{Dwords, Memory};
+use super::rivals::Race;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes};
 use crate::machine::layout::Place;
@@ -58,6 +60,7 @@ pub struct Outcome {
     pub(crate) is_cut_short: bool,
     pub(crate) breaches: Vec<Breach>,
     pub(crate) volatile: Vec<VolatileAccess>,
+    pub(crate) unmet_barrier: Option<usize>,
 }
 
 impl Outcome {
@@ -95,6 +98,24 @@ impl Outcome {
     #[doc(hidden)]
     pub fn volatile_accesses(&self) -> &[VolatileAccess] {
         &self.volatile
+    }
+
+    /// The position of a barrier that some wave of a workgroup never reached. The others went on once it had ended.
+    #[doc(hidden)]
+    pub fn unmet_barrier(&self) -> Option<usize> {
+        self.unmet_barrier
+    }
+
+    /// After an audited run of several waves, the first race between two of them.
+    #[doc(hidden)]
+    pub fn race(&self) -> Option<Race> {
+        self.memory.audit.as_ref()?.race()
+    }
+
+    /// Each access and fence in turn, if they were asked for and are within the limit.
+    #[doc(hidden)]
+    pub fn journal(&self) -> Option<&[Entry]> {
+        self.memory.audit.as_ref()?.journal.as_deref().filter(|journal| journal.len() <= MOST_ENTRIES)
     }
 
     /// The mappings of global memory that this run touched and the other did not.

@@ -1,5 +1,6 @@
 //! The state of one run, and the operations that steer and observe it.
 
+use super::journal::Deed;
 use super::memory::Dwords;
 use super::options::{Nudge, RunOptions};
 use super::outcome::{Outcome, Record};
@@ -48,6 +49,13 @@ impl Run<'_> {
         match op.src[0] {
             slot if slot.is_scalar() => self.file.put_scalar(op.dst[0], self.file.scalar(slot).undefined, 0),
             slot => self.file.put_tracked(op, &self.file.undefined(slot), false, |_| Lanes::ZERO),
+        }
+    }
+
+    pub fn fence(&mut self, op: &Op) {
+        self.outcome.memory.fence();
+        if let Some(audit) = &mut self.outcome.memory.audit {
+            audit.record(Deed::Fence, self.file.active, op.origin as usize);
         }
     }
 

@@ -79,7 +79,7 @@ impl Compiler {
             Code::Load(access) => step!(self, |run, op| run.load(access, op)),
             Code::Store(access) => step!(self, |run, op| run.store(access, op)),
             Code::Atomic(id) => step!(self, |run, op| run.atomic(id, op)),
-            Code::Fence | Code::Barrier => step!(self, |run, op| run.outcome.memory.fence()),
+            Code::Fence | Code::Barrier(_) => step!(Baseline, |run, op| run.fence(op)),
             Code::VolatileLoad(access) => step!(Baseline, |run, op| run.note_volatile(access, false, op)),
             Code::VolatileStore(access) => step!(Baseline, |run, op| run.note_volatile(access, true, op)),
             Code::ForgetStack => step!(Baseline, |run, op| run.forget_stack(op)),

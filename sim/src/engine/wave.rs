@@ -67,7 +67,8 @@ impl Runnable {
         nudge: Nudge<'a>,
         steps: &Steps,
     ) -> Run<'a> {
-        let (program, outcome, (staged, on_entry)) = (&self.executable, self.blank_outcome(start), Default::default());
+        let (program, outcome, (staged, on_entry)) =
+            (&self.executable, self.blank_outcome(start, options), Default::default());
         let mut run = Run { file, program, start, options, nudge, draws: 0, staged, on_entry, outcome };
         run.file.tracked = options.mode == Mode::Tracked;
         (steps.reset)(&mut run, &Op::new(Code::Exit, &[], &[]));
@@ -75,10 +76,12 @@ impl Runnable {
         run
     }
 
-    fn blank_outcome(&self, start: &Start<'_>) -> Outcome {
+    pub(super) fn blank_outcome(&self, start: &Start<'_>, options: &RunOptions) -> Outcome {
         let (program, mut memory) = (&self.executable, Memory::default());
-        if program.is_audited {
-            memory.audit = Some(Box::new(Audit::new(start.own_stack.clone(), program.frame_objects.clone())));
+        if program.is_audited || options.keeps_journal {
+            let mut audit = Audit::new(start.own_stack.clone(), program.frame_objects.clone());
+            audit.journal = options.keeps_journal.then(Vec::new);
+            memory.audit = Some(Box::new(audit));
         }
         Outcome {
             fault: None,
@@ -94,6 +97,7 @@ impl Runnable {
             is_cut_short: false,
             breaches: Vec::new(),
             volatile: Vec::new(),
+            unmet_barrier: None,
         }
     }
 }

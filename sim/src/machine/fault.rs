@@ -52,6 +52,12 @@ pub enum Fault {
     CrossesAperture,
     #[error("makes a scratch access whose base is negative")]
     NegativeScratchBase,
+    #[error("accesses memory that another wave writes, with no barrier between")]
+    WaveRace,
+    #[error("waits at a barrier that is never signalled")]
+    Deadlock,
+    #[error("has a barrier that some wave never reaches")]
+    UnmetBarrier,
 }
 
 impl Fault {

@@ -20,6 +20,10 @@ pub struct Launch {
     pub grid: Option<Grid>,
     /// Which wave of the workgroup runs, from 0.
     pub wave: u32,
+    /// With this, all the waves of the workgroup run, and take their turns in an order that follows from it.
+    pub schedule: Option<u32>,
+    /// With this, every wave of so many workgroups along each axis runs. It needs a `grid`.
+    pub workgroups: Option<[u32; 3]>,
     /// Bytes of the kernarg segment, each run with its offset.
     pub arguments: Vec<(u64, Vec<u8>)>,
     /// Bytes of memory, each run with its address.
@@ -54,6 +58,8 @@ impl Default for Launch {
             workgroup_id: [0; 3],
             grid: None,
             wave: 0,
+            schedule: None,
+            workgroups: None,
             arguments: Vec::new(),
             memory: Vec::new(),
             filler: Filler::default(),
@@ -62,6 +68,18 @@ impl Default for Launch {
 }
 
 impl Launch {
+    /// Whether more than the one wave runs.
+    pub fn is_whole(&self) -> bool {
+        self.schedule.is_some() || self.workgroups.is_some()
+    }
+
+    /// That of one wave, without the memory that all share.
+    pub(crate) fn seated(&self, workgroup_id: [u32; 3], wave: u32) -> Self {
+        let Self { exec, workgroup_size, grid, .. } = *self;
+        let (registers, filler) = (self.registers.clone(), self.filler.clone());
+        Self { exec, registers, workgroup_size, workgroup_id, grid, wave, filler, ..Self::default() }
+    }
+
     /// How many the workgroup has.
     pub fn workitems(&self) -> u32 {
         self.occupied_size().iter().fold(1, |product, &size| product.saturating_mul(size.max(1)))

@@ -1,6 +1,7 @@
 //! The state of memory when a function starts, which every version's run shares.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use wavecheck_isa::WaveSize;
@@ -40,7 +41,7 @@ pub struct Start<'a> {
     pub(crate) launch: &'a Launch,
     pub(crate) wave_size: WaveSize,
     pub(crate) exec: LaneMask,
-    pub(crate) pages: FxHashMap<u64, Lanes>,
+    pub(crate) pages: Arc<FxHashMap<u64, Lanes>>,
     /// Twice over, so that a window of it is a rotation.
     pub(crate) junk: [[u32; LANES]; 2],
     pub(crate) own_stack: Range<u32>,
@@ -53,6 +54,19 @@ impl Start<'_> {
     /// The lanes that are active on entry.
     pub fn exec(&self) -> LaneMask {
         self.exec
+    }
+
+    /// That of another wave of the same launch.
+    pub(crate) fn seated<'s>(&self, launch: &'s Launch) -> Start<'s> {
+        let exec = launch.exec.unwrap_or(LaneMask::ALL) & launch.occupied_lanes(self.wave_size) & self.lanes();
+        let Self { wave_size, junk, shows_lds, drops_lanes, .. } = *self;
+        let (pages, own_stack) = (self.pages.clone(), self.own_stack.clone());
+        Start { launch, wave_size, exec, pages, junk, own_stack, shows_lds, drops_lanes }
+    }
+
+    #[doc(hidden)]
+    pub fn launch(&self) -> &Launch {
+        self.launch
     }
 
     #[doc(hidden)]
@@ -72,7 +86,7 @@ impl Start<'_> {
     pub(crate) fn write(&mut self, mut address: u64, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             let (page, _) = locate(address);
-            let dwords = self.pages.entry(page).or_insert_with(|| self.launch.filler.page(page));
+            let dwords = Arc::make_mut(&mut self.pages).entry(page).or_insert_with(|| self.launch.filler.page(page));
             let first = (address - page) as usize;
             let (here, rest) = bytes.split_at(bytes.len().min(PAGE_BYTES as usize - first));
             for (position, &byte) in (first..).zip(here) {

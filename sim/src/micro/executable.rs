@@ -88,6 +88,12 @@ pub(crate) struct Observation {
     pub units: BTreeMap<Unit, usize>,
 }
 
+impl Observation {
+    pub fn is_bare_exit(&self) -> bool {
+        self.kind == EventKind::Exit && self.operands.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct ObservedOperand {
     pub name: String,

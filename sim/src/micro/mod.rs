@@ -10,4 +10,4 @@ pub(crate) use executable::{
 };
 pub use executable::{EventKind, UnknownUse};
 pub use op::Leeway;
-pub(crate) use op::{Access, Bound, Claims, Code, Denormals, Label, Op, Slot, Uniformity, Volatility};
+pub(crate) use op::{Access, Bound, Claims, Code, Denormals, Label, Meeting, Op, Slot, Uniformity, Volatility};

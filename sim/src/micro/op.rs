@@ -155,8 +155,8 @@ pub(crate) enum Code {
     /// Applies an entry of `Tables::opaque` to memory and two operands, and gives the old value.
     Atomic(u32),
     Fence,
-    /// A fence at which the waves of a workgroup take turns.
-    Barrier,
+    /// A fence at which the waves of a workgroup meet.
+    Barrier(Meeting),
     /// Notes the load that follows, which has the same operands.
     VolatileLoad(Access),
     VolatileStore(Access),
@@ -227,10 +227,20 @@ impl Code {
     pub fn has_effect(self) -> bool {
         self.is_control()
             || matches!(self, Self::Activate | Self::Require(_) | Self::Count { .. } | Self::Observe(_) | Self::Record)
-            || matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Barrier)
+            || matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Barrier(_))
             || matches!(self, Self::VolatileLoad(_) | Self::VolatileStore(_) | Self::ForgetStack | Self::Kept(_))
             || matches!(self, Self::Stage { .. } | Self::Matrix(_))
     }
+}
+
+/// What a wave does at a barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meeting {
+    /// It says that it has arrived, and goes on.
+    Signal,
+    /// It waits until all have.
+    Wait,
+    Both,
 }
 
 /// Up to one dword of a load or store.

@@ -7,7 +7,7 @@ mod row;
 mod summary;
 mod tally;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use wavecheck::Verdict;
 
 use super::options::ReportOptions;
@@ -68,12 +68,8 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    /// Draws a bar on standard error, if that is a terminal and there are several steps.
     pub fn show_progress(&mut self, steps: u64, unit: &str) {
-        let template = format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{msg}}, {{elapsed}}");
-        if let (2.., Ok(style)) = (steps, ProgressStyle::with_template(&template)) {
-            self.progress = ProgressBar::new(steps).with_style(style);
-        }
+        self.progress = terminal::progress_bar(steps, unit);
     }
 
     pub fn advance(&self) {

@@ -57,10 +57,7 @@ impl<'a> Translator<'a> {
             "atomicrmw" => self.atomic(tokens).map(|old| vec![old]),
             "cmpxchg" => self.compare_and_swap(tokens),
             "alloca" => self.alloca(tokens).map(|address| vec![address]),
-            // Scope 1 is the system's, and the others are not told apart.
-            "fence" => {
-                Ok(self.code.define_all([], if tokens.has_word("syncscope") { "G_FENCE 7, 0" } else { "G_FENCE 7, 1" }))
-            }
+            "fence" => self.fence(tokens).map(|()| Vec::new()),
             _ => {
                 let mut flags = take_flags(&mut tokens);
                 // The metadata allows an error of a few ulp.

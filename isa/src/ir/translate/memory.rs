@@ -5,12 +5,11 @@ use super::code::Reg;
 use super::translator::{Translator, comma, kind_of, parts_of, take_words};
 use crate::ir::layout::{Kind, Layout, Shape};
 use crate::ir::read::alignment;
-use crate::ir::tokens::Token::{Name, Symbol, Word};
+use crate::ir::tokens::Token::{Name, Quoted, Symbol, Word};
 use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::ordering::{Scope, Strength};
 use crate::ty::AddressSpace;
-
-const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
 /// What an instruction says about an access, in the words of a memory operand.
 #[derive(Clone, Copy)]
@@ -18,20 +17,22 @@ pub(super) struct Access<'a> {
     is_volatile: bool,
     is_invariant: bool,
     ordering: &'a str,
+    scope: Option<&'a str>,
     align: u64,
     type_tag: Option<&'a str>,
 }
 
 impl<'a> Access<'a> {
     /// Promises nothing.
-    pub const PLAIN: Self = Self { is_volatile: false, is_invariant: false, ordering: "", align: 1, type_tag: None };
+    pub const PLAIN: Self =
+        Self { is_volatile: false, is_invariant: false, ordering: "", scope: None, align: 1, type_tag: None };
 
     fn new(prefix: &[&str], suffix: Tokens<'a>, layout: &Layout) -> Self {
-        let ordering = ORDERINGS.into_iter().find(|ordering| suffix.has_word(ordering));
         Self {
             is_volatile: prefix.contains(&"volatile"),
             is_invariant: suffix.after(Name('!', "invariant.load")).is_some(),
-            ordering: ordering.unwrap_or_default(),
+            ordering: ordering_in(suffix).unwrap_or_default(),
+            scope: scope_in(suffix),
             align: alignment(suffix).unwrap_or(layout.align),
             type_tag: match suffix.after(Name('!', "tbaa")) {
                 Some(Tokens([Name('!', id), ..])) if id.parse::<u32>().is_ok() => Some(id),
@@ -54,11 +55,32 @@ impl<'a> Access<'a> {
         let invariant = if self.is_invariant { "invariant " } else { "" };
         let tag = self.type_tag.map(|id| format!(", !tbaa !{id}")).unwrap_or_default();
         let space = pointer.kind.element.address_space().unwrap_or_default().0;
-        format!("({volatile}{invariant}{action} {ordering} ({}), align {align}{tag}, addrspace {space})", kind.ty())
+        let scope = self.scope.map(|name| format!("syncscope(\"{name}\") ")).unwrap_or_default();
+        format!(
+            "({volatile}{invariant}{action} {scope}{ordering} ({}), align {align}{tag}, addrspace {space})",
+            kind.ty()
+        )
     }
 }
 
+fn ordering_in(mut tokens: Tokens<'_>) -> Option<&str> {
+    tokens.find_map(|token| if let Word(word) = token { Strength::named(word).map(|_| word) } else { None })
+}
+
+fn scope_in(tokens: Tokens<'_>) -> Option<&str> {
+    if let [_, Quoted(name), ..] = tokens.after(Word("syncscope"))?.0 { Some(name) } else { None }
+}
+
 impl<'a> Translator<'a> {
+    pub fn fence(&mut self, tokens: Tokens<'a>) -> Read<()> {
+        let strength = expect(ordering_in(tokens).and_then(Strength::named), "an ordering")?;
+        // Metadata can exempt an address space, and then nothing is sure to be ordered.
+        let scope = Scope::number_of(scope_in(tokens).unwrap_or_default())
+            .filter(|_| tokens.after(Name('!', "mmra")).is_none());
+        self.code.emit(format_args!("G_FENCE {}, {}", strength as u8, scope.unwrap_or(0)));
+        Ok(())
+    }
+
     pub fn load(&mut self, whole: Tokens<'a>) -> Read<Vec<Reg>> {
         let mut tokens = Tokens(&whole.0[1..]);
         let prefix = take_words(&mut tokens, &["atomic", "volatile"]);
@@ -174,7 +196,7 @@ impl<'a> Translator<'a> {
         let access = Access::new(&prefix, tokens, &value.layout);
         let old = if operation.starts_with('F') && kind.element.bits() == 16 {
             // Generic MIR lacks most of these. A load and a store do the same if no two lanes share the address.
-            let access = Access { ordering: "", is_volatile: false, ..access };
+            let access = Access { ordering: "", scope: None, is_volatile: false, ..access };
             let old = self.load_part(pointer, kind, access)?;
             self.require_own_address(pointer, access)?;
             let new = self.arithmetic(&opcode_of(&operation), kind, &[old, data]);

@@ -3,6 +3,7 @@
 use super::cursor::Cursor;
 use crate::mir::MemoryOperand;
 use crate::mir::error::{Fault, Parsed};
+use crate::ordering::{Ordering, Scope, Strength};
 use crate::ty::{AddressSpace, Type};
 
 pub(super) fn memory_operand(cursor: &mut Cursor) -> Parsed<MemoryOperand> {
@@ -47,19 +48,24 @@ pub(super) fn memory_operand(cursor: &mut Cursor) -> Parsed<MemoryOperand> {
 
 /// The words before the size.
 fn access(cursor: &mut Cursor, memory: &mut MemoryOperand) -> Parsed<()> {
+    let mut scope = Scope::SYSTEM;
     loop {
+        if let Some(strength) = Strength::named(cursor.peek_word()) {
+            (memory.atomic, memory.ordering) = (true, memory.ordering.or(Some(Ordering { strength, scope })));
+            cursor.word();
+            continue;
+        }
         match cursor.peek_word() {
             "load" => memory.load = true,
             "store" => memory.store = true,
             "volatile" => memory.volatile = true,
             "invariant" => memory.invariant = true,
-            "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst" => memory.atomic = true,
             "dereferenceable" => memory.dereferenceable = true,
             "non-temporal" => {}
             "syncscope" => {
                 cursor.word();
                 cursor.expect("(")?;
-                cursor.name()?;
+                scope = Scope::named(&cursor.name()?);
                 cursor.expect(")")?;
                 continue;
             }

@@ -14,14 +14,20 @@ use crate::lower::refusal::{Lowered, malformed, unmodelled};
 use crate::lower::registers::Registers;
 use crate::lower::storage::{Contents, Held};
 use crate::machine::layout::{PROGRAM_COUNTER, whole_program_counter};
-use crate::micro::{Code, Uniformity};
+use crate::micro::{Code, Meeting, Uniformity};
 
 pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Pseudo) -> Lowered {
     let b = regs.b;
     match op {
         Pseudo::NoEffect | Pseudo::Bundle => Ok(()),
         Pseudo::Fence => {
-            b.effect(if at.descriptor.is(Properties::BARRIER) { Code::Barrier } else { Code::Fence }, &[]);
+            let code = match () {
+                _ if at.descriptor.is(Properties::SIGNALS_BARRIER) => Code::Barrier(Meeting::Signal),
+                _ if at.descriptor.is(Properties::AWAITS_BARRIER) => Code::Barrier(Meeting::Wait),
+                _ if at.descriptor.is(Properties::BARRIER) => Code::Barrier(Meeting::Both),
+                _ => Code::Fence,
+            };
+            b.effect(code, &[]);
             Ok(())
         }
         Pseudo::Copy | Pseudo::MarkedCopy | Pseudo::WideningCopy(_) => copy(regs, at),
