@@ -68,6 +68,8 @@ pub enum Hindrance {
     /// A pass has merged variables in LDS, and where it put each is not known.
     MergedLds,
     CombinedFloatAtomics,
+    /// The last machine code differs from the IR, and no one pass is seen to change what it does.
+    NoGuiltyPass,
 }
 
 impl Hindrance {
@@ -80,6 +82,7 @@ impl Hindrance {
             | Self::Ir(_)
             | Self::Convention(_)
             | Self::MergedLds
+            | Self::NoGuiltyPass
             | Self::CombinedFloatAtomics => Reason::Unsupported,
             Self::ChangesNeverRan => Reason::NotReached,
             Self::Fault { .. } => Reason::NoValidInput,
@@ -109,6 +112,7 @@ impl fmt::Display for Hindrance {
             Self::CombinedFloatAtomics => {
                 f.write_str("float atomics that lanes sum first, which rounds in another way")
             }
+            Self::NoGuiltyPass => f.write_str("the two ends of the compilation differ, and no one pass is seen to"),
             Self::NotReached => f.write_str("llc failed on another function first"),
             Self::ChangesNeverRan => f.write_str("no valid trial ran a changed instruction"),
             Self::NewUnknown(function) => {

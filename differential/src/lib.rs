@@ -91,6 +91,7 @@ mod caveat;
 mod changes;
 mod compare;
 mod difference;
+mod element;
 mod failure;
 pub mod fuzz;
 mod hindrance;
@@ -109,11 +110,12 @@ pub use compare::Checker;
 pub use difference::{
     Difference, DwordPair, Exposure, Quoted, RegisterDifference, RegisterName, Spread, VolatileChange, WaveRace,
 };
+pub use element::{Element, ElementType, UnknownType, WorkItem};
 pub use failure::PassFailure;
 pub use hindrance::{Hindrance, Reason};
 pub use pass::{Pass, PassCheck};
 pub use state::{State, StateError};
-pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, Verdict};
+pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResult, LaneTrace, Traced, Verdict};
 pub use wavecheck_isa as isa;
 pub use wavecheck_isa::timing::Shortfall;
 pub use wavecheck_sim as sim;

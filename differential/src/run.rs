@@ -116,12 +116,13 @@ impl Checker {
         }
         let (mut buffers, mut undefined_dwords) = (Vec::new(), 0);
         for (name, address, initial) in input.buffers() {
-            let pages = (address..).step_by(PAGE_BYTES as usize).map(|page| outcome.page(&start, page));
+            let pages = (0..).map(|page| outcome.page(&start, (address & !(PAGE_BYTES - 1)).wrapping_add(page * PAGE_BYTES)));
             let dwords = pages.flat_map(|page| page.values.into_iter().zip(page.undefined));
-            let dwords: Vec<_> = dwords.take(initial.len().div_ceil(4)).collect();
+            let (whole, part) = ((address % PAGE_BYTES / 4) as usize, (address % 4) as usize);
+            let dwords: Vec<_> = dwords.skip(whole).take((part + initial.len()).div_ceil(4)).collect();
             let is_junk = |&index: &usize| !is_known(dwords[index], dwords.get(index + 1).copied());
             undefined_dwords += (0..dwords.len()).filter(is_junk).count();
-            let bytes = dwords.iter().flat_map(|(value, _)| value.to_le_bytes()).take(initial.len());
+            let bytes = dwords.iter().flat_map(|(value, _)| value.to_le_bytes()).skip(part).take(initial.len());
             buffers.push((name.to_owned(), bytes.collect()));
         }
         Ok(Run {

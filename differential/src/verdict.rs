@@ -1,7 +1,10 @@
 //! What a comparison concludes.
 
+use wavecheck_isa::mir::SourceLine;
+
 use crate::caveat::Caveat;
 use crate::difference::{Difference, RegisterDifference};
+use crate::element::Element;
 use crate::hindrance::{Hindrance, Reason};
 use crate::state::State;
 
@@ -83,6 +86,28 @@ pub struct Counterexample {
     pub first_difference: Option<FirstDifference>,
     /// The disputed facts about the hardware that the changed instructions depend on.
     pub assumptions: Vec<&'static str>,
+    /// The difference, if it is in what a kernel's argument points to.
+    pub element: Option<Element>,
+    /// That of the first difference, or else of the instruction that exposed it or of a changed one.
+    pub source_line: Option<SourceLine>,
+    pub lane_trace: Option<LaneTrace>,
+}
+
+/// How one lane comes to the difference.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LaneTrace {
+    pub lane: usize,
+    /// In each version, the last instructions that lead to the first difference, or else to where it shows.
+    pub steps: [Vec<Traced>; 2],
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Traced {
+    pub instruction: String,
+    /// The dwords of its first result, the lowest first. `None` is undefined.
+    pub result: Vec<Option<u32>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

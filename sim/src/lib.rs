@@ -62,7 +62,7 @@ pub use program::{Program, Wave};
 pub use {
     abi::Snapshot,
     engine::{Deed, Entry as JournalEntry, Race, VolatileAccess},
-    machine::promise::Breach,
+    machine::{promise::Breach, start::Storer},
     micro::{Leeway, UnknownUse, trace::Trace},
     solver::{Aim, Assignment, Comparison, Solver, Source},
 };

@@ -1,25 +1,26 @@
 //! Turns a failing input into a counterexample that a person can read.
 
-use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::BTreeSet;
 
+use wavecheck_isa::mir::{Instruction, SourceLine};
 use wavecheck_sim::{
-    Assumption, Dwords, Environment, Event, EventKind, Instrumentation, LaneMask, Launch, Observed, Outcome, Place,
-    Program, Start, Wave,
+    Assumption, Dwords, Environment, Instrumentation, LaneMask, Launch, Observed, Outcome, Place, Program, Start, Storer, Wave,
 };
 
 use super::judge::Judge;
-use super::pairing::{Paired, Site};
+use super::kernel::{self, Pointer};
+use super::pairing::Site;
 use super::refinement::{Discrepancy, Judgement};
+use super::retrace::{Retrace, retrace};
 use super::scrutiny::Suspicion;
 use super::shrink::shrink;
 use super::summary::summarize;
 use super::tolerance::Dispute;
 use super::version::{Patience, Version, after};
 use crate::changes::Alignment;
-use crate::difference::{Difference, DwordPair, Quoted, RegisterDifference, RegisterName, Spread};
+use crate::difference::{Difference, Quoted, Spread};
 use crate::state::State;
-use crate::verdict::{Counterexample, FirstDifference, LaneResult};
+use crate::verdict::{Counterexample, FirstDifference, LaneResult, LaneTrace};
 
 /// What shrinking may cost, in units of [`Outcome::cost`].
 const SHRINKING_BUDGET: u64 = 4_000_000;
@@ -46,15 +47,8 @@ struct Description {
     lanes: Option<Vec<LaneResult>>,
     /// The position of the first version's instruction that made the difference visible.
     exposed_at: Option<usize>,
-}
-
-/// What a result of the second version has in common with its counterpart in the first.
-#[derive(PartialEq, Eq, Hash)]
-enum Counterpart<'a> {
-    /// It is the same result of the same instruction, which has this position in the first version.
-    Kept { position: usize, result: usize },
-    /// Changed instructions define registers of this name.
-    Named(&'a str),
+    /// That of the first byte of memory that differs.
+    address: Option<u64>,
 }
 
 impl Case<'_> {
@@ -70,19 +64,39 @@ impl Case<'_> {
         let mut assumptions = &relied_on(&before.program, &self.alignment.changed.removed)
             | &relied_on(&after.program, &self.alignment.changed.added);
         assumptions.extend(matches!(discrepancy, Discrepancy::Strained(_)).then_some(Assumption::ErrorWithinBound));
-        let Description { difference, lanes, exposed_at } = self.describe(wave, &start, &first, discrepancy);
+        let Description { difference, lanes, exposed_at, address } = self.describe(wave, &start, &first, discrepancy);
+        let pointers = kernel::pointers(self.environment, &start, self.given);
+        let store = address.and_then(|address| self.storer(wave, &start, &first, address));
+        let element = address.and_then(|address| {
+            let second = self.judge.run_second(wave, &start, &first);
+            kernel::element(self.environment, &pointers, (&start, [&first, &second]), address, store)
+        });
+        let lane = match &difference {
+            Difference::Register { first, .. } => first.lane,
+            _ => store.map(|(_, storer)| storer.lane),
+        };
+        // A trace is of one wave.
+        let alone = store.map_or_else(|| launch.clone(), |(_, storer)| start.launch_of(storer));
+        let alone = self.environment.start(&alone);
+        let is_traceable = !launch.is_whole() || !alone.launch().is_whole() && self.run(wave, &alone).is_some();
+        let lane = lane.or(alone.exec().iter().next()).filter(|_| is_traceable);
+        let (first_difference, lane_trace) = lane.and_then(|lane| self.retraced(wave, &alone, &first, exposed_at, lane)).unzip();
+        let (first_difference, input) = (first_difference.flatten(), self.state(wave, &start, &first, &pointers));
         Counterexample {
             trial,
-            input: State::of(&launch, self.given, self.environment.target()),
-            input_summary: summarize(&launch, &start, self.environment),
+            input_summary: summarize(&input, &start, self.environment),
+            input,
             summary: difference.to_string(),
             difference,
             lanes,
             changes: self.alignment.changed.listing(before.function, after.function),
             exposed_at,
             exposed_by: exposed_at.and_then(|position| Some(Quoted::at(before.function, position)?.text)),
-            first_difference: self.first_difference(wave, &start, &first),
+            source_line: self.source_line(first_difference.as_ref(), exposed_at),
+            first_difference,
             assumptions: assumptions.into_iter().map(|assumption| assumption.describe()).collect(),
+            element,
+            lane_trace,
         }
     }
 
@@ -132,7 +146,9 @@ impl Case<'_> {
                 Site::Operands(from) => return describe_operand(first, start, from, &disputes),
                 Site::Page(page) => {
                     let address = page + (4 * disputes[0].lane.unwrap_or(0) + disputes[0].open[0]) as u64;
-                    (in_memory(address & !3, &disputes), self.judge.audit_first(wave, start, first).last_store(address))
+                    let exposed_at = self.judge.audit_first(wave, start, first).last_store(address);
+                    let difference = in_memory(address & !3, &disputes);
+                    return Description { difference, lanes: None, exposed_at, address: Some(address) };
                 }
                 Site::Volatile(index) => {
                     let access = &first.volatile_accesses()[index];
@@ -141,70 +157,52 @@ impl Case<'_> {
                 }
             },
         };
-        Description { difference, lanes: None, exposed_at }
+        Description { difference, lanes: None, exposed_at, address: None }
     }
 
-    /// Traces both versions, and finds the earliest result of the second that differs from its counterpart.
-    fn first_difference(&self, wave: &mut Wave, start: &Start<'_>, plain: &Outcome) -> Option<FirstDifference> {
-        let functions = [self.judge.first.function, self.judge.second.function];
-        // The numbers of a translation's registers mean nothing in another version.
-        if functions[0].is_translated() {
-            return None;
-        }
+    /// `lane` is one in which the difference shows, at the first version's instruction `end`.
+    fn retraced(&self, wave: &mut Wave, start: &Start<'_>, plain: &Outcome, end: Option<usize>, lane: usize) -> Option<(Option<FirstDifference>, LaneTrace)> {
         let mut trace = |version: &Version<'_>| {
             let program = Program::of(version.snapshot, self.environment, Instrumentation::Trace).ok()?;
             Some(wave.run(&program, start, &after(plain)))
         };
         let (first, second) = (trace(self.judge.first)?, trace(self.judge.second)?);
+        let kept_end = self.alignment.kept.iter().find(|kept| Some(kept.0) == end).map(|kept| kept.1);
+        let runs = [&Retrace::new(self.judge.first.function, &first, end), &Retrace::new(self.judge.second.function, &second, kept_end)];
+        Some(retrace(runs, self.alignment, lane))
+    }
 
-        let mut expected = HashMap::<_, VecDeque<_>>::new();
-        for (event, result, operand) in results(&first) {
-            let counterpart = match self.alignment.changed.removed.binary_search(&event.position()) {
-                Ok(_) => Counterpart::Named(operand.name()),
-                Err(_) => Counterpart::Kept { position: event.position(), result },
-            };
-            expected.entry(counterpart).or_default().push_back((event, operand));
-        }
-        let kept: HashMap<_, _> = self.alignment.kept.iter().map(|&(first, second)| (second, first)).collect();
-        results(&second).find_map(|(event, result, operand)| {
-            let counterpart = match kept.get(&event.position()) {
-                Some(&position) => Counterpart::Kept { position, result },
-                None => Counterpart::Named(operand.name()),
-            };
-            let (earlier, original) = expected.get_mut(&counterpart)?.pop_front()?;
-            let value = compare_results(original, operand, earlier.active() & event.active())?;
-            let positions = [earlier.position(), event.position()];
-            let text = |side: usize| Some(Quoted::at(functions[side], positions[side])?.text);
-            Some(FirstDifference { summary: value.to_string(), value, positions, before: text(0)?, after: text(1)? })
+    /// Who last stored to the address, in the first version if it did.
+    fn storer(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, address: u64) -> Option<(&Instruction, Storer)> {
+        [self.judge.first, self.judge.second].into_iter().find_map(|version| {
+            let storer = wave.run(version.audited(), start, &after(first)).last_storer(address)?;
+            Some((version.function.instructions().nth(storer.position)?, storer))
         })
     }
-}
 
-/// Each result of a traced run, with its instruction and its position among that one's results.
-fn results(traced: &Outcome) -> impl Iterator<Item = (Event<'_>, usize, Observed<'_>)> {
-    let steps = traced.events().filter(|event| event.kind() == EventKind::Step && !event.active().is_empty());
-    steps.flat_map(|event| event.operands().enumerate().map(move |(result, operand)| (event, result, operand)))
-}
-
-fn compare_results(first: Observed<'_>, second: Observed<'_>, lanes: LaneMask) -> Option<RegisterDifference> {
-    if first.bits() != second.bits() {
-        return None;
+    /// The launch as a state. A kernel's gets a buffer for each pointer, unless the user gave some.
+    fn state(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, pointers: &[Pointer]) -> State {
+        let mut state = State::of(start.launch(), self.given, self.environment.target());
+        if !pointers.is_empty() && state.buffers().next().is_none() {
+            let mut options = after(first);
+            options.keeps_journal = true;
+            let [old, new] = [self.judge.first, self.judge.second].map(|version| wave.run(&version.program, start, &options));
+            kernel::add_buffers(&mut state, pointers, start, [&old, &new]);
+        }
+        state
     }
-    let paired = Paired {
-        site: Site::Operands(0),
-        lanes,
-        bits: first.bits(),
-        first: first.dwords().iter().collect(),
-        second: second.dwords().iter().map(Cow::Borrowed).collect(),
-        written: None,
-    };
-    let dispute = Dispute::all_in(&paired).into_iter().next()?;
-    Some(in_register(first, dispute.open[0] / 4, &dispute))
+
+    fn source_line(&self, first_difference: Option<&FirstDifference>, exposed_at: Option<usize>) -> Option<SourceLine> {
+        let (versions, changed) = ([self.judge.first, self.judge.second], &self.alignment.changed);
+        let differing = first_difference.into_iter().flat_map(|found| [(0, found.positions[0]), (1, found.positions[1])]);
+        let mut places = differing.chain(exposed_at.map(|at| (0, at))).chain(changed.removed.iter().take(16).map(|&at| (0, at)));
+        places.find_map(|(side, at): (usize, _)| versions[side].snapshot.ir.source_line(versions[side].function.instructions().nth(at)?))
+    }
 }
 
 fn in_memory(address: u64, disputes: &[Dispute]) -> Difference {
     let differing_bytes = disputes.iter().map(|dispute| dispute.open.len()).sum();
-    Difference::Memory { place: Place::of(address), values: first_values(&disputes[0]), differing_bytes }
+    Difference::Memory { place: Place::of(address), values: disputes[0].first_values(), differing_bytes }
 }
 
 /// `from` is the first operand of the dispute's group.
@@ -223,11 +221,12 @@ fn describe_operand(first: &Outcome, start: &Start<'_>, from: usize, disputes: &
     let spread = operand.varies().then(|| Spread { differing: LaneMask(differing), compared: event.visible() });
     Description {
         difference: Difference::Register {
-            first: in_register(operand, (dispute.open[0] - bytes.start) / 4, dispute),
+            first: dispute.in_register(operand, (dispute.open[0] - bytes.start) / 4),
             spread,
         },
         lanes: spread.map(|spread| start.lanes().iter().map(|lane| lane_result(operand, spread, lane)).collect()),
         exposed_at: Some(event.position()),
+        address: None,
     }
 }
 
@@ -242,19 +241,4 @@ fn lane_result(operand: Observed<'_>, spread: Spread, lane: usize) -> LaneResult
     } else {
         LaneResult::Agrees
     }
-}
-
-fn in_register(operand: Observed<'_>, dword: usize, dispute: &Dispute) -> RegisterDifference {
-    RegisterDifference {
-        register: RegisterName::of(operand),
-        dword: (operand.dwords().len() > 1).then_some(dword),
-        lane: dispute.lane.filter(|_| operand.varies()),
-        values: first_values(dispute),
-    }
-}
-
-/// The first dword that differs.
-fn first_values(dispute: &Dispute) -> DwordPair {
-    let [(before, ignored), (after, undefined)] = dispute.dwords(dispute.open[0] / 4);
-    DwordPair { before: before & !ignored, after: after & !ignored, undefined_after: undefined & !ignored }
 }

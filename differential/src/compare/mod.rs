@@ -8,7 +8,7 @@
 //! differ, and `judge` decides whether that counts: not if `tolerance` puts it down to NaNs or approximate operations,
 //! and not if a slower, audited run shows that the first version broke a promise or left the value open. Where the
 //! second version has gained freedom, `scrutiny` makes it use that. The first input that counts is made plain
-//! (`shrink`), and traced to the first value that differs (`explain`).
+//! (`shrink`), and described (`explain`): by the first value that differs (`retrace`), and in a kernel's own terms (`kernel`).
 
 mod chain;
 mod checker;
@@ -16,11 +16,13 @@ mod events;
 mod explain;
 mod ir;
 mod judge;
+mod kernel;
 mod link;
 mod ordering;
 mod overtaking;
 mod pairing;
 mod refinement;
+mod retrace;
 mod scrutiny;
 mod sharing;
 mod shrink;

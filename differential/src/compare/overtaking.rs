@@ -39,7 +39,7 @@ impl Checker {
             let journal = outcome.journal().filter(|_| outcome.fault().is_none()).unwrap_or_default();
             if let Some(&lapse) = suspects.iter().find(|suspect| overlaps(journal, suspect)) {
                 let input = State::of(&launch, self.input.as_ref(), self.target);
-                return Some(Overlap { lapse, trial, input, input_summary: summarize(&launch, &start, &environment) });
+                return Some(Overlap { lapse, trial, input_summary: summarize(&input, &start, &environment), input });
             }
             cost += outcome.cost();
             if cost > BUDGET {

@@ -1,9 +1,14 @@
 //! An input in a line.
 
-use wavecheck_sim::{Environment, Launch, Place, RegisterValue, Start};
+use wavecheck_sim::{Environment, Place, RegisterValue, Start};
 
-pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Environment<'_>) -> String {
-    const MOST_PARTS: usize = 10;
+use crate::element::ElementType;
+use crate::state::State;
+
+/// `state` is what the start's launch is saved as.
+pub(super) fn summarize(state: &State, start: &Start<'_>, environment: &Environment<'_>) -> String {
+    const MOST_PARTS: usize = 12;
+    let launch = start.launch();
     let mut parts = vec![if start.exec() == start.lanes() {
         "exec = all".to_owned()
     } else {
@@ -35,14 +40,39 @@ pub(super) fn summarize(launch: &Launch, start: &Start<'_>, environment: &Enviro
         });
     }
     for (offset, bytes) in launch.arguments.iter().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)) {
-        parts
-            .push(format!("argument at {offset} = 0x{}", hex::encode(bytes.iter().rev().copied().collect::<Vec<_>>())));
+        parts.push(argument(state, environment, *offset, bytes));
     }
     for (address, bytes) in launch.memory.iter().filter(|(_, bytes)| bytes.len() <= 16) {
         parts.push(format!("{} = {}", Place::of(*address), hex::encode(bytes)));
     }
     parts.retain(|part| !part.is_empty());
-    let rest = if parts.len() > MOST_PARTS { "and more" } else { "the rest 0" };
+    let rest = match () {
+        _ if parts.len() > MOST_PARTS => "and more",
+        _ if state.buffers().next().is_some() => "the buffers as saved, the rest 0",
+        _ if environment.is_kernel() && launch.filler.mask != 0 => "memory random, the rest 0",
+        _ => "the rest 0",
+    };
     parts.truncate(MOST_PARTS);
     format!("{}, {rest}", parts.join(", "))
+}
+
+/// By its name and type, if it is a whole parameter.
+fn argument(state: &State, environment: &Environment<'_>, offset: u64, bytes: &[u8]) -> String {
+    let digits = format!("0x{}", hex::encode(Vec::from_iter(bytes.iter().rev().copied())));
+    let mut parameters = environment.signature().into_iter().flat_map(|kernel| kernel.parameters.iter().enumerate());
+    let found = parameters.find(|(_, one)| environment.first_argument_offset() + one.offset == offset && one.leaves.len() == 1);
+    let Some((position, parameter)) = found else { return format!("argument at {offset} = {digits}") };
+    let (name, leaf) = (parameter.name_at(position), parameter.leaves[0]);
+    let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    let value = match (leaf.is_float, leaf.ty.bits()) {
+        _ if leaf.ty.address_space().is_some() => {
+            let buffer = state.buffers().find(|buffer| buffer.1 == bits);
+            buffer.map(|(own, _, bytes)| if own == name { format!("{} bytes", bytes.len()) } else { own.to_owned() })
+        }
+        (true, 32) => Some(ElementType::F32.show(bits)),
+        (true, 64) => Some(ElementType::F64.show(bits)),
+        (true, _) => None,
+        (false, width) => ElementType::of_ir(&format!("i{width}")).map(|ty| ty.show(bits)),
+    };
+    format!("{name} = {}", value.unwrap_or(digits))
 }

@@ -107,6 +107,7 @@ impl Pair<'_> {
 
     fn counterexample(&self, Lapse { shortfall, at, after: earlier }: Lapse) -> Option<Counterexample> {
         let [before, after] = self.versions;
+        let source_line = after.instructions().nth(at).and_then(|instruction| self.ir.source_line(instruction));
         let at = Quoted::at(after, at.min(after.instructions().count().saturating_sub(1)))?;
         let difference =
             Difference::Timing { shortfall, at, after: earlier.and_then(|position| Quoted::at(after, position)) };
@@ -121,6 +122,9 @@ impl Pair<'_> {
             exposed_at: None,
             exposed_by: None,
             first_difference: None,
+            element: None,
+            source_line,
+            lane_trace: None,
             assumptions: Vec::from_iter(matches!(self.stage, Stage::Idle).then_some(IS_FINISHED)),
         })
     }

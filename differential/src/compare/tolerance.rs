@@ -3,9 +3,10 @@
 //! Registers and memory have no types, so each rule is tried on every field of 16, 32 or 64 bits around a difference.
 
 use rustc_hash::FxHashMap;
-use wavecheck_sim::{Dwords, LANES, Place};
+use wavecheck_sim::{Dwords, LANES, Observed, Place};
 
 use super::pairing::{Paired, Site};
+use crate::difference::{DwordPair, RegisterDifference, RegisterName};
 
 /// Consecutive bytes, each with its undefined bits.
 type Bytes = Vec<(u8, u8)>;
@@ -103,6 +104,21 @@ pub(crate) fn is_known((value, undefined): (u32, u32), above: Option<(u32, u32)>
 }
 
 impl Dispute {
+    pub fn in_register(&self, operand: Observed<'_>, dword: usize) -> RegisterDifference {
+        RegisterDifference {
+            register: RegisterName::of(operand),
+            dword: (operand.dwords().len() > 1).then_some(dword),
+            lane: self.lane.filter(|_| operand.varies()),
+            values: self.first_values(),
+        }
+    }
+
+    /// The first dword that differs.
+    pub fn first_values(&self) -> DwordPair {
+        let [(before, ignored), (after, undefined)] = self.dwords(self.open[0] / 4);
+        DwordPair { before: before & !ignored, after: after & !ignored, undefined_after: undefined & !ignored }
+    }
+
     pub fn all_in(paired: &Paired<'_>) -> Vec<Self> {
         let differing = paired.differing_lanes();
         let lanes: Vec<_> = match paired.site {

@@ -11,15 +11,18 @@ use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
 
 use super::cause::{Cause, Operations, involved_operations};
-use super::generate::programs;
+use super::generate::{mutated, programs};
 use super::liveness::{Clobbers, update_liveness};
 use super::profile::Profile;
 use super::reduce::{Miscompile, Reducer};
-use super::schedule::{Batch, Limit, Shard, batches};
+use super::schedule::{Batch, Dealing, Limit, Shard, batches};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
-use crate::pass::Pass;
+use crate::pass::{Pass, Pins};
 use crate::verdict::{Comparison, Verdict};
+
+/// How many functions a pass gets at once.
+const CASES_IN_BATCH: u64 = 200;
 
 /// A pass to fuzz.
 #[derive(Clone, Copy)]
@@ -75,6 +78,8 @@ pub struct Campaign<'a> {
     pub subjects: Vec<Subject<'a>>,
     pub limit: Limit,
     pub shard: Shard,
+    /// Functions to mutate, in place of generating any. They must need no IR module.
+    pub corpus: Vec<Function>,
 }
 
 /// A mismatch that is yet to be put down to a cause.
@@ -87,13 +92,13 @@ struct Suspect {
 
 impl<'a> Campaign<'a> {
     pub fn new(checker: Checker, subjects: Vec<Subject<'a>>, limit: Limit) -> Self {
-        Self { checker, subjects, limit, shard: Shard::WHOLE }
+        Self { checker, subjects, limit, shard: Shard::WHOLE, corpus: Vec::new() }
     }
 
     /// Works on rayon's threads, and reports each case as soon as its outcome is settled.
     pub fn run(&self, mut report: impl FnMut(Case)) {
         let start = Instant::now();
-        let mut batches = batches(self.subjects.len(), self.shard, self.limit);
+        let mut batches = batches(self.subjects.len(), (CASES_IN_BATCH, Dealing::Cases), self.shard, self.limit);
         let mut causes = vec![Vec::new(); self.subjects.len()];
         while !matches!(self.limit, Limit::Time(limit) if start.elapsed() >= limit) {
             let round: Vec<_> = batches.by_ref().take(rayon::current_num_threads()).collect();
@@ -113,7 +118,10 @@ impl<'a> Campaign<'a> {
             let seed = [self.checker.seed, number, 0, 0].map(u64::to_le_bytes).concat();
             let mut runner =
                 TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
-            let mut function = strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default();
+            let mut function = match fastrand::Rng::with_seed(self.checker.seed ^ number.rotate_left(32)) {
+                _ if self.corpus.is_empty() => strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default(),
+                mut rng => Pins::All.apply(&mutated(&self.corpus[rng.usize(..self.corpus.len())], self.checker.target, rng.u64(..))),
+            };
             function.name = format!("case{number}");
             function
         };
@@ -126,7 +134,7 @@ impl<'a> Campaign<'a> {
         let (mut cases, mut suspects, mut failures) = (Vec::new(), Vec::new(), Vec::new());
 
         let (mut numbers, mut module) = (batch.cases.clone(), Module::new(None, self.generate(batch)));
-        if let Some(preparation) = subject.preparation {
+        if let Some(preparation) = subject.preparation.filter(|_| self.corpus.is_empty()) {
             let results = preparation.run_on_module(&module, target);
             let generated = std::mem::take(&mut numbers).into_iter().zip(std::mem::take(&mut module.functions));
             for ((number, original), result) in generated.zip(results) {

@@ -22,16 +22,22 @@ mod campaign;
 mod cause;
 mod favourites;
 mod generate;
+mod hunt;
 mod liveness;
 mod profile;
 mod reduce;
 mod schedule;
 mod statistics;
+mod substitutes;
 
 pub use campaign::{Campaign, Case, Outcome, Subject};
 pub use cause::Cause;
-pub use generate::programs;
+pub use generate::{ir_programs, programs};
+#[doc(hidden)]
+pub use hunt::{Catch, Finding, Haul, Hunt};
 pub use profile::{Profile, Stage};
+#[doc(hidden)]
+pub use reduce::ir::{IrReducer, Symptom};
 pub use reduce::{Miscompile, Reducer};
 pub use schedule::{Limit, Shard, ShardError};
 pub use statistics::Statistics;

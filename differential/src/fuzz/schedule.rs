@@ -3,9 +3,6 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-/// How many functions a pass gets at once.
-const BATCH: u64 = 200;
-
 /// When a campaign ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,6 +27,22 @@ pub struct ShardError;
 
 impl Shard {
     pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// Whether the piece of work with this number, from 0, is this shard's.
+    pub fn owns(self, number: u64) -> bool {
+        number % u64::from(self.count) == u64::from(self.index)
+    }
+
+    /// This one and the others of the same whole, in order.
+    pub fn siblings(self) -> impl Iterator<Item = Self> {
+        (0..self.count).map(move |index| Self { index, ..self })
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.index + 1, self.count)
+    }
 }
 
 impl FromStr for Shard {
@@ -45,18 +58,31 @@ impl FromStr for Shard {
 
 /// Cases for one pass.
 pub(super) struct Batch {
+    /// No other batch of any shard has it.
+    pub number: u64,
     pub subject: usize,
     pub cases: Vec<u64>,
 }
 
-/// Case numbers go round the subjects, and each round belongs to the next shard.
-pub(super) fn batches(subjects: usize, shard: Shard, limit: Limit) -> impl Iterator<Item = Batch> {
+/// What goes round the shards.
+#[derive(Clone, Copy)]
+pub(super) enum Dealing {
+    Cases,
+    /// For cases that take their flags from their batch.
+    Batches,
+}
+
+/// Case numbers go round the subjects. A batch has `size` cases.
+pub(super) fn batches(subjects: usize, (size, dealing): (u64, Dealing), shard: Shard, limit: Limit) -> impl Iterator<Item = Batch> {
     let end = if let Limit::Cases(end) = limit { end } else { u64::MAX };
     let batch = move |sweep: u64, subject: usize| {
-        let rounds =
-            (sweep * BATCH..(sweep + 1) * BATCH).map(|own| own * u64::from(shard.count) + u64::from(shard.index));
+        let number = sweep * u64::from(shard.count) + u64::from(shard.index);
+        let rounds = (0..size).map(|own| match dealing {
+            Dealing::Cases => (sweep * size + own) * u64::from(shard.count) + u64::from(shard.index),
+            Dealing::Batches => number * size + own,
+        });
         let cases = rounds.map(|round| round * subjects as u64 + subject as u64).take_while(|&case| case < end);
-        Batch { subject, cases: cases.collect() }
+        Batch { number, subject, cases: cases.collect() }
     };
     let sweeps = (0..).take_while(move |_| subjects > 0);
     let all = sweeps.flat_map(move |sweep| (0..subjects).map(move |subject| batch(sweep, subject)));
@@ -70,7 +96,7 @@ mod tests {
     #[test]
     fn shards_divide_the_cases_and_agree_on_their_subjects() {
         let cases = |shard: &str| {
-            let batches = batches(3, shard.parse().unwrap(), Limit::Cases(2500));
+            let batches = batches(3, (200, Dealing::Cases), shard.parse().unwrap(), Limit::Cases(2500));
             batches.flat_map(|batch| batch.cases.into_iter().map(move |case| (case, batch.subject))).collect::<Vec<_>>()
         };
         let mut together = ["1/3", "2/3", "3/3"].map(cases).concat();

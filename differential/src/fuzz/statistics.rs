@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::campaign::Outcome;
+use super::hunt::Haul;
 use crate::verdict::Verdict;
 
 /// Counts of cases. Each of `valid`, `changed` and `decided` is part of the one before.
@@ -23,6 +24,19 @@ pub struct Statistics {
 }
 
 impl Statistics {
+    #[doc(hidden)]
+    pub fn add_haul(&mut self, haul: &Haul) {
+        let is_compiled = matches!(haul, Haul::Checked(_) | Haul::Mismatch { .. });
+        let is_open = matches!(haul, Haul::Checked(comparison) if matches!(comparison.verdict, Verdict::Inconclusive(..)));
+        self.cases += 1;
+        self.valid += u64::from(!matches!(haul, Haul::Invalid(_)));
+        self.changed += u64::from(is_compiled);
+        self.decided += u64::from(is_compiled && !is_open);
+        self.mismatches += u64::from(matches!(haul, Haul::Mismatch { .. }));
+        self.findings += u64::from(matches!(haul, Haul::Mismatch { finding: Some(_), .. }));
+        self.crashes += u64::from(matches!(haul, Haul::Failed { .. }));
+    }
+
     pub fn add(&mut self, outcome: &Outcome) {
         let (changed, decided) = match outcome {
             Outcome::Checked(comparison) => match comparison.verdict {

@@ -1,7 +1,7 @@
 //! Running llc once, in a temporary folder, within limits.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::RwLock;
@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::diagnosis::{self, LlcFailure};
+use super::family::Family;
 use crate::failure::PassFailure;
 
 /// The most that one run may write to each of its two streams.
 const MAX_OUTPUT_MIB: u64 = 256;
-const STREAMS: [&str; 2] = ["stdout", "stderr"];
 
 static STOPPING: AtomicBool = AtomicBool::new(false);
 /// Read-locked for as long as a child or its folder exists.
@@ -29,17 +29,21 @@ pub fn stop_all() {
 /// A file for llc to read. It tells the language by the name.
 #[derive(Clone, Copy)]
 pub(super) struct InputFile<'a> {
-    pub name: &'static str,
-    pub text: &'a str,
+    name: &'static str,
+    pub bytes: &'a [u8],
 }
 
 impl<'a> InputFile<'a> {
     pub fn mir(text: &'a str) -> Self {
-        Self { name: "input.mir", text }
+        Self { name: "input.mir", bytes: text.as_bytes() }
     }
 
     pub fn ir(text: &'a str) -> Self {
-        Self { name: "input.ll", text }
+        Self { name: "input.ll", bytes: text.as_bytes() }
+    }
+
+    pub fn bitcode(bytes: &'a [u8]) -> Self {
+        Self { name: "input.bc", bytes }
     }
 }
 
@@ -74,31 +78,33 @@ impl Invocation<'_> {
 
     fn run_in_folder(&self, arguments: &[String], input: Option<InputFile>) -> io::Result<Output> {
         let folder = tempfile::Builder::new().prefix("wavecheck-").tempdir()?;
-        let [stdout, stderr] = STREAMS.map(|name| folder.path().join(name));
+        let [stdout, stderr] = [stream()?, stream()?];
         let mut command = Command::new(self.path);
         command.args(arguments).current_dir(folder.path()).env("TMPDIR", folder.path());
         // Symbolizing a backtrace takes far longer than the compilation did.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
-        command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         if let Some(input) = input {
-            fs::write(folder.path().join(input.name), input.text)?;
+            fs::write(folder.path().join(input.name), input.bytes)?;
             command.args([input.name, "-o", "-"]);
         }
+        let family = Family::new(&mut command)?;
         let mut child = command.spawn()?;
         let overrun = self.watch(&mut child, [&stdout, &stderr]);
         if !matches!(overrun, Ok(None)) {
-            ask_whereabouts(&mut child);
+            ask_whereabouts(&family, &mut child);
             child.kill()?;
         }
+        drop(family);
         let status = child.wait()?;
-        let (stdout, stderr) = (read_capped(&stdout)?, read_capped(&stderr)?);
+        let (stdout, stderr) = (read_capped(stdout)?, read_capped(stderr)?);
         let failure =
             overrun?.map(|limit| PassFailure::RanAway(limit).into()).or_else(|| diagnosis::failure(status, &stderr));
         Ok(Output { stdout, stderr, failure })
     }
 
     /// Waits until the child ends or oversteps a limit, and says which limit.
-    fn watch(&self, child: &mut Child, streams: [&Path; 2]) -> io::Result<Option<String>> {
+    fn watch(&self, child: &mut Child, streams: [&File; 2]) -> io::Result<Option<String>> {
         let start = Instant::now();
         loop {
             let has_ended = child.try_wait()?.is_some();
@@ -118,12 +124,21 @@ impl Invocation<'_> {
     }
 }
 
+/// llc writes its dumps a few bytes at a time, which costs far less in memory than on a disk.
+#[cfg(target_os = "linux")]
+fn stream() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("llc", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn stream() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
 /// Makes llc print a crash report, which names the function that it is stuck in. That saves a search for it.
-#[cfg(unix)]
-fn ask_whereabouts(child: &mut Child) {
-    use rustix::process::{Pid, Signal, kill_process};
+fn ask_whereabouts(family: &Family, child: &mut Child) {
     let is_running = |child: &mut Child| matches!(child.try_wait(), Ok(None)) && !STOPPING.load(Ordering::Relaxed);
-    if is_running(child) && kill_process(Pid::from_child(child), Signal::ABORT).is_ok() {
+    if is_running(child) && family.abort() {
         let start = Instant::now();
         while is_running(child) && start.elapsed() < Duration::from_secs(1) {
             std::thread::sleep(Duration::from_millis(5));
@@ -131,11 +146,9 @@ fn ask_whereabouts(child: &mut Child) {
     }
 }
 
-#[cfg(not(unix))]
-fn ask_whereabouts(_: &mut Child) {}
-
-fn read_capped(path: &Path) -> io::Result<String> {
+fn read_capped(mut stream: File) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_OUTPUT_MIB << 20).read_to_end(&mut bytes)?;
+    stream.rewind()?;
+    stream.take(MAX_OUTPUT_MIB << 20).read_to_end(&mut bytes)?;
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

@@ -14,6 +14,9 @@ pub enum LlcFailure {
     #[error("llc: input.ll:{line}:{column}: {complaint}")]
     #[non_exhaustive]
     UnreadableIr { line: usize, column: usize, complaint: String },
+    /// This llc cannot do what it is asked, whatever the code: it is too old, or lacks a flag or the processor.
+    #[error("{0}")]
+    Unfit(String),
     #[error(transparent)]
     Other(#[from] PassFailure),
 }
@@ -21,17 +24,25 @@ pub enum LlcFailure {
 impl From<LlcFailure> for PassFailure {
     fn from(failure: LlcFailure) -> Self {
         match failure {
-            LlcFailure::UnreadableIr { .. } => Self::Refused(failure.to_string()),
+            LlcFailure::UnreadableIr { .. } | LlcFailure::Unfit(_) => Self::Refused(failure.to_string()),
             LlcFailure::Other(failure) => failure,
         }
     }
 }
 
 pub(super) fn failure(status: ExitStatus, stderr: &str) -> Option<LlcFailure> {
+    // llc only warns, and compiles for another.
+    let unknown = stderr.lines().take(4).find_map(|line| line.split_once(" is not a recognized processor"));
+    if let Some((name, _)) = unknown {
+        return Some(LlcFailure::Unfit(format!("llc: {} is not a processor that it knows", shorten(name))));
+    }
     if status.success() {
         return None;
     }
     let other = match (status.code(), complaint(stderr)) {
+        (Some(_), Some(complaint)) if complaint.starts_with("Unknown command line") || complaint.starts_with("for the -") => {
+            return Some(LlcFailure::Unfit(format!("llc: {complaint}")));
+        }
         (Some(_), Some(complaint)) => PassFailure::Refused(format!("llc: {complaint}")),
         (None, Some(complaint)) => PassFailure::Crashed(format!("llc: {complaint}")),
         (_, None) => PassFailure::Crashed(format!("llc ended with {status}")),

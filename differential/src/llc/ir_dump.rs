@@ -71,6 +71,18 @@ impl IrDump {
         found
     }
 
+    pub fn passes(&self, function: &str) -> impl Iterator<Item = &str> {
+        self.histories.get(function).into_iter().flat_map(|history| &history.passes).map(|(pass, _)| pass.as_str())
+    }
+
+    /// As if one pass had turned the one module into the other.
+    pub fn between(input: &str, selected: &str) -> Self {
+        let mut found = Self::default();
+        found.add_module(None, input);
+        found.add_module(Some("all"), selected);
+        found
+    }
+
     fn add_module(&mut self, pass: Option<&str>, text: &str) {
         // A machine pass's title starts with this.
         let text = text.trim_end_matches("# ");

@@ -2,11 +2,16 @@
 
 mod child;
 mod diagnosis;
+mod dump;
+mod ends;
+mod family;
 mod flags;
 mod ir_dump;
 mod ir_passes;
 mod ir_text;
 mod lds_places;
+mod lit;
+mod output;
 mod pass;
 mod pipeline;
 mod program;
@@ -16,6 +21,7 @@ mod untrusted;
 
 pub use child::stop_all;
 pub use diagnosis::LlcFailure;
+pub(crate) use ends::{Breakdown, Ends};
 pub use flags::LlcFlags;
 pub use ir_text::defined_functions;
 pub use pass::LlcPass;

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::IrModule;
-use wavecheck_isa::mir::{DumpBody, DumpEntry, Function, Module, read_dump};
+use wavecheck_isa::mir::{DumpBody, Function, Module};
 
-use super::child::{InputFile, Output};
+use super::child::InputFile;
+use super::dump::{Dump, IrDumps};
 use super::diagnosis::{self, LlcFailure};
 use super::flags::{LlcFlags, START_AND_STOP};
 use super::ir_dump::IrDump;
@@ -16,7 +17,7 @@ use super::program::Llc;
 use super::snapshots::{self, Effect, History};
 use crate::compare::{Checker, Stage};
 use crate::failure::PassFailure;
-use crate::hindrance::Hindrance;
+use crate::hindrance::{Hindrance, Reason};
 use crate::pass::Pins;
 use crate::verdict::{Comparison, Verdict};
 
@@ -39,6 +40,11 @@ pub struct Pipeline {
     ir_passes: (IrDump, IrModule),
     histories: Vec<History>,
     missing_stop: Option<String>,
+    /// The arguments of all its passes.
+    passes: Vec<String>,
+    /// The passes to check, with commas between, if not all.
+    focus: Option<String>,
+    is_whole: bool,
 }
 
 /// What one pass of a pipeline did to one function.
@@ -71,21 +77,29 @@ impl Pipeline {
 
     /// Like [`Self::record`], with an error that tells unreadable IR from other failures.
     pub fn try_record(llc: &Llc, flags: &LlcFlags, input: PipelineInput) -> Result<Self, LlcFailure> {
-        if let Some(Dialect(version)) = llc.dialect().filter(|&dialect| dialect < Dialect::LLVM_15) {
-            return Err(
-                PassFailure::Refused(format!("a pipeline needs llc 15 or later, and this one is {version}")).into()
-            );
-        }
-        match input {
-            PipelineInput::Ir(text) => Self::from_ir(llc, &adapt(flags, llc, Some(text)), text),
-            PipelineInput::Mir(module) => Self::from_mir(llc, &adapt(flags, llc, module.ir.as_deref()), module),
-        }
+        Self::focused(llc, flags, input, None)
     }
 
-    fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Self, LlcFailure> {
-        let dump = Dump::record(llc, flags, InputFile::ir(text))?;
-        let (headers, ir_dump) = dump.headers(llc, flags, text)?;
-        let ir_dump = IrDump::new(&ir_dump, text, headers.ir.as_deref());
+    /// Likewise, to check only some passes, which takes less work. Their names have commas between.
+    #[doc(hidden)]
+    pub fn focused(llc: &Llc, flags: &LlcFlags, input: PipelineInput, focus: Option<&str>) -> Result<Self, LlcFailure> {
+        if let Some(Dialect(version)) = llc.dialect().filter(|&dialect| dialect < Dialect::LLVM_15) {
+            return Err(LlcFailure::Unfit(format!("a pipeline needs llc 15 or later, and this one is {version}")));
+        }
+        let pipeline = match input {
+            PipelineInput::Ir(text) => Self::from_ir(llc, &adapt(flags, llc, Some(text)), text, focus),
+            PipelineInput::Mir(module) => Self::from_mir(llc, &adapt(flags, llc, module.ir.as_deref()), module),
+        };
+        Ok(Self { focus: focus.map(str::to_owned), ..pipeline? })
+    }
+
+    fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str, focus: Option<&str>) -> Result<Self, LlcFailure> {
+        let dump = Dump::record(llc, flags, InputFile::ir(text), makes_calls(text))?;
+        let is_on_mir = |pass| dump.entries.iter().any(|entry| entry.pass_argument.as_deref() == Some(pass));
+        let with_ir = if focus.is_some_and(|passes| passes.split(',').all(is_on_mir)) { IrDumps::None } else { IrDumps::All };
+        let (headers, ir_dump) = dump.headers(llc, flags, text, with_ir)?;
+        let first = headers.ir.as_deref().filter(|_| with_ir == IrDumps::None).unwrap_or(text);
+        let ir_dump = IrDump::new(&ir_dump, first, headers.ir.as_deref());
         let merged = ir_dump.merged();
         let mut pipeline = Self { ir_passes: (ir_dump, merged), ..dump.into_pipeline(flags, headers, Vec::new()) };
         if pipeline.histories.is_empty() {
@@ -99,7 +113,8 @@ impl Pipeline {
         let attempt = |pins: Pins| {
             let pinned =
                 Module::new(module.ir.clone(), module.functions.iter().map(|function| pins.apply(function)).collect());
-            Dump::record(llc, flags, InputFile::mir(&LlcPass::input(&pinned))).map(|dump| (dump, pinned))
+            let text = LlcPass::input(&pinned);
+            Dump::record(llc, flags, InputFile::mir(&text), makes_calls(&text)).map(|dump| (dump, pinned))
         };
         let whole = attempt(Pins::All).ok().filter(|(dump, _)| dump.output.failure.is_none());
         let (mut dump, pinned) = whole.map_or_else(|| attempt(Pins::Fewest), Ok)?;
@@ -123,48 +138,69 @@ impl Pipeline {
         self.missing_stop.as_deref()
     }
 
+    /// The arguments of its passes, whether or not they changed anything.
+    #[doc(hidden)]
+    pub fn passes(&self) -> &[String] {
+        &self.passes
+    }
+
+    /// Whether llc got to its end.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    fn is_in_focus(&self, pass: &str) -> bool {
+        let argument = pass.split(',').next();
+        self.focus.as_ref().is_none_or(|focus| focus.split(',').any(|wanted| Some(wanted) == argument))
+    }
+
     /// Checks each pass on one function.
     pub fn check(&self, checker: &Checker, function: &str) -> Vec<Step<'_>> {
         let Some(history) = self.histories.iter().find(|history| history.name == function) else { return Vec::new() };
-        let compare = |chain: &Vec<Function>| match chain.len() {
-            0 | 1 => Vec::new(),
-            _ => checker.compare_chain(&chain.iter().collect::<Vec<_>>(), &self.ir, &self.first.functions),
-        };
-        let comparisons: Vec<_> = history.chains.iter().map(compare).collect();
-        let mut latest = None;
-        let steps = history.passes.iter().map(|(pass, effect)| {
-            let (mut versions, mut comparison): (_, Comparison) = match *effect {
-                Effect::Unchanged => (None, Verdict::Unchanged.into()),
-                Effect::Unknown(ref hindrance) => (None, hindrance.clone().into()),
-                Effect::Changed { chain, version } => {
-                    let versions = &history.chains[chain];
-                    (Some([&versions[version], &versions[version + 1]]), comparisons[chain][version].clone())
-                }
-            };
-            latest = versions.map(|[_, after]| after).or(latest.filter(|_| *effect == Effect::Unchanged));
-            // A pass that adds no wait may be wrong too.
-            if let Some(pair) = versions.or(latest.map(|latest| [latest; 2])) {
-                checker.check_timing(&mut comparison, pair, &self.ir, Stage::Passes(pass));
-                versions = Some(pair).filter(|_| !matches!(comparison.verdict, Verdict::Unchanged));
-            }
-            Step { pass, versions, comparison, ir_versions: None }
-        });
         let first = history.chains.first().and_then(|chain| chain.first());
         let selected = history.selector.as_deref().zip(first);
         let selected = selected.map(|(pass, function)| Selected { pass, function, module: &self.first });
-        let on_ir = self.ir_passes.0.check(checker, &self.ir_passes.1, function, selected).into_iter();
-        let on_ir = on_ir.map(|step| Step {
-            pass: step.pass,
-            versions: None,
-            comparison: step.comparison,
-            ir_versions: step.versions,
-        });
-        on_ir.chain(steps).collect()
+        let (ir_dump, merged) = &self.ir_passes;
+        let is_wanted = ir_dump.passes(function).chain(history.selector.as_deref()).any(|pass| self.is_in_focus(pass));
+        let on_ir = if is_wanted { ir_dump.check(checker, merged, function, selected) } else { Vec::new() };
+        let on_ir = on_ir.into_iter().filter(|step| self.is_in_focus(step.pass));
+        let on_ir = on_ir.map(|step| Step { pass: step.pass, versions: None, comparison: step.comparison, ir_versions: step.versions });
+        on_ir.chain(self.check_machine_passes(checker, history)).collect()
+    }
+
+    fn check_machine_passes<'a>(&'a self, checker: &Checker, history: &'a History) -> Vec<Step<'a>> {
+        let compare = |chain: &[Function]| checker.compare_chain(&Vec::from_iter(chain), &self.ir, &self.first.functions);
+        let whole_chains = history.chains.iter().filter(|_| self.focus.is_none());
+        let comparisons: Vec<_> = whole_chains.map(|chain| if chain.len() > 1 { compare(chain) } else { Vec::new() }).collect();
+        let (mut steps, mut latest) = (Vec::new(), None);
+        for (pass, effect) in &history.passes {
+            let versions = match *effect {
+                Effect::Changed { chain, version } => Some([version, version + 1].map(|at| &history.chains[chain][at])),
+                _ => None,
+            };
+            latest = versions.map(|[_, after]| after).or(latest.filter(|_| *effect == Effect::Unchanged));
+            let mut comparison = match *effect {
+                Effect::Unknown(ref hindrance) if hindrance.reason() == Reason::PassFailed => hindrance.clone().into(),
+                _ if !self.is_in_focus(pass) => continue,
+                Effect::Unknown(ref hindrance) => hindrance.clone().into(),
+                Effect::Unchanged => Verdict::Unchanged.into(),
+                Effect::Changed { chain, version } => match comparisons.get(chain) {
+                    Some(comparisons) => comparisons[version].clone(),
+                    None => compare(&history.chains[chain][version..version + 2]).swap_remove(0),
+                },
+            };
+            // A pass that adds no wait may be wrong too.
+            let pair = versions.or(latest.map(|latest| [latest; 2]));
+            pair.into_iter().for_each(|pair| checker.check_timing(&mut comparison, pair, &self.ir, Stage::Passes(pass)));
+            let versions = pair.filter(|_| !matches!(comparison.verdict, Verdict::Unchanged));
+            steps.push(Step { pass, versions, comparison, ir_versions: None });
+        }
+        steps
     }
 }
 
 /// Completes the flags, and names the bank selector as this llc does.
-fn adapt(flags: &LlcFlags, llc: &Llc, ir: Option<&str>) -> LlcFlags {
+pub(super) fn adapt(flags: &LlcFlags, llc: &Llc, ir: Option<&str>) -> LlcFlags {
     let mut flags = flags.completed(ir);
     if llc.dialect().is_some_and(|dialect| (17..=19).contains(&dialect.0)) {
         for name in START_AND_STOP {
@@ -180,68 +216,13 @@ fn stop_pass(flags: &LlcFlags) -> Option<&str> {
     flags.value("stop-after").or_else(|| flags.value("stop-before"))?.split(',').next()
 }
 
-/// One `-print-changed` run.
-struct Dump {
-    output: Output,
-    entries: Vec<DumpEntry>,
-}
-
 impl Dump {
-    fn record(llc: &Llc, flags: &LlcFlags, input: InputFile) -> Result<Self, LlcFailure> {
-        let mut flags = flags.clone();
-        flags.extend(&LlcFlags::new(["-print-changed", "-debug-pass=Arguments"]));
-        // By default a dump cuts a call's mask short. This many names take in every whole dword.
-        if makes_calls(input.text) {
-            flags.set("print-regmask-num-regs", "1600");
-        }
-        let output = llc.run(flags.words(), Some(input));
-        let mut entries = read_dump(&output.stderr);
-        entries.retain(|entry| !matches!(entry.body, DumpBody::Other));
-        match output.failure {
-            Some(failure) if entries.is_empty() => Err(failure),
-            _ => Ok(Self { output, entries }),
-        }
-    }
-
-    /// The IR module and the function headers, which the dump lacks, from as late in instruction selection as llc gets.
-    /// The same run dumps the IR after each pass.
-    fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str) -> Result<(Module, String), LlcFailure> {
-        let read = |mir: &str| Some(Module::read_leniently(mir).0).filter(|module| !module.functions.is_empty());
-        let stopping_after = |pass: Option<&str>| {
-            let mut flags = flags.clone();
-            if let Some(pass) = pass {
-                flags.remove(&["stop-before"]);
-                flags.set("stop-after", pass);
-            }
-            flags.extend(&LlcFlags::new(["-print-after-all", "-print-before=pre-isel-intrinsic-lowering"]));
-            if llc.dialect().is_none_or(|dialect| dialect >= Dialect(20)) {
-                flags.extend(&LlcFlags::new(["-print-loop-func-scope"]));
-            }
-            llc.run(flags.words(), Some(InputFile::ir(text)))
-        };
-        let Some(first) = self.entries.first() else { return Ok((Module::default(), stopping_after(None).stderr)) };
-        let finalized = self.entries.iter().any(|entry| entry.pass_name.starts_with("Finalize ISel"));
-        let first_pass = first.pass_argument.as_deref();
-        let output = stopping_after(if finalized { Some("finalize-isel") } else { first_pass });
-        let headers = match finalized {
-            true => read(&output.stdout).or_else(|| read(&stopping_after(Some(first_pass?)).stdout)),
-            false => read(&self.output.stdout).or_else(|| read(&output.stdout)),
-        };
-        let no_mir = || PassFailure::Crashed("llc printed no MIR to read".into()).into();
-        Ok((headers.ok_or_else(|| self.output.failure.clone().unwrap_or_else(no_mir))?, output.stderr))
-    }
-
-    /// Whether the list of passes that llc printed lacks this one.
-    fn lacks(&self, pass: &str) -> bool {
-        let lists = self.output.stderr.lines().filter_map(|line| line.strip_prefix("Pass Arguments:"));
-        !lists.flat_map(str::split_whitespace).any(|word| word.strip_prefix('-') == Some(pass))
-    }
-
     fn into_pipeline(self, flags: &LlcFlags, headers: Module, inputs: Vec<Function>) -> Pipeline {
         // A pipeline never lists the pass that it stops before, but then it prints MIR and not assembly.
         let ran_to_end = self.entries.iter().any(|entry| entry.pass_name.contains("Assembly Printer"));
+        let passes = self.passes();
         let missing_stop =
-            stop_pass(flags).filter(|pass| self.lacks(pass) && (ran_to_end || flags.value("stop-after").is_some()));
+            stop_pass(flags).filter(|&pass| passes.iter().all(|own| own != pass) && (ran_to_end || flags.value("stop-after").is_some()));
         let Self { output, mut entries } = self;
         let arguments = snapshots::arguments(&entries);
         let last_dumped = entries.last().map(|entry| entry.function.clone());
@@ -278,6 +259,9 @@ impl Dump {
             ir_passes: Default::default(),
             histories,
             missing_stop: missing_stop.map(str::to_owned),
+            passes,
+            focus: None,
+            is_whole: output.failure.is_none(),
         }
     }
 }

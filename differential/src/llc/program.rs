@@ -1,5 +1,6 @@
 //! Finding an llc.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use super::child::{InputFile, Invocation, Output};
 #[derive(Clone, Debug)]
 pub struct Llc {
     path: PathBuf,
+    version: String,
     dialect: Option<Dialect>,
     timeout: Duration,
 }
@@ -31,20 +33,34 @@ pub enum LlcError {
     Broken(PathBuf, String),
     #[error("{0} was built without the AMDGPU target. {ADVICE}")]
     NoAmdgpu(PathBuf),
+    #[error("this is LLVM bitcode, and there is no llvm-dis beside {0} to read it")]
+    NoDisassembler(PathBuf),
+    #[error("{0} cannot read this bitcode: {1}")]
+    UnreadableBitcode(PathBuf, String),
 }
 
 impl Llc {
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
-    /// Finds the named program, or else `$LLC`, or else `llc` or the newest `llc-NN` on the `PATH`.
+    /// Finds the named program, or else `$LLC`. Without either it is the first on the `PATH` that can run a pipeline,
+    /// of `llc` and then each `llc-NN` from the newest.
     pub fn find(name: Option<&Path>) -> Result<Self, LlcError> {
-        let named =
-            name.map(PathBuf::from).or_else(|| env::var_os("LLC").filter(|name| !name.is_empty()).map(PathBuf::from));
-        let path = match named {
-            Some(name) => locate(&name).ok_or(LlcError::NotFound(name))?,
-            None => locate(Path::new("llc")).or_else(newest_numbered).ok_or(LlcError::NoneInstalled)?,
-        };
-        let mut llc = Self { path, dialect: None, timeout: Self::DEFAULT_TIMEOUT };
+        if let Some(name) = name.map(PathBuf::from).or_else(Self::named_by_environment) {
+            return Self::start(locate(&name).ok_or(LlcError::NotFound(name))?);
+        }
+        let mut candidates = locate(Path::new("llc")).into_iter().chain(numbered()).map(Self::start);
+        let first = candidates.next().ok_or(LlcError::NoneInstalled)?;
+        let is_fit = |llc: &Self| llc.dialect.is_none_or(|dialect| dialect >= Dialect::LLVM_15);
+        if first.as_ref().is_ok_and(is_fit) { first } else { candidates.flatten().find(is_fit).map_or(first, Ok) }
+    }
+
+    #[doc(hidden)]
+    pub fn named_by_environment() -> Option<PathBuf> {
+        env::var_os("LLC").filter(|name| !name.is_empty()).map(PathBuf::from)
+    }
+
+    fn start(path: PathBuf) -> Result<Self, LlcError> {
+        let mut llc = Self { path, version: String::new(), dialect: None, timeout: Self::DEFAULT_TIMEOUT };
         let output = llc.run(&["--version".to_owned()], None);
         if let Some(failure) = output.failure {
             return Err(LlcError::Broken(llc.path, failure.to_string()));
@@ -52,8 +68,9 @@ impl Llc {
         if output.stdout.contains("Registered Targets") && !output.stdout.contains("amdgcn") {
             return Err(LlcError::NoAmdgpu(llc.path));
         }
-        let version = output.stdout.split_once("LLVM version ").and_then(|(_, rest)| rest.split('.').next());
-        llc.dialect = version.and_then(|major| major.parse().ok()).map(Dialect);
+        llc.version = output.stdout.lines().find(|line| line.contains("LLVM version ")).unwrap_or_default().trim().to_owned();
+        let major = llc.version.split_once("LLVM version ").and_then(|(_, rest)| rest.split('.').next());
+        llc.dialect = major.and_then(|major| major.parse().ok()).map(Dialect);
         Ok(llc)
     }
 
@@ -70,6 +87,21 @@ impl Llc {
     /// Its major version, if it tells.
     pub fn dialect(&self) -> Option<Dialect> {
         self.dialect
+    }
+
+    /// As it prints it, such as `LLVM version 22.1.8`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Turns bitcode into text, with the `llvm-dis` that stands beside it.
+    pub fn disassemble(&self, bitcode: &[u8]) -> Result<String, LlcError> {
+        let sibling = |llc: &Path| Some(llc.with_file_name(llc.file_name()?.to_str()?.replacen("llc", "llvm-dis", 1))).filter(|path| path != llc && path.is_file());
+        let found = sibling(&self.path).or_else(|| sibling(&self.path.canonicalize().ok()?));
+        let path = found.ok_or_else(|| LlcError::NoDisassembler(self.path.clone()))?;
+        let output = Invocation { path: &path, timeout: self.timeout }.run(&[], Some(InputFile::bitcode(bitcode)));
+        let Some(failure) = output.failure else { return Ok(output.stdout) };
+        Err(LlcError::UnreadableBitcode(path, failure.to_string().trim_start_matches("llc: ").to_owned()))
     }
 
     pub(super) fn run(&self, arguments: &[String], input: Option<InputFile>) -> Output {
@@ -89,9 +121,10 @@ fn locate(name: &Path) -> Option<PathBuf> {
     std::path::absolute(candidates.find(|path| path.is_file())?).ok()
 }
 
-fn newest_numbered() -> Option<PathBuf> {
+/// The newest first.
+fn numbered() -> impl Iterator<Item = PathBuf> {
     let version = |name: &OsStr| name.to_str()?.strip_prefix("llc-")?.parse::<u32>().ok();
     let entries = search_path().into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let newest = entries.filter_map(|entry| version(&entry.file_name())).max()?;
-    locate(Path::new(&format!("llc-{newest}")))
+    let versions: BTreeSet<_> = entries.filter_map(|entry| version(&entry.file_name())).collect();
+    versions.into_iter().rev().filter_map(|version| locate(Path::new(&format!("llc-{version}"))))
 }

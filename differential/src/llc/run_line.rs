@@ -1,9 +1,10 @@
 //! The `RUN:` lines of LLVM's tests, read for their llc flags. No shell ever sees them.
 
 use super::flags::LlcFlags;
+use super::lit;
 use super::untrusted::{Trust, trust};
 
-/// A `RUN:` line that mentions llc.
+/// A command of a `RUN:` line that mentions llc. A line may have several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunLine {
@@ -24,31 +25,26 @@ pub enum Skipped {
     OpenQuote,
     #[error("`{0}` is not among the flags that a file may pass to llc")]
     RefusedFlag(String),
+    #[error("the file does not define the substitution in `{0}`")]
+    Substitution(String),
 }
 
 /// Finds the lines of a test that run llc. Flags that only verify or report are left out, so a test that
 /// `REQUIRES: asserts` for their sake runs under any llc.
 pub fn run_lines(text: &str) -> Vec<RunLine> {
-    let mut commands = text.lines().zip(1..).filter_map(|(line, number)| {
-        let (lead, command) = line.split_once("RUN:")?;
-        lead.chars().all(|letter| "#;/ \t\u{feff}".contains(letter)).then_some((number, command.trim()))
-    });
-    let mut found = Vec::new();
-    while let Some((line, start)) = commands.next() {
-        let mut command = start.to_owned();
-        while command.ends_with('\\') {
-            command.pop();
-            command.extend([" ", commands.next().map_or("", |next| next.1)]);
-        }
-        if command.split([' ', '\t', '|', ';', '&']).any(|word| word == "llc") {
-            found.push(RunLine { line, flags: llc_flags(&command) });
-        }
-    }
-    found
+    let is_llc = |command: &&str| command.split_whitespace().any(|word| word == "llc");
+    let of_line = |(line, commands): (usize, String)| {
+        let flags = |pipeline: Vec<&str>| match pipeline.iter().position(is_llc)? {
+            0 => Some(llc_flags(pipeline[0])),
+            _ => Some(Err(Skipped::OtherInput)),
+        };
+        Vec::from_iter(lit::pipelines(&commands).into_iter().filter_map(flags).map(|flags| RunLine { line, flags }))
+    };
+    lit::script(text).into_iter().flat_map(of_line).collect()
 }
 
 fn llc_flags(command: &str) -> Result<LlcFlags, Skipped> {
-    let words = shlex::split(first_command(command)).ok_or(Skipped::OpenQuote)?;
+    let words = shlex::split(command).ok_or(Skipped::OpenQuote)?;
     let mut words = words.iter().map(String::as_str);
     match words.next() {
         Some("llc") => {}
@@ -76,26 +72,12 @@ fn llc_flags(command: &str) -> Result<LlcFlags, Skipped> {
             // The input gets a name that tells its language.
             Trust::Refused if matches!(word.as_str(), "-" | "-x=mir" | "-x=ir") => {}
             Trust::Refused if word == "%s" => reads_this_file = true,
+            Trust::Refused if word.contains("%{") => return Err(Skipped::Substitution(word.clone())),
             Trust::Refused if word.starts_with('%') => return Err(Skipped::OtherInput),
             Trust::Refused => return Err(Skipped::RefusedFlag(word.clone())),
         }
     }
     reads_this_file.then(|| LlcFlags::new(allowed)).ok_or(Skipped::OtherInput)
-}
-
-/// What stands before the first `|`, `;` or `&&` outside quotes.
-fn first_command(line: &str) -> &str {
-    let mut quote = None;
-    for (position, letter) in line.char_indices() {
-        match (quote, letter) {
-            (None, '\'' | '"') => quote = Some(letter),
-            (None, '|' | ';') => return &line[..position],
-            (None, '&') if line[position..].starts_with("&&") => return &line[..position],
-            _ if quote == Some(letter) => quote = None,
-            _ => {}
-        }
-    }
-    line
 }
 
 #[cfg(test)]
@@ -123,6 +105,17 @@ mod tests {
         let found =
             run_lines("; a test\r\n; RUN: llc -O0 \\\r\n; RUN:   -mcpu=fiji %s\r\n; RUN: FileCheck %s < %t\r\n");
         assert_eq!(found, [RunLine { line: 2, flags: Ok(LlcFlags::new(["-O0", "-mcpu=fiji"])) }]);
+    }
+
+    #[test]
+    fn a_script_is_read_as_lit_reads_it() {
+        let text = "; DEFINE: %{cpu} = fiji\n; DEFINE: %{run} = llc \\\n; DEFINE: -mcpu=%{cpu} %s\n; RUN: %{run} -O1\n\
+                    ; REDEFINE: %{cpu} = gfx90a\n; RUN: rm -f %t && %{run} | cat; llc -O0 %s\n\
+                    ; RUN: %if asserts %{ llc -O3 %s %}\n; END.\n; RUN: llc -O2 %s\n";
+        let found = Vec::from_iter(run_lines(text).into_iter().map(|run| (run.line, run.flags.unwrap().words().join(" "))));
+        let expected = [(4, "-mcpu=fiji -O1"), (6, "-mcpu=gfx90a"), (6, "-O0"), (7, "-O3")];
+        assert_eq!(found, expected.map(|(line, flags)| (line, flags.to_owned())));
+        assert_eq!(read("llc -mcpu=%{other} %s"), Err(Skipped::Substitution("-mcpu=%{other}".into())));
     }
 
     #[test]

@@ -54,6 +54,8 @@ pub(super) enum Problem {
     LaneCount { given: usize },
     #[error("must be from 1 to {largest} along each axis")]
     WorkgroupSize { largest: u32 },
+    #[error("must have at most {largest} work-items in all")]
+    WorkItems { largest: u32 },
     #[error("needs a workgroup_size that is large enough to have wave {0}")]
     NoSuchWave(u32),
     #[error("needs a {0} too")]

@@ -40,6 +40,8 @@ pub(super) struct StoredState {
     pub args: Vec<StoredArgument>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub buffers: BTreeMap<String, Bytes>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub addresses: BTreeMap<String, Hex<u64>>,
     /// Of two runs of bytes that overlap, the later counts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub memory: Vec<StoredBytes>,

@@ -28,6 +28,18 @@ impl State {
         Self::from_stored(stored)
     }
 
+    /// A whole launch, in which nothing is left to be drawn.
+    #[doc(hidden)]
+    pub fn whole(workgroups: [u32; 3], workgroup_size: [u32; 3]) -> Result<Self, StateError> {
+        Self::from_stored(StoredState {
+            grid: Some(workgroups.map(Decimal)),
+            workgroup_size: Some(workgroup_size.map(Decimal)),
+            schedule: Some(Decimal(0)),
+            filler: Some(Default::default()),
+            ..StoredState::default()
+        })
+    }
+
     fn from_stored(stored: StoredState) -> Result<Self, StateError> {
         let triple = |numbers: [Decimal<u32>; 3]| numbers.map(|number| number.0);
         let mut state = Self {
@@ -37,6 +49,7 @@ impl State {
             wave: stored.wave.unwrap_or_default().0,
             schedule: stored.schedule.map(|number| number.0),
             buffers: stored.buffers.into_iter().map(|(name, bytes)| (name, bytes.0)).collect(),
+            addresses: stored.addresses.into_iter().map(|(name, address)| (name, address.0)).collect(),
             memory: stored.memory.into_iter().map(|run| (run.address.0, run.bytes.0)).collect(),
             filler: stored.filler.map(Into::into),
             ..Self::default()
@@ -47,12 +60,18 @@ impl State {
         for argument in stored.args {
             state.add_argument(argument)?;
         }
+        if let Some(name) = state.addresses.keys().find(|name| !state.buffers.contains_key(*name)) {
+            return Err(Problem::NoSuchBuffer.at(format_args!("addresses.{name}")));
+        }
         let size = state.workgroup_size.unwrap_or([1; 3]);
         if !size.iter().all(|extent| (1..=LARGEST_WORKGROUP).contains(extent)) {
             return Err(Problem::WorkgroupSize { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
         }
         state.require_wave(WaveSize::Wave32)?;
         state.workgroups = stored.grid.map(triple);
+        if (state.workgroups.is_some() || state.schedule.is_some()) && size.iter().product::<u32>() > LARGEST_WORKGROUP {
+            return Err(Problem::WorkItems { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
+        }
         let count = |grid: [u32; 3]| grid.into_iter().map(u128::from).product::<u128>();
         if state.workgroups.is_some_and(|grid| !(1..=1 << 20).contains(&count(grid))) {
             return Err(Problem::Workgroups.at("grid"));
@@ -173,6 +192,7 @@ impl State {
                 .collect(),
             args: arguments.collect(),
             buffers: self.buffers.iter().map(|(name, bytes)| (name.clone(), Bytes(bytes.clone()))).collect(),
+            addresses: self.addresses.iter().map(|(name, &address)| (name.clone(), Hex(address))).collect(),
             filler: self.filler.as_ref().map(Into::into),
             ..StoredState::default()
         })

@@ -21,6 +21,8 @@ pub struct State {
     /// Each with its offset in the kernarg segment.
     pub(super) arguments: Vec<(u64, Argument)>,
     pub(super) buffers: BTreeMap<String, Vec<u8>>,
+    /// Those of the buffers that are not where their order puts them.
+    pub(super) addresses: BTreeMap<String, u64>,
     /// Other bytes of memory, each run with its address.
     pub(super) memory: Vec<(u64, Vec<u8>)>,
     pub(super) filler: Option<Filler>,
@@ -40,6 +42,24 @@ impl State {
     #[doc(hidden)]
     pub fn workgroup_count(&self) -> u64 {
         self.workgroups.into_iter().flatten().map(u64::from).product()
+    }
+
+    /// `offset` is in the kernarg segment.
+    #[doc(hidden)]
+    pub fn set_bytes(&mut self, offset: u64, bytes: Vec<u8>) {
+        self.arguments.push((offset, Argument::Bytes(bytes)));
+    }
+
+    #[doc(hidden)]
+    pub fn set_buffer(&mut self, offset: u64, name: &str, bytes: Vec<u8>) {
+        self.arguments.retain(|(at, _)| *at != offset);
+        self.arguments.push((offset, Argument::Buffer(name.to_owned())));
+        self.buffers.insert(name.to_owned(), bytes);
+    }
+
+    pub(crate) fn set_buffer_at(&mut self, offset: u64, name: &str, address: u64, bytes: Vec<u8>) {
+        self.set_buffer(offset, name, bytes);
+        self.addresses.insert(name.to_owned(), address);
     }
 
     pub(crate) fn sets_registers(&self) -> bool {
@@ -76,6 +96,7 @@ impl State {
                 .map(|(offset, bytes)| named(*offset).unwrap_or((*offset, Argument::Bytes(bytes.clone()))))
                 .collect(),
             buffers: given.map(|given| given.buffers.clone()).unwrap_or_default(),
+            addresses: given.map(|given| given.addresses.clone()).unwrap_or_default(),
             filler: Some(launch.filler.clone()),
             wave32_key: (target.wave() == WaveSize::Wave32).then(|| "registers".to_owned()),
         }
@@ -86,7 +107,10 @@ impl State {
         self.buffers
             .iter()
             .zip(0u64..)
-            .map(|((name, bytes), position)| (name.as_str(), 0x6000_0000_0000 + (position << 37), &bytes[..]))
+            .map(|((name, bytes), position)| {
+                let address = self.addresses.get(name).copied().unwrap_or(0x6000_0000_0000 + (position << 37));
+                (name.as_str(), address, &bytes[..])
+            })
     }
 
     /// Overrides the parts of a launch that this state has.

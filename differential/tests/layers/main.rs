@@ -22,7 +22,7 @@ const CRATES: [(&str, &[&str]); 3] = [
     (
         "differential",
         &[
-            "caveat difference failure hindrance masks state testing verdict",
+            "caveat difference element failure hindrance masks state testing verdict",
             "changes inputs",
             "compare",
             "pass run",

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::IrModule;
+use super::debug::lines_by_code;
 use super::tokens::Token::{self, Name, Symbol, Word};
 use super::tokens::{Tokens, tokenize};
 use crate::literal::unescape_name;
+use crate::mir::SourceLine;
 
 #[derive(Clone, Debug)]
 pub struct Definition {
@@ -18,28 +20,28 @@ pub struct Definition {
     pub(super) types: Arc<str>,
     /// The `!range` of each instruction, by its [`outline`]. `None` where two that look alike differ.
     pub(super) ranges: Arc<HashMap<String, Option<(i128, i128)>>>,
+    /// Likewise the line of the user's source.
+    pub(super) source_lines: Arc<HashMap<String, Option<Arc<SourceLine>>>>,
 }
 
 impl Definition {
     /// `module` is what [`IrModule::parse`] makes of the same text.
     pub fn all_in(text: &str, module: &IrModule) -> Vec<Self> {
         let tokens = tokenize(text);
-        let entities = Tokens(&tokens).entities();
-        let starts: Vec<_> = entities.iter().filter_map(|&one| Some((one, one.0[0].offset_in(text)?))).collect();
-        let ends = starts.iter().skip(1).map(|&(_, start)| start).chain([text.len()]);
-        let pieces: Vec<_> = starts.iter().zip(ends).map(|(&(tokens, start), end)| (tokens, start, end)).collect();
+        let pieces = Tokens(&tokens).entities_in(text);
         let is_type = |tokens: Tokens| matches!(tokens.0, [Name('%', _), _, Word("type"), ..]);
-        let types = pieces.iter().filter(|piece| is_type(piece.0)).map(|&(_, start, end)| &text[start..end]);
+        let types = pieces.iter().filter(|piece| is_type(piece.0)).map(|(_, place)| &text[place.clone()]);
         let types: Arc<str> = Vec::from_iter(types).join("\n").into();
 
         let (mut definitions, mut line, mut counted) = (Vec::new(), 1, 0);
-        for (tokens, start, end) in pieces.into_iter().filter(|piece| piece.0.0[0] == Word("define")) {
+        for (tokens, std::ops::Range { start, end }) in pieces.into_iter().filter(|piece| piece.0.0[0] == Word("define")) {
             let Some(name) = tokens.into_iter().find_map(global_name) else { continue };
             (line, counted) = (line + text[counted..start].matches('\n').count(), start);
             let text = &text[start..end];
             let text = text.rfind("\n}").map_or(text, |last| &text[..last + 2]);
             let (types, ranges) = (types.clone(), ranges(text, module).into());
-            definitions.push(Self { name, text: text.to_owned(), line, types, ranges });
+            let source_lines = lines_by_code(text, module).into();
+            definitions.push(Self { name, text: text.to_owned(), line, types, ranges, source_lines });
         }
         definitions
     }

@@ -57,6 +57,32 @@ impl Kind {
     }
 }
 
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.float, self.element.address_space()) {
+            _ if self.length > 1 => write!(f, "<{} x {}>", self.length, self.times(1)),
+            (Some(FloatFormat::Half), _) => f.write_str("half"),
+            (Some(FloatFormat::BFloat), _) => f.write_str("bfloat"),
+            (Some(FloatFormat::Single), _) => f.write_str("float"),
+            (Some(_), _) => f.write_str("double"),
+            (_, Some(AddressSpace::FLAT)) => f.write_str("ptr"),
+            (_, Some(space)) => write!(f, "ptr addrspace({})", space.0),
+            _ => write!(f, "i{}", self.element.bits()),
+        }
+    }
+}
+
+/// Takes the linkage, convention and attributes before a type.
+pub(super) fn skip_to_type<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
+    use Token::{Name, Symbol, Word};
+    let is_integer = |word: &str| word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
+    tokens.until(|rest| match rest[0] {
+        Word("void" | "ptr" | "token" | "fp128" | "target") | Name('%', _) | Symbol('<' | '[' | '{') => true,
+        Word(word) => is_integer(word) || FloatFormat::from_name(word).is_some(),
+        _ => false,
+    })
+}
+
 pub(super) enum Shape {
     Scalar(Type, Option<FloatFormat>),
     /// An array or vector: its element, length and stride.

@@ -2,21 +2,31 @@
 
 mod body;
 mod constant;
+mod debug;
 mod definition;
+mod draft;
+mod excerpt;
 mod layout;
+mod outline;
 mod read;
+mod stores;
 mod tokens;
 mod translate;
 mod untranslatable;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use crate::mir::SourceLine;
 use crate::ordering::Scope;
 use crate::ty::{AddressSpace, Type};
 
 #[doc(hidden)]
 pub use self::{
     definition::Definition,
+    draft::{Draft, DraftBlock, Line, Words},
+    excerpt::excerpt,
+    stores::Store,
     translate::{Setting, Translation},
     untranslatable::Untranslatable,
 };
@@ -33,6 +43,8 @@ pub struct IrModule {
     pub ranges: BTreeMap<u32, (i128, i128)>,
     /// From the module flag, as 4, 5 or 6.
     pub code_object_version: Option<u32>,
+    /// By the number of their metadata.
+    locations: BTreeMap<u32, Arc<SourceLine>>,
 }
 
 impl IrModule {
@@ -95,6 +107,8 @@ pub struct IrFunction {
     /// The scopes that its fences name.
     #[doc(hidden)]
     pub fence_scopes: Vec<Scope>,
+    #[doc(hidden)]
+    pub stores: Vec<Store>,
 }
 
 /// Which registers a callable function saves for its caller.
@@ -128,6 +142,15 @@ pub struct Parameter {
     pub pointee_align: Option<u64>,
     #[doc(hidden)]
     pub is_immediate: bool,
+    name: Option<String>,
+}
+
+impl Parameter {
+    /// Its name, or else one from its position, which counts from 0.
+    #[doc(hidden)]
+    pub fn name_at(&self, position: usize) -> String {
+        self.name.clone().unwrap_or_else(|| format!("arg{position}"))
+    }
 }
 
 /// One integer, float or pointer of a parameter.

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use super::constant::initializer;
+use super::debug::locations;
+use super::stores::Store;
 use super::layout::{Types, address_space};
 use super::tokens::Token::{self, Name, Quoted, Symbol, Word};
 use super::tokens::{Tokens, tokenize};
@@ -51,6 +53,7 @@ impl IrModule {
                 _ => {}
             }
         }
+        module.locations = locations(&entities);
         for entity in entities {
             match entity.0 {
                 [Word("define" | "declare"), ..] => module.functions.extend(tables.function(entity)),
@@ -137,6 +140,7 @@ impl<'a> Tables<'a> {
             parameters,
             saves,
             fence_scopes: tokens.0.windows(4).filter_map(fence_scope).collect(),
+            stores: Store::all_in(tokens),
             attributes: groups.into_iter().flat_map(Tokens::string_attributes).collect(),
             required_workgroup_size: self
                 .attached(suffix, "reqd_work_group_size")
@@ -166,6 +170,10 @@ impl<'a> Tables<'a> {
             inreg: tokens.has_word("inreg"),
             is_hidden: tokens.after(Quoted("amdgpu-hidden-argument")).is_some(),
             pointee_align,
+            name: match tokens.0 {
+                [.., Name('%', name)] if name.parse::<u32>().is_err() => Some(unescape_name(name)),
+                _ => None,
+            },
             is_immediate: tokens.has_word("immarg"),
         })
     }

@@ -26,6 +26,23 @@ pub struct Instruction {
     /// The line of LLVM IR that it was translated from.
     #[doc(hidden)]
     pub source: Option<Arc<str>>,
+    /// The line of the user's source, where a dump or a translation gives it.
+    #[doc(hidden)]
+    pub location: Option<Arc<SourceLine>>,
+}
+
+/// A line of the program that was compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+}
+
+impl std::fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
 }
 
 impl Instruction {

@@ -16,7 +16,7 @@ pub use crate::predicate::{FloatPredicate, IntPredicate};
 pub use error::SyntaxError;
 pub use function::{Block, Constraint, Function, Module, VirtualInfo};
 pub use header::FrameObject;
-pub use instruction::{Flags, Instruction, MemoryOperand};
+pub use instruction::{Flags, Instruction, MemoryOperand, SourceLine};
 pub use operand::{BlockId, FrameIndex, Operand, RegFlags, RegOperand, Register, VReg};
 pub use read::{DumpBody, DumpEntry, read_dump};
 pub use yaml::Yaml;

@@ -16,6 +16,7 @@ use crate::ty::AddressSpace;
 
 /// No counter goes higher.
 const MOST_AGE: u32 = 64;
+const MOST_EXPORTS: u32 = 7;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entry {
@@ -198,6 +199,8 @@ impl Model {
             earlier
                 .filter(|_| issue != Issue::ScalarMemory)
                 .for_each(|(_, pending)| pending.age = MOST_AGE.min(pending.age + 1));
+            // The hardware issues no export while its counter is full.
+            state.retain(|key, pending| key.1 != Counter::Export || pending.age < MOST_EXPORTS);
             let results = instruction.defs.iter().filter_map(|result| result.as_physical()).flat_map(halves);
             let sources = reads(instruction).filter(|_| issue == Issue::Export).filter_map(|one| one.as_physical());
             let sources = sources.filter(|source| source.file().is_vector()).flat_map(PhysReg::units);

@@ -13,6 +13,7 @@ use super::rivals::{Race, Rivals};
 use crate::machine::fault::Fault;
 use crate::machine::lanes::LaneMask;
 use crate::machine::layout::{MAPPING_LOG, Place};
+use crate::machine::start::Storer;
 use crate::micro::Claims;
 
 #[derive(Debug, Default)]
@@ -36,7 +37,7 @@ struct History {
     /// Likewise those that wrote it, for each instruction.
     writers: SmallVec<[(usize, LaneMask); 1]>,
     fences: u32,
-    last_store: Option<usize>,
+    last_store: Option<Storer>,
     invariant: bool,
     type_tag: u16,
     several_types: bool,
@@ -86,7 +87,10 @@ impl Audit {
             Some((_, writers)) => *writers = *writers | lanes,
             None => history.writers.push((origin, lanes)),
         }
-        history.last_store = if is_store { Some(origin) } else { history.last_store };
+        if is_store {
+            let seat = self.rivals.as_ref().map(|rivals| (rivals.turn.workgroup, rivals.turn.wave));
+            history.last_store = Some(Storer { position: origin, lane: lanes.lowest_or_zero(), seat });
+        }
         history.invariant |= claims.invariant;
         if claims.type_tag != 0 {
             history.several_types |= history.type_tag != 0 && history.type_tag != claims.type_tag;
@@ -110,7 +114,7 @@ impl Audit {
     /// The first broken promise.
     pub fn verdict(&self) -> Option<(Fault, usize)> {
         let raced =
-            self.bytes.values().filter(|history| history.races()).filter_map(|history| history.last_store).min();
+            self.bytes.values().filter(|history| history.races()).filter_map(|history| Some(history.last_store?.position)).min();
         let between_waves = self.race().map(|race| (Fault::WaveRace, race.positions[1]));
         between_waves.or(self.broken).or(raced.map(|origin| (Fault::Race, origin)))
     }
@@ -119,7 +123,7 @@ impl Audit {
         self.rivals.as_ref()?.race
     }
 
-    pub fn last_store(&self, address: u64) -> Option<usize> {
+    pub fn last_store(&self, address: u64) -> Option<Storer> {
         self.bytes.get(&address)?.last_store
     }
 }

@@ -12,7 +12,7 @@ use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes};
 use crate::machine::layout::Place;
 use crate::machine::promise::Breach;
-use crate::machine::start::Start;
+use crate::machine::start::{Start, Storer};
 use crate::machine::unknown::UnknownFunction;
 use crate::micro::{Coverage, EventKind, Observation, ObservedOperand};
 use crate::primitive::{Format, LaneBits};
@@ -154,6 +154,11 @@ impl Outcome {
 
     /// After a run of an audited program, the position of the last instruction to write this byte.
     pub fn last_store(&self, address: u64) -> Option<usize> {
+        Some(self.last_storer(address)?.position)
+    }
+
+    #[doc(hidden)]
+    pub fn last_storer(&self, address: u64) -> Option<Storer> {
         self.memory.audit.as_ref()?.last_store(address)
     }
 }

@@ -49,7 +49,7 @@ impl Runnable {
         }
         let [x, y, z] = launch.workgroups.unwrap_or([1; 3]);
         for number in 0..x.saturating_mul(y).saturating_mul(z) {
-            let id = launch.workgroups.map_or(launch.workgroup_id, |_| [number % x, number / x % y, number / x / y]);
+            let id = launch.workgroup_numbered(number);
             let waves = launch.seated(id, 0).workitems().div_ceil(start.wave_size.lanes());
             let launches: Vec<Launch> = (0..waves).map(|wave| launch.seated(id, wave)).collect();
             let starts: Vec<_> = launches.iter().map(|launch| start.seated(launch)).collect();

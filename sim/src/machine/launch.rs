@@ -73,6 +73,11 @@ impl Launch {
         self.schedule.is_some() || self.workgroups.is_some()
     }
 
+    /// The id of one of the workgroups that run, which are numbered along x first.
+    pub(crate) fn workgroup_numbered(&self, number: u32) -> [u32; 3] {
+        self.workgroups.map_or(self.workgroup_id, |[x, y, _]| [number % x, number / x % y, number / x / y])
+    }
+
     /// That of one wave, without the memory that all share.
     pub(crate) fn seated(&self, workgroup_id: [u32; 3], wave: u32) -> Self {
         let Self { exec, workgroup_size, grid, .. } = *self;

@@ -35,6 +35,16 @@ impl Preset {
     }
 }
 
+/// Who made a store.
+#[derive(Clone, Copy, Debug)]
+pub struct Storer {
+    /// That of the instruction.
+    pub position: usize,
+    pub lane: usize,
+    /// The numbers of the workgroup and of its wave, if several waves ran.
+    pub(crate) seat: Option<(u32, u32)>,
+}
+
 /// A launch, laid out in memory.
 #[derive(Debug)]
 pub struct Start<'a> {
@@ -67,6 +77,31 @@ impl Start<'_> {
     #[doc(hidden)]
     pub fn launch(&self) -> &Launch {
         self.launch
+    }
+
+    /// The launch of the one wave that made a store.
+    #[doc(hidden)]
+    pub fn launch_of(&self, storer: Storer) -> Launch {
+        let Some((workgroup, wave)) = storer.seat else { return self.launch.clone() };
+        let workgroup_id = self.launch.workgroup_numbered(workgroup);
+        Launch { workgroup_id, wave, schedule: None, workgroups: None, ..self.launch.clone() }
+    }
+
+    /// The id of its workgroup, and its id in that.
+    #[doc(hidden)]
+    pub fn work_item(&self, storer: Storer) -> [[u32; 3]; 2] {
+        let launch = self.launch_of(storer);
+        [launch.workgroup_id, launch.workitem_id(storer.lane as u32, self.wave_size)]
+    }
+
+    /// What memory holds at first.
+    #[doc(hidden)]
+    pub fn bytes(&self, address: u64, count: u64) -> Vec<u8> {
+        let byte = |address| {
+            let (page, index) = locate(address);
+            self.dword(page, index).0.to_le_bytes()[address as usize % 4]
+        };
+        (0..count).map(|offset| byte(address.wrapping_add(offset))).collect()
     }
 
     #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 /// Rolls through a shared reference, so that a roll can be an argument of a method that writes code.
-pub(super) struct Dice(RefCell<fastrand::Rng>);
+pub(in crate::fuzz) struct Dice(RefCell<fastrand::Rng>);
 
 impl Dice {
     pub fn new(seed: u64) -> Self {

@@ -7,9 +7,11 @@
 mod constants;
 mod dice;
 mod generic;
+mod ir;
 mod listing;
 mod machine;
 mod menu;
+mod mutate;
 
 use proptest::collection::vec;
 use proptest::prelude::{Strategy, any};
@@ -17,9 +19,13 @@ use wavecheck_isa::mir::Function;
 use wavecheck_isa::{Dialect, Target};
 
 use super::profile::Profile;
+pub(super) use dice::Dice;
+pub(super) use ir::{IrProgram, mutated as mutated_ir};
 use menu::Menu;
+pub(super) use mutate::mutated;
 
 const MOST_STEPS: usize = 4;
+pub(super) const MOST_IR_STEPS: usize = 5;
 
 /// Functions that pass the machine verifier of this version of LLVM, and return what they compute.
 ///
@@ -31,4 +37,12 @@ pub fn programs(profile: Profile, target: Target, dialect: Dialect) -> impl Stra
         true => generic::function(&menu, setting, &steps),
         false => machine::function(&menu, setting, &steps),
     })
+}
+
+/// Modules of LLVM IR that this version of LLVM reads. Each has a function or a kernel named `generated`, which returns
+/// or stores what it computes.
+pub fn ir_programs(target: Target, dialect: Dialect) -> impl Strategy<Value = String> {
+    let seed = || any::<u64>().no_shrink();
+    let write = move |(setting, steps): (_, Vec<_>)| IrProgram::new("generated", target, dialect, setting, &steps).to_string();
+    (seed(), vec(seed(), 1..=MOST_IR_STEPS)).prop_map(write)
 }

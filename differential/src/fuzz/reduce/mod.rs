@@ -7,6 +7,7 @@ mod blocks;
 mod details;
 mod edits;
 mod generalize;
+pub(super) mod ir;
 mod reducer;
 mod tidy;
 

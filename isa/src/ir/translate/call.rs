@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::code::{Reg, list};
 use super::convention::{Extension, Free, Spread};
 use super::translator::{Translator, Value, kinds_of, take_flags, take_words};
-use crate::ir::layout::{Kind, Layout};
+use crate::ir::layout::{Kind, Layout, skip_to_type};
 use crate::ir::tokens::Token::{self, Name, Symbol, Word};
 use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::{Read, expect, unsupported};
 use crate::ir::{CallingConvention, IrFunction, Saves};
-use crate::literal::{FloatFormat, unescape_name};
+use crate::literal::unescape_name;
 
 pub(super) struct Argument<'a> {
     pub value: Value,
@@ -69,16 +69,6 @@ const ATTRIBUTES_WITH_OPERANDS: [&str; 12] = [
     "initializes",
     "alignstack",
 ];
-
-/// Takes the linkage, convention and attributes before a type.
-pub(super) fn skip_to_type<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
-    let is_integer = |word: &str| word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
-    tokens.until(|rest| match rest[0] {
-        Word("void" | "ptr" | "token" | "fp128" | "target") | Name('%', _) | Symbol('<' | '[' | '{') => true,
-        Word(word) => is_integer(word) || FloatFormat::from_name(word).is_some(),
-        _ => false,
-    })
-}
 
 fn take_attributes<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
     let all = tokens.0;

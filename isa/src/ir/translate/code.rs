@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use crate::ir::layout::Kind;
-use crate::mir::{Block, BlockId, Function};
+use crate::mir::{Block, BlockId, Function, SourceLine};
 
 /// A generic register.
 #[derive(Clone, Copy)]
@@ -39,6 +39,7 @@ pub(super) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 pub(super) struct Code {
     pub function: Function,
     pub source: Arc<str>,
+    pub location: Option<Arc<SourceLine>>,
     /// Why some instruction could not be written, such as for a type past the limit.
     pub failure: Option<String>,
     registers: u32,
@@ -52,7 +53,7 @@ impl Code {
     pub fn emit(&mut self, text: impl Display) {
         match (self.function.parse_instruction(&text.to_string()), self.function.blocks.last_mut()) {
             (Ok(mut instruction), Some(block)) => {
-                instruction.source = Some(self.source.clone());
+                (instruction.source, instruction.location) = (Some(self.source.clone()), self.location.clone());
                 block.instructions.push(instruction);
             }
             (result, _) => self.failure = self.failure.take().or(result.err().map(|error| error.message().to_owned())),

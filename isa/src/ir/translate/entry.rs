@@ -5,16 +5,16 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::arithmetic::is_fat;
-use super::call::skip_to_type;
 use super::code::{Code, Reg, list};
 use super::convention::{Extension, Free, Spread};
 use super::flow::Flow;
 use super::memory::Access;
 use super::translator::{Setting, Translator, kinds_of, parts_of};
-use crate::ir::body::{Numbering, blocks};
-use crate::ir::layout::{Kind, Layout, Types};
+use crate::ir::body::blocks;
+use crate::ir::layout::{Kind, Layout, Types, skip_to_type};
+use crate::ir::outline::Outline;
 use crate::ir::read::alignment;
-use crate::ir::tokens::Token::{self, Name, Quoted, Symbol, Word};
+use crate::ir::tokens::Token::{self, Name, Quoted, Word};
 use crate::ir::tokens::{Tokens, tokenize};
 use crate::ir::untranslatable::{Cause, Read, Untranslatable, expect, unsupported};
 use crate::ir::{CallingConvention, Definition, ShaderStage};
@@ -27,42 +27,20 @@ pub struct Translation {
     pub function: Function,
     /// What is not known of its calling convention. It can then be compared only with other IR.
     pub doubt: Option<&'static str>,
+    kinds: HashMap<String, Kind>,
+}
+
+impl Translation {
+    /// That of a scalar or a vector, as IR spells it. The name has no `%`.
+    pub fn type_of(&self, value: &str) -> Option<String> {
+        self.kinds.get(value).map(Kind::to_string)
+    }
 }
 
 struct Parameter<'a> {
     name: Cow<'a, str>,
     layout: Rc<Layout>,
     attributes: Tokens<'a>,
-}
-
-/// A definition's tokens, taken apart.
-struct Outline<'a> {
-    /// What stands before the name: the linkage, the convention, and the result's attributes and type.
-    prefix: Tokens<'a>,
-    parameters: Vec<(Cow<'a, str>, Tokens<'a>)>,
-    body: Tokens<'a>,
-    numbering: Numbering,
-}
-
-impl<'a> Outline<'a> {
-    fn new(mut tokens: Tokens<'a>) -> Read<Self> {
-        let prefix = tokens.until(|rest| matches!(rest[0], Name('@', _)));
-        tokens.next();
-        expect(tokens.symbol('('), "a list of parameters")?;
-        let mut numbering = Numbering::default();
-        let items = tokens.items().into_iter().filter(|item| item.0 != [Word("...")]);
-        let name = |item: Tokens<'a>| if let [_, .., Name('%', name)] = item.0 { Some(*name) } else { None };
-        let parameters = items.map(|item| (numbering.name(name(item)), item)).collect();
-        tokens.until(|rest| rest[0] == Symbol('{'));
-        expect(tokens.symbol('{'), "a body")?;
-        let body = tokens.until(|_| false);
-        expect(tokens.symbol('}'), "the body to end with a brace")?;
-        Ok(Self { prefix, parameters, body, numbering })
-    }
-
-    fn uses(&self, name: &str) -> bool {
-        self.body.0.contains(&Name('%', name))
-    }
 }
 
 impl Definition {
@@ -121,7 +99,9 @@ impl<'a> Translator<'a> {
         }
         let header = Module::read_leniently(&self.header()).0.functions.pop().unwrap_or_default().header;
         let function = Function { name: self.definition.name.clone(), header, ..self.code.function };
-        Ok(Translation { function, doubt: self.doubt })
+        let single = |(name, parts): (Cow<'_, str>, Vec<Reg>)| if let [only] = parts[..] { Some((name.into_owned(), only.kind)) } else { None };
+        let kinds = self.values.into_iter().filter_map(single).collect();
+        Ok(Translation { function, doubt: self.doubt, kinds })
     }
 
     fn header(&self) -> String {

@@ -9,6 +9,7 @@ use super::code::Reg;
 use super::order::{Stop, order};
 use super::translator::{Translator, comma, kinds_of, take_flags};
 use crate::ir::body::{Block, Statement};
+use crate::ir::debug::code_of;
 use crate::ir::layout::Kind;
 use crate::ir::tokens::Token::{Name, Word};
 use crate::ir::tokens::Tokens;
@@ -60,11 +61,12 @@ impl<'a, 't> Flow<'a, 't> {
         (1..=self.blocks.len()).for_each(|position| self.clear(position));
 
         // Each stop has two blocks: one that tests for lanes, and one that runs.
-        let test_of = |stop: Stop| stops.iter().position(|&other| other == stop).map_or(0, |index| 2 * index);
+        let mut tests = vec![0; self.blocks.len()];
         for (&stop, id) in stops.iter().zip((0..).step_by(2)) {
             match stop {
                 Stop::Block(0) => self.block(0)?,
                 Stop::Block(position) => {
+                    tests[position] = id;
                     self.gather(id, position);
                     self.translator.code.emit(format_args!("S_CBRANCH_EXECZ %bb.{}, implicit $exec", id + 2));
                     self.translator.code.start_block(id + 1);
@@ -73,7 +75,7 @@ impl<'a, 't> Flow<'a, 't> {
                 }
                 Stop::Repeat(head) => {
                     self.gather(id, head);
-                    let target = test_of(Stop::Block(head));
+                    let target = tests[head];
                     self.translator.code.emit(format_args!("S_CBRANCH_EXECNZ %bb.{target}, implicit $exec"));
                 }
             }
@@ -122,6 +124,7 @@ impl<'a, 't> Flow<'a, 't> {
         let text = &self.translator.definition.text;
         let line = text[statement.first.offset_in(text).unwrap_or(0)..].lines().next().unwrap_or_default();
         let code = line.split_once(" ;").filter(|_| !line.contains('"')).map_or(line, |(code, _)| code);
+        self.translator.code.location = self.translator.definition.source_lines.get(code_of(line)).cloned().flatten();
         (self.current, self.translator.code.source) = (Some(statement), code.trim_end().into());
     }
 

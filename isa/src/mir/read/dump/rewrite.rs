@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::literal::is_name_byte;
+use crate::mir::SourceLine;
 use crate::mir::read::cursor::Cursor;
 use crate::register::{PhysReg, RegFile};
 
@@ -14,6 +15,15 @@ pub(super) fn without_slot(line: &str) -> &str {
     after_digits.strip_prefix('B').filter(|_| after_digits.len() < line.len()).map_or(line, str::trim_start)
 }
 
+/// From an attribute that [`line`] wrote, which quotes the dump's comment: a file, a line and perhaps a column.
+pub(super) fn source_line(attribute: &str) -> Option<SourceLine> {
+    let position = attribute.strip_prefix("debug-location \"")?.split('"').next()?.trim_end_matches([' ', '{']);
+    let numbered = |text| str::rsplit_once(text, ':').and_then(|(rest, number)| Some((rest, number.parse().ok()?)));
+    let (rest, last) = numbered(position)?;
+    let (file, line) = numbered(rest).unwrap_or((rest, last));
+    (line > 0).then(|| SourceLine { file: file.to_owned(), line })
+}
+
 pub(super) fn line(line: &str, out: &mut String) {
     if let Some(label) = line.strip_prefix("bb.") {
         return block_label(label, out);
@@ -22,7 +32,11 @@ pub(super) fn line(line: &str, out: &mut String) {
         return;
     }
     let code = without_comment(line);
-    let code = without_stack_names(named_register_mask(code));
+    let position = line[code.len()..].trim_start_matches([';', ' ']).split(" @[").next().unwrap_or_default();
+    let mut code = without_stack_names(named_register_mask(code));
+    if !position.is_empty() && !position.contains(['"', '\\']) && !code.starts_with("INLINEASM") {
+        code = code.replacen("debug-location ", &format!("debug-location \"{position}\""), 1).into();
+    }
     match code.starts_with("INLINEASM").then(|| inline_assembly(&code)).flatten() {
         Some(assembly) => out.push_str(&assembly),
         None => out.push_str(&code),

@@ -1,0 +1,65 @@
+//! Small changes to a function that someone wrote. Each keeps it valid.
+
+use wavecheck_isa::ir::{Draft, Line};
+
+use super::ty::{F32, real};
+use crate::fuzz::generate::dice::Dice;
+
+/// Any word of a group can stand for another.
+const GROUPS: [&str; 11] = [
+    "add sub mul and or xor",
+    "shl lshr ashr",
+    "udiv sdiv urem srem",
+    "zext sext",
+    "fadd fsub fmul",
+    "sitofp uitofp",
+    "fptosi fptoui",
+    "eq ne slt sle sgt sge",
+    "ult ule ugt uge",
+    "oeq one olt ole ogt oge ord ueq une uno",
+    "nuw nsw",
+];
+/// Not every opcode of a group takes these.
+const FLAGS: [&str; 5] = ["nuw", "nsw", "exact", "disjoint", "nneg"];
+
+pub(in crate::fuzz) fn mutated(function: &Draft, seed: u64) -> Draft {
+    let (dice, mut mutant) = (Dice::new(seed), function.clone());
+    let (count, mut left) = (function.lines().count() as u32, dice.between(1..=3));
+    for _ in 0..32 {
+        let line = mutant.lines_mut().nth(dice.below(count) as usize).filter(|_| left > 0);
+        left -= u32::from(line.is_some_and(|line| mutate(line, &dice).is_some()));
+    }
+    mutant
+}
+
+/// `None` if it has left the line as it was.
+fn mutate(line: &mut Line, dice: &Dice) -> Option<()> {
+    let is_in = |group: &str, word: &str| group.split(' ').any(|own| own == word);
+    let opcode = line.words.first().to_owned();
+    let is_binary = GROUPS[..3].iter().chain(&GROUPS[4..5]).any(|group| is_in(group, &opcode)) || opcode.ends_with("cmp");
+    let words = &mut line.words.0;
+    match (dice.below(3), &words[..]) {
+        (0, _) => {
+            let position = dice.below(2) as usize;
+            let word = words.get(position).filter(|_| position == 0 || opcode.ends_with("cmp"))?;
+            let group = Vec::from_iter(GROUPS.iter().find(|group| is_in(group, word))?.split(' '));
+            words[position] = dice.pick(&group).to_owned();
+            words.retain(|word| !FLAGS.contains(&word.as_str()));
+        }
+        (1, [.., first, comma, second]) if is_binary && comma == "," && first.starts_with('%') && second.starts_with('%') => {
+            let last = words.len() - 1;
+            words.swap(last - 2, last);
+        }
+        (_, [.., ty, _, comma, last]) if is_binary && comma == "," && !last.ends_with('>') => {
+            let constant = match ty.strip_prefix('i').and_then(|bits| bits.parse::<u32>().ok()) {
+                Some(bits @ 2..) if is_in(GROUPS[1], &opcode) => dice.below(bits).to_string(),
+                Some(bits @ 2..) => dice.integer(bits).to_string(),
+                _ if ty == "float" || ty == "double" => real(F32, dice.real()),
+                _ => return None,
+            };
+            *words.last_mut()? = constant;
+        }
+        _ => return None,
+    }
+    Some(())
+}
