@@ -68,7 +68,10 @@ impl ElementType {
             I8 | I16 | I32 | I64 => (-1 << (bits - 1), 1 << (bits - 1)),
             U8 | U16 | U32 | U64 => (0, 1 << bits),
         };
-        text.parse::<i128>().ok().filter(|value| (least..end).contains(value)).map(|value| value as u64 & u64::MAX >> (64 - bits))
+        text.parse::<i128>()
+            .ok()
+            .filter(|value| (least..end).contains(value))
+            .map(|value| value as u64 & u64::MAX >> (64 - bits))
     }
 
     pub fn show(self, bits: u64) -> String {
@@ -136,7 +139,8 @@ mod tests {
 
     #[test]
     fn numbers_are_read_and_shown_by_their_type() {
-        for (ty, text, bits) in [(I8, "-2", 0xfe), (U16, "65535", 0xffff), (Bf16, "1.5", 0x3fc0), (F16, "1.5", 0x3e00)] {
+        for (ty, text, bits) in [(I8, "-2", 0xfe), (U16, "65535", 0xffff), (Bf16, "1.5", 0x3fc0), (F16, "1.5", 0x3e00)]
+        {
             assert_eq!((ty.parse(text), ty.show(bits), ty.to_string().parse()), (Some(bits), text.to_owned(), Ok(ty)));
         }
         assert_eq!([I8.parse("128"), U32.parse("-1"), U8.parse("0x100"), I32.parse("1.5")], [None; 4]);

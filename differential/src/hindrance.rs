@@ -6,7 +6,8 @@ use wavecheck_sim::{Fault, Refusal, UnknownFunction};
 
 use crate::failure::PassFailure;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
     Unsupported,

@@ -116,7 +116,8 @@ impl Checker {
         }
         let (mut buffers, mut undefined_dwords) = (Vec::new(), 0);
         for (name, address, initial) in input.buffers() {
-            let pages = (0..).map(|page| outcome.page(&start, (address & !(PAGE_BYTES - 1)).wrapping_add(page * PAGE_BYTES)));
+            let pages =
+                (0..).map(|page| outcome.page(&start, (address & !(PAGE_BYTES - 1)).wrapping_add(page * PAGE_BYTES)));
             let dwords = pages.flat_map(|page| page.values.into_iter().zip(page.undefined));
             let (whole, part) = ((address % PAGE_BYTES / 4) as usize, (address % 4) as usize);
             let dwords: Vec<_> = dwords.skip(whole).take((part + initial.len()).div_ceil(4)).collect();

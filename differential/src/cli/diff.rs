@@ -10,7 +10,8 @@ use wavecheck::llc::LlcFlags;
 use wavecheck::sim::Snapshot;
 use wavecheck::{Checker, Reason, Stage, callees};
 
-use super::options::{CodeOptions, InputOption, ReportOptions, TrialOptions};
+use super::input::{Input, InputOptions};
+use super::options::{CodeOptions, LlcChoice, ReportOptions, TrialOptions};
 use super::processor::{Precedence, Processor};
 use super::report::{Event, Listing, Reporter, Reproducer, Row, Subject};
 use super::source::{Mir, Source, render};
@@ -42,14 +43,17 @@ pub struct Diff {
     #[command(flatten)]
     trials: TrialOptions,
     #[command(flatten)]
-    input: InputOption,
+    input: InputOptions,
     #[command(flatten)]
     report: ReportOptions,
+    #[command(flatten)]
+    llc: LlcChoice,
 }
 
 /// What is the same for every function.
 struct Setting<'a> {
     checker: Checker,
+    input: Input,
     flags: LlcFlags,
     stage: Stage<'a>,
     versions: &'a [Mir; 2],
@@ -57,7 +61,7 @@ struct Setting<'a> {
 
 impl Diff {
     pub fn run(self) -> Result<Status, Error> {
-        let sources = [Source::read(&self.before)?, Source::read(&self.after)?];
+        let sources = [Source::read(&self.before, &self.llc)?, Source::read(&self.after, &self.llc)?];
         let flags =
             self.code.with_processor(&LlcFlags::new(&self.llc_flags), sources.iter().find_map(Source::run_line_flags));
         let read = |source: &Source| source.runnable(&flags, self.code.dialect());
@@ -67,17 +71,19 @@ impl Diff {
         }
         share_ir(&mut versions);
         let mut checker = self.trials.start()?;
-        (checker.input, checker.is_thorough) = (self.input.read()?, true);
+        checker.is_thorough = true;
+        let input = self.input.read()?;
+        input.require_kernel(&versions[0].ir, &self.code)?;
 
         let names = versions.each_ref().map(|version| self.selected(version));
         if let (Some(name), [[], []]) = (&self.code.function, names.each_ref().map(Vec::as_slice)) {
             return Err(Error(format!("neither file has a function named {name}")));
         }
-        let mut reporter = Reporter::new(&self.report, Listing::Everything);
+        let mut reporter = Reporter::new(&self.report, Listing::Everything)?;
         for (source, version) in sources.iter().zip(&versions) {
             let errors =
                 version.errors.iter().filter(|error| error.function().is_none_or(|name| self.code.selects(name)));
-            errors.for_each(|error| reporter.report(Event::Syntax(render(source.path, error))));
+            errors.for_each(|error| reporter.report(Event::rendered(source.path, render(source.path, error))));
             let selected = version.untranslated.iter().filter(|(name, _)| self.code.selects(name));
             selected
                 .filter_map(|(_, why)| source.complaint(why))
@@ -97,7 +103,7 @@ impl Diff {
         flags.configure(&mut checker);
         let is_idle = sources[0].text == sources[1].text && self.before != self.after;
         let stage = self.pass.as_deref().map_or(if is_idle { Stage::Idle } else { Stage::Unnamed }, Stage::Passes);
-        let setting = Setting { checker, flags, stage, versions: &versions };
+        let setting = Setting { checker, input, flags, stage, versions: &versions };
         let shared = names[0]
             .par_iter()
             .filter_map(|(name, before)| Some((*name, [before.clone(), by_name[1].get(name)?.clone()])));
@@ -128,7 +134,14 @@ impl Diff {
     fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Result<Row, Error> {
         let Setting { ref checker, ref flags, versions, .. } = *setting;
         let Processor { name: mcpu, target } = Processor::of(name, &versions[0].ir, flags, Precedence::Flags);
-        let subject = Subject { file: self.before.clone(), line: None, function: name.to_owned(), pass: None, mcpu };
+        let subject = Subject {
+            file: self.before.clone(),
+            line: None,
+            function: name.to_owned(),
+            pass: None,
+            mcpu,
+            flags: flags.clone(),
+        };
         let [before, after] = match pair {
             [Ok(before), Ok(after)] => [before, after],
             [Err((reason, detail)), _] | [_, Err((reason, detail))] => return Ok(subject.inconclusive(reason, detail)),
@@ -147,7 +160,7 @@ impl Diff {
             Ok(target) => target,
             Err(cause) => return Ok(subject.inconclusive(Reason::UnsupportedTarget, cause)),
         };
-        self.input.require_fit(&checker)?;
+        setting.input.apply(&mut checker, &versions[0].ir, name)?;
         checker.dialect = self.code.dialect().or_else(|| [after, before].into_iter().find_map(Function::printed_by));
         let sides = [(before, &versions[0]), (after, &versions[1])];
         let mut snapshots =

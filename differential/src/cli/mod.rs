@@ -1,14 +1,23 @@
 //! The command line. Each command has a file with its arguments and a `run` method.
 
 mod check;
+mod compilation;
 mod diff;
+mod files;
+mod folder;
 mod fuzz;
+mod input;
+mod merge;
+mod names;
 mod ops;
 mod options;
+mod passes;
+mod plan;
 mod processor;
 mod reduce;
 mod report;
 mod run;
+mod shell;
 mod source;
 mod status;
 mod terminal;
@@ -21,7 +30,7 @@ use status::Status;
 const AFTER_HELP: &str = "\
 Examples:
   wavecheck check f.mir --pass gcn-dpp-combine --mcpu gfx900    one pass of llc
-  wavecheck check kernel.ll --mcpu gfx900                       every machine pass
+  wavecheck check kernel.ll --mcpu gfx900                       every pass
   wavecheck check llvm/test/CodeGen/AMDGPU --llc build/bin/llc  each test's RUN lines
   wavecheck diff before.mir after.mir --mcpu gfx900             two versions at hand
 
@@ -40,6 +49,7 @@ enum Command {
     Run(run::Run),
     Fuzz(fuzz::Fuzz),
     Reduce(reduce::Reduce),
+    Merge(merge::Merge),
     Ops(ops::Ops),
     /// Print a shell's completion script
     Completions {
@@ -56,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.run(),
         Command::Fuzz(fuzz) => fuzz.run(),
         Command::Reduce(reduce) => reduce.run(),
+        Command::Merge(merge) => merge.run(),
         Command::Ops(ops) => ops.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

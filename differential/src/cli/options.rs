@@ -1,18 +1,19 @@
 //! Groups of options that several commands share, for `#[command(flatten)]`.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::Args;
+use wavecheck::Checker;
+use wavecheck::fuzz::Shard;
 use wavecheck::isa::{Dialect, Target};
-use wavecheck::llc::{Llc, LlcFlags, LlcPass};
-use wavecheck::pass::builtin;
-use wavecheck::{Checker, Pass, State};
+use wavecheck::llc::{Llc, LlcFlags};
 
 use super::processor::known_name;
-use super::source;
 use super::status::Error;
+use super::{names, terminal};
 
 /// Idle threads look for work in all the others, so thousands of them bring a machine to a halt.
 const MAX_JOBS: i64 = 512;
@@ -24,7 +25,7 @@ pub struct CodeOptions {
     /// The processor, such as gfx942, gfx1100 or gfx90a:xnack- [default: the RUN line's, or the function's target-cpu]
     #[arg(long, value_name = "CPU", value_parser = known_name)]
     pub mcpu: Option<String>,
-    /// Only the function with this name
+    /// Only the function with this name, mangled or not
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// The major version of LLVM whose MIR this is, where neither llc nor the file shows it
@@ -34,7 +35,7 @@ pub struct CodeOptions {
 
 impl CodeOptions {
     pub fn selects(&self, function: &str) -> bool {
-        self.function.as_deref().is_none_or(|wanted| wanted == function)
+        self.function.as_deref().is_none_or(|wanted| names::is_meant_by(function, wanted))
     }
 
     pub fn dialect(&self) -> Option<Dialect> {
@@ -85,97 +86,104 @@ impl TrialOptions {
 }
 
 #[derive(Args, Clone, Debug)]
-pub struct InputOption {
-    /// A state that fixes all or part of the input, such as a saved input.json
-    #[arg(long, value_name = "STATE.json")]
-    pub input: Option<PathBuf>,
-}
-
-impl InputOption {
-    pub fn read(&self) -> Result<Option<State>, Error> {
-        let read = |path| State::from_json(&source::read_text(path)?).map_err(|cause| Error::in_file(path, cause));
-        self.input.as_deref().map(read).transpose()
-    }
-
-    /// Refuses a state that is written for another size of wave.
-    pub fn require_fit(&self, checker: &Checker) -> Result<(), Error> {
-        match (&self.input, &checker.input) {
-            (Some(path), Some(state)) => state.fits(checker.target).map_err(|cause| Error::in_file(path, cause)),
-            _ => Ok(()),
-        }
-    }
+#[command(next_help_heading = "Output")]
+pub struct FormatOptions {
+    /// Print one JSON object for each function and pass
+    #[arg(long)]
+    pub json: bool,
+    /// List every result, even of many files or of passes that changed nothing
+    #[arg(long, short)]
+    pub verbose: bool,
+    /// For each mismatch, show the two runs of a lane side by side
+    #[arg(long)]
+    pub trace: bool,
+    /// Write the results to this file too, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
 }
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct ReportOptions {
-    /// Print one JSON object for each function and pass
-    #[arg(long)]
-    pub json: bool,
     /// Save each mismatch in a new folder here, with the commands that replay it
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// List every result, even of many files or of passes that changed nothing
-    #[arg(long, short)]
-    pub verbose: bool,
+    #[command(flatten)]
+    pub format: FormatOptions,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Gate")]
+pub struct BaselineOptions {
+    /// Fail only on results that this file does not accept
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Make the baseline accept the results of this run
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Shards")]
+pub struct ShardOptions {
+    /// Run only part I of N, counting from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    pub shard: Shard,
+    /// Keep this shard's results in this folder, for `wavecheck merge`
+    #[arg(long, value_name = "DIR")]
+    pub results: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "llc")]
+pub struct LlcChoice {
+    /// The llc to run, whose llvm-dis reads bitcode [default: $LLC, or the first of llc and llc-NN on the PATH that will do]
+    #[arg(long, value_name = "BIN")]
+    llc: Option<PathBuf>,
+    #[arg(skip)]
+    found: OnceLock<Result<Llc, Error>>,
+}
+
+impl LlcChoice {
+    /// Looks when it is first needed, since much works without one.
+    pub fn find(&self) -> Result<&Llc, Error> {
+        let find = || {
+            let llc = Llc::find(self.llc.as_deref())?;
+            if self.llc.is_none() && Llc::named_by_environment().is_none() {
+                terminal::note(&format!("using {} ({}); --llc names another", llc.path().display(), llc.version()));
+            }
+            Ok(llc)
+        };
+        self.found.get_or_init(find).as_ref().map_err(Error::clone)
+    }
 }
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "llc")]
 pub struct LlcOptions {
-    /// The llc to run [default: $LLC, or llc or the newest llc-NN on the PATH]
-    #[arg(long, value_name = "BIN")]
-    pub llc: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: LlcChoice,
     /// How long one run of llc may take
     #[arg(long, value_name = "SECONDS", default_value_t = Llc::DEFAULT_TIMEOUT.as_secs(), value_parser = clap::value_parser!(u64).range(1..))]
-    pub timeout: u64,
+    timeout: u64,
     /// More flags for llc, which runs in a temporary folder
     #[arg(last = true, value_name = "LLC_FLAGS")]
-    pub llc_flags: Vec<String>,
+    llc_flags: Vec<String>,
+    #[arg(skip)]
+    timed: OnceLock<Llc>,
 }
 
 impl LlcOptions {
-    pub fn find(&self) -> Result<Llc, Error> {
-        Ok(Llc::find(self.llc.as_deref())?.with_timeout(Duration::from_secs(self.timeout)))
+    pub fn find(&self) -> Result<&Llc, Error> {
+        let llc = self.choice.find()?;
+        Ok(self.timed.get_or_init(|| llc.clone().with_timeout(Duration::from_secs(self.timeout))))
+    }
+
+    pub fn find_other(&self, path: &Path) -> Result<Llc, Error> {
+        Ok(Llc::find(Some(path))?.with_timeout(Duration::from_secs(self.timeout)))
     }
 
     pub fn flags(&self) -> LlcFlags {
         LlcFlags::new(&self.llc_flags)
-    }
-}
-
-/// A pass that `--pass` can name.
-pub enum ChosenPass {
-    Builtin(Box<dyn Pass>),
-    Llc(LlcPass),
-}
-
-impl ChosenPass {
-    pub const BUILTIN: &str = "builtin:";
-
-    /// The built-in pass of this name, or `None` if the name is for llc.
-    pub fn builtin(name: &str) -> Result<Option<Self>, Error> {
-        if !name.contains(Self::BUILTIN) {
-            return Ok(None);
-        }
-        let pass = name.strip_prefix(Self::BUILTIN).and_then(builtin::by_name).ok_or_else(|| {
-            let known: Vec<_> = builtin::NAMES.iter().map(|name| format!("{}{name}", Self::BUILTIN)).collect();
-            Error(format!("there is no pass {name}. A built-in pass runs alone, and is one of: {}", known.join(", ")))
-        })?;
-        Ok(Some(Self::Builtin(pass)))
-    }
-
-    pub fn as_pass(&self) -> &dyn Pass {
-        match self {
-            Self::Builtin(pass) => pass.as_ref(),
-            Self::Llc(pass) => pass,
-        }
-    }
-
-    pub fn as_llc(&self) -> Option<&LlcPass> {
-        match self {
-            Self::Builtin(_) => None,
-            Self::Llc(pass) => Some(pass),
-        }
     }
 }

@@ -1,16 +1,15 @@
-//! Reading the user's files, with a message that names the cause when that fails.
+//! A file of code.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use anstream::adapter::strip_str;
 use wavecheck::isa::Target;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Module, SyntaxError};
 use wavecheck::llc::{LlcFlags, RunLine, run_lines};
 
+use super::files;
+use super::options::LlcChoice;
 use super::processor::{Precedence, Processor};
 use super::status::Error;
 use super::terminal::printable;
@@ -18,32 +17,32 @@ use wavecheck::Checker;
 use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::{Definition, Untranslatable};
 
-const MAX_FILE_MIB: u64 = 256;
+const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
-pub fn read_text(path: &Path) -> Result<String, Error> {
-    let refuse = |cause: &str| Err(Error::in_file(path, cause));
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes));
-    if read.map_err(|cause| Error::in_file(path, cause))? as u64 > MAX_FILE_MIB << 20 {
-        return refuse(&format!("the file is larger than the limit of {MAX_FILE_MIB} MiB"));
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Ir,
+    Mir,
+}
+
+impl Language {
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        let known = [("mir", Self::Mir), ("ll", Self::Ir), ("llir", Self::Ir), ("bc", Self::Ir)];
+        known.into_iter().find(|(extension, _)| has_extension(path, extension)).map(|(_, language)| language)
     }
-    match bytes.as_slice() {
-        [b'B', b'C', 0xc0, 0xde, ..] => return refuse("this is LLVM bitcode; turn it into text with llvm-dis"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return refuse("the file is in UTF-16; save it as UTF-8"),
-        _ if bytes.contains(&0) => return refuse("this is a binary file, not text"),
-        _ => {}
+
+    /// MIR may hold a module of IR too.
+    fn of_text(text: &str) -> Self {
+        let has = |start: &str| text.lines().any(|line| line.trim_start().starts_with(start));
+        let has_mir = has("# Machine code for function") || has("name:") && (has("body:") || has("---"));
+        if has("define ") && (!has_mir || text.trim_start().starts_with("; ModuleID")) { Self::Ir } else { Self::Mir }
     }
-    // Comments may be in any encoding.
-    let text = String::from_utf8_lossy(&bytes);
-    // Text that was copied from a web page has no-break spaces, and from a terminal colours.
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-    let text = if text.contains("\x1b[0m") || text.contains("\x1b[m") { strip_str(&text).to_string() } else { text };
-    if text.trim().is_empty() { refuse("the file is empty") } else { Ok(text) }
 }
 
 /// A file of MIR or LLVM IR.
 pub struct Source<'a> {
     pub path: &'a Path,
+    pub language: Language,
     pub text: String,
     pub run_lines: Vec<RunLine>,
 }
@@ -61,17 +60,22 @@ pub struct Mir {
 }
 
 impl<'a> Source<'a> {
-    pub fn read(path: &'a Path) -> Result<Self, Error> {
-        let text = read_text(path)?;
-        Ok(Self { path, run_lines: run_lines(&text), text })
-    }
-
-    pub fn is_ir(&self) -> bool {
-        has_extension(self.path, "ll") || has_extension(self.path, "llir")
+    /// Only bitcode needs an llc.
+    pub fn read(path: &'a Path, llc: &LlcChoice) -> Result<Self, Error> {
+        let bytes = files::read_bytes(path)?;
+        let text = match bytes.starts_with(BITCODE_MAGIC) {
+            true => llc
+                .find()
+                .and_then(|llc| Ok(llc.disassemble(&bytes)?))
+                .map_err(|cause| Error::in_file(path, cause.0))?,
+            false => files::not_empty(path, files::text_of(path, &bytes)?)?,
+        };
+        let language = Language::of_extension(path).unwrap_or_else(|| Language::of_text(&text));
+        Ok(Self { path, language, run_lines: run_lines(&text), text })
     }
 
     pub fn mir(&self) -> Result<Mir, Error> {
-        if self.is_ir() {
+        if self.language == Language::Ir {
             return Err(Error::in_file(self.path, "this is LLVM IR, not MIR; llc -stop-after=PASS turns it into MIR"));
         }
         let (module, errors) = Module::read_leniently(&self.text);
@@ -84,7 +88,7 @@ impl<'a> Source<'a> {
 
     /// Like [`Self::mir`], but LLVM IR is translated, for the processor that the flags or its attributes name.
     pub fn runnable(&self, flags: &LlcFlags, dialect: Option<Dialect>) -> Result<Mir, Error> {
-        if !self.is_ir() {
+        if self.language == Language::Mir {
             return self.mir();
         }
         let ir = IrModule::parse(&self.text);

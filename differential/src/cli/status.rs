@@ -23,7 +23,7 @@ impl From<Status> for ExitCode {
 }
 
 /// What ends a command early, as a message for the user.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
 pub struct Error(pub String);
 
 impl<Cause: std::error::Error> From<Cause> for Error {

@@ -22,7 +22,13 @@ pub fn printable(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
         let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if letter.is_control() || reorders { escaped.extend(letter.escape_default()) } else { escaped.push(letter) }
+        // XML has no place for these.
+        let is_no_character = matches!(letter, '\u{fffe}' | '\u{ffff}');
+        if letter.is_control() || reorders || is_no_character {
+            escaped.extend(letter.escape_default())
+        } else {
+            escaped.push(letter)
+        }
     }
     escaped
 }
@@ -39,6 +45,11 @@ pub fn some_of(names: &[&str]) -> String {
         Some((listed, rest @ [_, ..])) => format!("{} and {} more", listed.join(", "), rest.len()),
         _ => names.join(", "),
     }
+}
+
+/// Such as `1 file` or `2 files`.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Writes to standard output, or ends the program if it cannot.
@@ -60,8 +71,12 @@ pub fn remark(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
+pub fn error_line(error: &Error) -> String {
+    format!("{}: {}", paint(RED.bold(), "error"), printable(&error.0))
+}
+
 pub fn error(error: &Error) {
-    remark(&format!("{}: {}", paint(RED.bold(), "error"), printable(&error.0)));
+    remark(&error_line(error));
 }
 
 pub fn note(message: &str) {

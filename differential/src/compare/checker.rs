@@ -2,7 +2,7 @@
 
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Flags, Function};
-use wavecheck_isa::{Dialect, Target};
+use wavecheck_isa::{Dialect, Switches, Target};
 use wavecheck_sim::Context;
 
 use crate::state::State;
@@ -46,6 +46,13 @@ impl Checker {
             triple: None,
             features: String::new(),
         }
+    }
+
+    /// Where a kernel's own arguments start in the kernarg segment.
+    #[doc(hidden)]
+    pub fn first_argument_offset(&self, ir: &IrModule) -> u64 {
+        Switches::new(self.target, self.triple.as_deref().or(ir.triple.as_deref()), &self.features)
+            .first_argument_offset
     }
 
     pub(crate) fn context<'a>(&'a self, ir: &'a IrModule, callees: &'a [Function]) -> Context<'a> {

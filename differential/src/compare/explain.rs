@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use wavecheck_isa::mir::{Instruction, SourceLine};
 use wavecheck_sim::{
-    Assumption, Dwords, Environment, Instrumentation, LaneMask, Launch, Observed, Outcome, Place, Program, Start, Storer, Wave,
+    Assumption, Dwords, Environment, Instrumentation, LaneMask, Launch, Observed, Outcome, Place, Program, Start,
+    Storer, Wave,
 };
 
 use super::judge::Judge;
@@ -80,7 +81,8 @@ impl Case<'_> {
         let alone = self.environment.start(&alone);
         let is_traceable = !launch.is_whole() || !alone.launch().is_whole() && self.run(wave, &alone).is_some();
         let lane = lane.or(alone.exec().iter().next()).filter(|_| is_traceable);
-        let (first_difference, lane_trace) = lane.and_then(|lane| self.retraced(wave, &alone, &first, exposed_at, lane)).unzip();
+        let (first_difference, lane_trace) =
+            lane.and_then(|lane| self.retraced(wave, &alone, &first, exposed_at, lane)).unzip();
         let (first_difference, input) = (first_difference.flatten(), self.state(wave, &start, &first, &pointers));
         Counterexample {
             trial,
@@ -161,19 +163,35 @@ impl Case<'_> {
     }
 
     /// `lane` is one in which the difference shows, at the first version's instruction `end`.
-    fn retraced(&self, wave: &mut Wave, start: &Start<'_>, plain: &Outcome, end: Option<usize>, lane: usize) -> Option<(Option<FirstDifference>, LaneTrace)> {
+    fn retraced(
+        &self,
+        wave: &mut Wave,
+        start: &Start<'_>,
+        plain: &Outcome,
+        end: Option<usize>,
+        lane: usize,
+    ) -> Option<(Option<FirstDifference>, LaneTrace)> {
         let mut trace = |version: &Version<'_>| {
             let program = Program::of(version.snapshot, self.environment, Instrumentation::Trace).ok()?;
             Some(wave.run(&program, start, &after(plain)))
         };
         let (first, second) = (trace(self.judge.first)?, trace(self.judge.second)?);
         let kept_end = self.alignment.kept.iter().find(|kept| Some(kept.0) == end).map(|kept| kept.1);
-        let runs = [&Retrace::new(self.judge.first.function, &first, end), &Retrace::new(self.judge.second.function, &second, kept_end)];
+        let runs = [
+            &Retrace::new(self.judge.first.function, &first, end),
+            &Retrace::new(self.judge.second.function, &second, kept_end),
+        ];
         Some(retrace(runs, self.alignment, lane))
     }
 
     /// Who last stored to the address, in the first version if it did.
-    fn storer(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, address: u64) -> Option<(&Instruction, Storer)> {
+    fn storer(
+        &self,
+        wave: &mut Wave,
+        start: &Start<'_>,
+        first: &Outcome,
+        address: u64,
+    ) -> Option<(&Instruction, Storer)> {
         [self.judge.first, self.judge.second].into_iter().find_map(|version| {
             let storer = wave.run(version.audited(), start, &after(first)).last_storer(address)?;
             Some((version.function.instructions().nth(storer.position)?, storer))
@@ -186,7 +204,8 @@ impl Case<'_> {
         if !pointers.is_empty() && state.buffers().next().is_none() {
             let mut options = after(first);
             options.keeps_journal = true;
-            let [old, new] = [self.judge.first, self.judge.second].map(|version| wave.run(&version.program, start, &options));
+            let [old, new] =
+                [self.judge.first, self.judge.second].map(|version| wave.run(&version.program, start, &options));
             kernel::add_buffers(&mut state, pointers, start, [&old, &new]);
         }
         state
@@ -194,9 +213,13 @@ impl Case<'_> {
 
     fn source_line(&self, first_difference: Option<&FirstDifference>, exposed_at: Option<usize>) -> Option<SourceLine> {
         let (versions, changed) = ([self.judge.first, self.judge.second], &self.alignment.changed);
-        let differing = first_difference.into_iter().flat_map(|found| [(0, found.positions[0]), (1, found.positions[1])]);
-        let mut places = differing.chain(exposed_at.map(|at| (0, at))).chain(changed.removed.iter().take(16).map(|&at| (0, at)));
-        places.find_map(|(side, at): (usize, _)| versions[side].snapshot.ir.source_line(versions[side].function.instructions().nth(at)?))
+        let differing =
+            first_difference.into_iter().flat_map(|found| [(0, found.positions[0]), (1, found.positions[1])]);
+        let mut places =
+            differing.chain(exposed_at.map(|at| (0, at))).chain(changed.removed.iter().take(16).map(|&at| (0, at)));
+        places.find_map(|(side, at): (usize, _)| {
+            versions[side].snapshot.ir.source_line(versions[side].function.instructions().nth(at)?)
+        })
     }
 }
 

@@ -20,13 +20,16 @@ pub(super) struct Pointer {
 }
 
 pub(super) fn pointers(environment: &Environment<'_>, start: &Start<'_>, given: Option<&State>) -> Vec<Pointer> {
-    let parameters = environment.signature().filter(|_| environment.is_kernel()).map_or(&[][..], |kernel| &kernel.parameters);
+    let parameters =
+        environment.signature().filter(|_| environment.is_kernel()).map_or(&[][..], |kernel| &kernel.parameters);
     let mut pointers = Vec::new();
     for (position, parameter) in parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_hidden) {
         for leaf in parameter.leaves.iter().filter(|leaf| leaf.ty.address_space().is_some() && leaf.ty.bits() == 64) {
             let offset = environment.first_argument_offset() + parameter.offset + leaf.offset;
             let bytes = start.launch().arguments.iter().rfind(|argument| argument.0 == offset);
-            let Some(address) = bytes.and_then(|(_, bytes)| bytes[..].try_into().ok()).map(u64::from_le_bytes) else { continue };
+            let Some(address) = bytes.and_then(|(_, bytes)| bytes[..].try_into().ok()).map(u64::from_le_bytes) else {
+                continue;
+            };
             let of_buffer = given.and_then(|given| given.buffers().find(|buffer| buffer.1 == address));
             let name = match of_buffer {
                 Some((name, ..)) => name.to_owned(),
@@ -68,10 +71,15 @@ pub(super) fn element(
     let index = (address.wrapping_sub(pointer.address) as i64).div_euclid(ty.bytes() as i64);
     let first = pointer.address.wrapping_add_signed(index * ty.bytes() as i64);
     let value = |outcome: &Outcome| {
-        let byte = |at: u64| outcome.page(start, at & !(PAGE_BYTES - 1)).values[(at % PAGE_BYTES / 4) as usize].to_le_bytes()[at as usize % 4];
+        let byte = |at: u64| {
+            outcome.page(start, at & !(PAGE_BYTES - 1)).values[(at % PAGE_BYTES / 4) as usize].to_le_bytes()
+                [at as usize % 4]
+        };
         (0..ty.bytes() as u64).map(|offset| u64::from(byte(first.wrapping_add(offset))) << (8 * offset)).sum()
     };
-    let work_item = store.map(|(_, storer)| start.work_item(storer)).map(|[workgroup_id, local_id]| WorkItem { workgroup_id, local_id });
+    let work_item = store
+        .map(|(_, storer)| start.work_item(storer))
+        .map(|[workgroup_id, local_id]| WorkItem { workgroup_id, local_id });
     Some(Element { argument: pointer.name.clone(), index, ty, values: runs.map(value), work_item })
 }
 
@@ -81,7 +89,8 @@ fn stored_type(environment: &Environment<'_>, instruction: &Instruction) -> Opti
         return ElementType::of_ir(&own.scalar_type);
     }
     let stores = &environment.signature()?.stores;
-    let pointer = instruction.memory.first().and_then(|access| access.text.split_once("%ir.")?.1.split([',', ' ']).next());
+    let pointer =
+        instruction.memory.first().and_then(|access| access.text.split_once("%ir.")?.1.split([',', ' ']).next());
     let is_alike = stores.iter().all(|store| store.scalar_type == stores[0].scalar_type);
     let store = stores.iter().find(|store| Some(&*store.pointer) == pointer).or(stores.first().filter(|_| is_alike))?;
     ElementType::of_ir(&store.scalar_type)

@@ -57,7 +57,8 @@ impl<'a> Retrace<'a> {
         for (index, step) in steps.iter().enumerate().rev() {
             let instruction = instructions[step.position()];
             // A write under a mask keeps the other lanes, so earlier writes may matter too.
-            let is_whole = step.active() == steps[0].active() && instruction.defs.iter().all(|result| result.subreg.is_none());
+            let is_whole =
+                step.active() == steps[0].active() && instruction.defs.iter().all(|result| result.subreg.is_none());
             let written: Vec<_> = Place::written_by(instruction).filter(|place| wanted.contains(place)).collect();
             matters[index] = is_end(step.position()) || !written.is_empty();
             if matters[index] {
@@ -70,13 +71,16 @@ impl<'a> Retrace<'a> {
 
     /// Each result, with the number of its step and its position among that one's results.
     fn results(&self) -> impl Iterator<Item = (usize, usize, Observed<'a>)> {
-        let of_step = |(index, step): (usize, &Event<'a>)| step.operands().enumerate().map(move |(result, operand)| (index, result, operand));
+        let of_step = |(index, step): (usize, &Event<'a>)| {
+            step.operands().enumerate().map(move |(result, operand)| (index, result, operand))
+        };
         self.steps.iter().enumerate().flat_map(of_step)
     }
 
     /// The last steps that matter, up to the one with this number, with their results in one lane.
     fn listing(&self, last: Option<usize>, lane: usize) -> Vec<Traced> {
-        let is_shown = |&index: &usize| (self.matters[index] || Some(index) == last) && self.steps[index].active().contains(lane);
+        let is_shown =
+            |&index: &usize| (self.matters[index] || Some(index) == last) && self.steps[index].active().contains(lane);
         let mut listing: Vec<Traced> = Vec::new();
         for index in (0..last.map_or(self.steps.len(), |last| last + 1)).rev().filter(is_shown) {
             let (step, instruction) = (self.steps[index], self.instructions[self.steps[index].position()]);
@@ -104,11 +108,14 @@ pub(super) fn retrace(
     lane: usize,
 ) -> (Option<FirstDifference>, LaneTrace) {
     // The numbers of a translation's registers mean nothing in another version.
-    let found = (!first.function.is_translated()).then(|| earliest_difference([first, second], alignment, lane)).flatten();
-    let (ends, lane) = found.as_ref().map_or(([None; 2], lane), |(value, ends)| (ends.map(Some), value.lane.unwrap_or(lane)));
+    let found =
+        (!first.function.is_translated()).then(|| earliest_difference([first, second], alignment, lane)).flatten();
+    let (ends, lane) =
+        found.as_ref().map_or(([None; 2], lane), |(value, ends)| (ends.map(Some), value.lane.unwrap_or(lane)));
     let described = found.and_then(|(value, [old, new])| {
         let positions = [first.steps[old].position(), second.steps[new].position()];
-        let (before, after) = (Quoted::at(first.function, positions[0])?.text, Quoted::at(second.function, positions[1])?.text);
+        let (before, after) =
+            (Quoted::at(first.function, positions[0])?.text, Quoted::at(second.function, positions[1])?.text);
         Some(FirstDifference { summary: value.to_string(), value, positions, before, after })
     });
     (described, LaneTrace { lane, steps: [first.listing(ends[0], lane), second.listing(ends[1], lane)] })

@@ -60,7 +60,8 @@ pub(super) fn summarize(state: &State, start: &Start<'_>, environment: &Environm
 fn argument(state: &State, environment: &Environment<'_>, offset: u64, bytes: &[u8]) -> String {
     let digits = format!("0x{}", hex::encode(Vec::from_iter(bytes.iter().rev().copied())));
     let mut parameters = environment.signature().into_iter().flat_map(|kernel| kernel.parameters.iter().enumerate());
-    let found = parameters.find(|(_, one)| environment.first_argument_offset() + one.offset == offset && one.leaves.len() == 1);
+    let found =
+        parameters.find(|(_, one)| environment.first_argument_offset() + one.offset == offset && one.leaves.len() == 1);
     let Some((position, parameter)) = found else { return format!("argument at {offset} = {digits}") };
     let (name, leaf) = (parameter.name_at(position), parameter.leaves[0]);
     let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));

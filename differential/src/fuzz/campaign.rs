@@ -119,8 +119,14 @@ impl<'a> Campaign<'a> {
             let mut runner =
                 TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
             let mut function = match fastrand::Rng::with_seed(self.checker.seed ^ number.rotate_left(32)) {
-                _ if self.corpus.is_empty() => strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default(),
-                mut rng => Pins::All.apply(&mutated(&self.corpus[rng.usize(..self.corpus.len())], self.checker.target, rng.u64(..))),
+                _ if self.corpus.is_empty() => {
+                    strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default()
+                }
+                mut rng => Pins::All.apply(&mutated(
+                    &self.corpus[rng.usize(..self.corpus.len())],
+                    self.checker.target,
+                    rng.u64(..),
+                )),
             };
             function.name = format!("case{number}");
             function

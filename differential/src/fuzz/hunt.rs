@@ -5,9 +5,11 @@
 //! an earlier finding in the same pass has only operations that it has too.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::time::Instant;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::{Definition, Draft, IrModule};
 
@@ -39,6 +41,8 @@ pub struct Hunt<'a> {
     pub shard: Shard,
     /// Modules whose functions are mutated, in place of generating any.
     pub corpus: Vec<String>,
+    /// Those of earlier campaigns.
+    pub known: Vec<IrCause>,
 }
 
 /// One case, and what came of it.
@@ -63,8 +67,29 @@ pub enum Haul {
 pub struct Finding {
     pub module: String,
     pub function: String,
-    /// Those that the function needs, which with the pass stand for the bug.
+    pub cause: IrCause,
+}
+
+/// What stands for a bug.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct IrCause {
+    /// The pass without its instance, and for a crash its message.
+    pub symptom: String,
+    /// Those that a function needs to show it.
     pub operations: BTreeSet<String>,
+}
+
+impl IrCause {
+    fn explains(&self, other: &Self) -> bool {
+        self.symptom == other.symptom && self.operations.is_subset(&other.operations)
+    }
+}
+
+impl fmt::Display for IrCause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.symptom)?;
+        self.operations.iter().try_for_each(|operation| write!(f, " {operation}"))
+    }
 }
 
 /// The module that has a case, and the name of its function.
@@ -82,15 +107,13 @@ struct Suspect {
     symptom: Symptom,
 }
 
-/// A symptom without the instance of its pass, and the operations that it needs.
-type Known = (String, BTreeSet<String>);
-
 impl Hunt<'_> {
     /// Works on rayon's threads, and reports each case as soon as it is settled.
     pub fn run(&self, mut report: impl FnMut(Catch)) {
         let start = Instant::now();
         let is_late = || matches!(self.limit, Limit::Time(limit) if start.elapsed() >= limit);
-        let (mut batches, mut known) = (batches(1, (CASES_IN_BATCH, Dealing::Batches), self.shard, self.limit), Vec::new());
+        let (mut batches, mut known) =
+            (batches(1, (CASES_IN_BATCH, Dealing::Batches), self.shard, self.limit), self.known.clone());
         while !is_late() {
             let round: Vec<_> = batches.by_ref().take(BATCHES_IN_ROUND).collect();
             if round.is_empty() {
@@ -104,17 +127,16 @@ impl Hunt<'_> {
     }
 
     /// Each suspect is reduced unless what is known explains it.
-    fn triage(&self, mut suspects: Vec<Suspect>, known: &mut Vec<Known>, report: &mut impl FnMut(Catch)) {
+    fn triage(&self, mut suspects: Vec<Suspect>, known: &mut Vec<IrCause>, report: &mut impl FnMut(Catch)) {
         while !suspects.is_empty() {
-            let (explained, mut new): (Vec<_>, Vec<_>) = suspects.into_iter().partition(|suspect| suspect.is_explained(known));
+            let (explained, mut new): (Vec<_>, Vec<_>) =
+                suspects.into_iter().partition(|suspect| suspect.is_explained(known));
             explained.into_iter().for_each(|suspect| report(suspect.catch));
             suspects = new.split_off(new.len().min(REDUCED_TOGETHER));
             let findings: Vec<_> = new.par_iter().map(|suspect| self.reduce(suspect)).collect();
             for (mut suspect, found) in new.into_iter().zip(findings) {
-                let kind = suspect.kind();
-                let is_new = known.iter().all(|cause| cause.0 != kind || !cause.1.is_subset(&found.operations));
-                let needed = if let Symptom::Failure(_) = suspect.symptom { BTreeSet::new() } else { found.operations.clone() };
-                known.extend(is_new.then_some((kind, needed)));
+                let is_new = !known.iter().any(|cause| cause.explains(&found.cause));
+                known.extend(is_new.then(|| found.cause.clone()));
                 if let Haul::Mismatch { finding, .. } | Haul::Failed { finding, .. } = &mut suspect.catch.haul {
                     *finding = is_new.then_some(found);
                 }
@@ -123,13 +145,15 @@ impl Hunt<'_> {
         }
     }
 
-    fn reduce(&self, Suspect { catch, program, symptom }: &Suspect) -> Finding {
-        let reducer = IrReducer { checker: &self.checker, llc: self.llc, flags: &catch.flags, symptom: symptom.clone() };
+    fn reduce(&self, suspect: &Suspect) -> Finding {
+        let Suspect { catch, program, symptom } = suspect;
+        let reducer =
+            IrReducer { checker: &self.checker, llc: self.llc, flags: &catch.flags, symptom: symptom.clone() };
         // Each step would take a whole timeout.
         let hangs = matches!(catch.haul, Haul::Failed { failure: PassFailure::RanAway(_), .. });
         let reduced = (!hangs).then(|| reducer.reduce(&program.module, &program.function)).flatten();
         let module = reduced.unwrap_or_else(|| program.module.clone());
-        Finding { operations: operations_of(&module, &program.function), module, function: program.function.clone() }
+        Finding { cause: suspect.cause(&module), module, function: program.function.clone() }
     }
 
     fn dice(&self, number: u64) -> Dice {
@@ -141,7 +165,10 @@ impl Hunt<'_> {
         let is_global = dice.percent(35);
         let level = dice.weighted(&[("-O2", 11), ("-O3", 3), ("-O1", 3), ("-O0", 3)]);
         let names_level = flags.words().iter().any(|word| word.starts_with("-O"));
-        let drawn = [(is_global && flags.value("global-isel").is_none()).then_some("-global-isel"), (!names_level).then_some(level)];
+        let drawn = [
+            (is_global && flags.value("global-isel").is_none()).then_some("-global-isel"),
+            (!names_level).then_some(level),
+        ];
         flags.extend(&LlcFlags::new(drawn.into_iter().flatten()));
         let source = self.corpus_function(&dice);
         let (mut cases, mut groups) = (Vec::new(), vec![batch.cases.clone()]);
@@ -152,9 +179,13 @@ impl Hunt<'_> {
                     let is_thorough = batch.number % THOROUGH_PERIOD == THOROUGH_PERIOD - 1;
                     cases.extend(programs.into_iter().map(|program| self.judge(&ends, &flags, program, is_thorough)));
                 }
-                Err(breakdown) if numbers.len() == 1 => cases.extend(programs.into_iter().map(|one| broken(&breakdown, &flags, one)).take(1)),
+                Err(breakdown) if numbers.len() == 1 => {
+                    cases.extend(programs.into_iter().map(|one| broken(&breakdown, &flags, one)).take(1))
+                }
                 Err(breakdown) => {
-                    let is_guilty = |one: &Program| breakdown.function.as_ref().is_some_and(|name| name.split('.').next() == Some(&one.function));
+                    let is_guilty = |one: &Program| {
+                        breakdown.function.as_ref().is_some_and(|name| name.split('.').next() == Some(&one.function))
+                    };
                     let apart = match programs.iter().position(is_guilty) {
                         Some(position) => vec![numbers.remove(position)],
                         None => numbers.split_off(numbers.len() / 2),
@@ -208,10 +239,15 @@ impl Hunt<'_> {
             return Ok(catch(Haul::Checked(comparison)));
         }
         let pipeline = Pipeline::record(self.llc, flags, PipelineInput::Ir(&program.module));
-        let guilty = pipeline.iter().flat_map(|pipeline| pipeline.functions().map(move |name| (pipeline, name))).find_map(|(pipeline, name)| {
-            let mut steps = pipeline.check(&checker, name).into_iter();
-            steps.find_map(|step| Some((name.to_owned(), Symptom::of_step(&step)?, step.pass.to_owned(), step.comparison)))
-        });
+        let guilty = pipeline
+            .iter()
+            .flat_map(|pipeline| pipeline.functions().map(move |name| (pipeline, name)))
+            .find_map(|(pipeline, name)| {
+                let mut steps = pipeline.check(&checker, name).into_iter();
+                steps.find_map(|step| {
+                    Some((name.to_owned(), Symptom::of_step(&step)?, step.pass.to_owned(), step.comparison))
+                })
+            });
         match guilty {
             Some((function, symptom, pass, comparison)) => {
                 let catch = catch(Haul::Mismatch { pass, comparison, finding: None });
@@ -229,27 +265,35 @@ fn broken(breakdown: &Breakdown, flags: &LlcFlags, program: Program) -> Result<C
     if !matches!(breakdown.failure, LlcFailure::Other(_)) || failure.gist().contains("cannot be verified") {
         return Ok(catch(Haul::Invalid(failure)));
     }
-    let function = breakdown.function.clone().filter(|name| name.starts_with(&program.function)).unwrap_or(program.function.clone());
+    let function = breakdown
+        .function
+        .clone()
+        .filter(|name| name.starts_with(&program.function))
+        .unwrap_or(program.function.clone());
     let symptom = Symptom::of_failure(&failure, &function);
     let catch = catch(Haul::Failed { pass: breakdown.pass.clone(), failure, finding: None });
     Err(Box::new(Suspect { catch, program: Program { function, ..program }, symptom }))
 }
 
-fn operations_of(module: &str, function: &str) -> BTreeSet<String> {
-    take_apart(module, function).map(|(_, function)| operations(&function)).unwrap_or_default()
-}
-
 impl Suspect {
-    fn kind(&self) -> String {
+    /// `module` is its own, or that reduced. Crashes with one message count as one.
+    fn cause(&self, module: &str) -> IrCause {
         match (&self.symptom, &self.catch.haul) {
-            (Symptom::Mismatch { pass, .. }, _) => pass.split(',').next().unwrap_or_default().to_owned(),
-            (Symptom::Failure(gist), Haul::Failed { pass, .. }) => format!("{pass:?} {gist}"),
-            (Symptom::Failure(gist), _) => gist.clone(),
+            (Symptom::Mismatch { pass, .. }, _) => IrCause {
+                symptom: pass.split(',').next().unwrap_or_default().to_owned(),
+                operations: take_apart(module, &self.program.function)
+                    .map(|(_, own)| operations(&own))
+                    .unwrap_or_default(),
+            },
+            (Symptom::Failure(gist), Haul::Failed { pass: Some(pass), .. }) => {
+                IrCause { symptom: format!("{pass} {gist}"), operations: BTreeSet::new() }
+            }
+            (Symptom::Failure(gist), _) => IrCause { symptom: gist.clone(), operations: BTreeSet::new() },
         }
     }
 
-    fn is_explained(&self, known: &[Known]) -> bool {
-        let (kind, own) = (self.kind(), operations_of(&self.program.module, &self.program.function));
-        known.iter().any(|cause| cause.0 == kind && cause.1.is_subset(&own))
+    fn is_explained(&self, known: &[IrCause]) -> bool {
+        let own = self.cause(&self.program.module);
+        known.iter().any(|cause| cause.explains(&own))
     }
 }

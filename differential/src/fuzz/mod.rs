@@ -34,7 +34,7 @@ pub use campaign::{Campaign, Case, Outcome, Subject};
 pub use cause::Cause;
 pub use generate::{ir_programs, programs};
 #[doc(hidden)]
-pub use hunt::{Catch, Finding, Haul, Hunt};
+pub use hunt::{Catch, Finding, Haul, Hunt, IrCause};
 pub use profile::{Profile, Stage};
 #[doc(hidden)]
 pub use reduce::ir::{IrReducer, Symptom};

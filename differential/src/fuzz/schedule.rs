@@ -14,7 +14,8 @@ pub enum Limit {
 }
 
 /// One of several parts of a campaign that have no case in common. It is written `I/N`, and counts from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Shard {
     index: u32,
     count: u32,
@@ -27,6 +28,11 @@ pub struct ShardError;
 
 impl Shard {
     pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// How many shards the whole has.
+    pub fn count(self) -> u32 {
+        self.count
+    }
 
     /// Whether the piece of work with this number, from 0, is this shard's.
     pub fn owns(self, number: u64) -> bool {
@@ -42,6 +48,20 @@ impl Shard {
 impl std::fmt::Display for Shard {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.index + 1, self.count)
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = ShardError;
+
+    fn try_from(text: String) -> Result<Self, ShardError> {
+        text.parse()
     }
 }
 
@@ -73,7 +93,12 @@ pub(super) enum Dealing {
 }
 
 /// Case numbers go round the subjects. A batch has `size` cases.
-pub(super) fn batches(subjects: usize, (size, dealing): (u64, Dealing), shard: Shard, limit: Limit) -> impl Iterator<Item = Batch> {
+pub(super) fn batches(
+    subjects: usize,
+    (size, dealing): (u64, Dealing),
+    shard: Shard,
+    limit: Limit,
+) -> impl Iterator<Item = Batch> {
     let end = if let Limit::Cases(end) = limit { end } else { u64::MAX };
     let batch = move |sweep: u64, subject: usize| {
         let number = sweep * u64::from(shard.count) + u64::from(shard.index);

@@ -27,7 +27,8 @@ impl Statistics {
     #[doc(hidden)]
     pub fn add_haul(&mut self, haul: &Haul) {
         let is_compiled = matches!(haul, Haul::Checked(_) | Haul::Mismatch { .. });
-        let is_open = matches!(haul, Haul::Checked(comparison) if matches!(comparison.verdict, Verdict::Inconclusive(..)));
+        let is_open =
+            matches!(haul, Haul::Checked(comparison) if matches!(comparison.verdict, Verdict::Inconclusive(..)));
         self.cases += 1;
         self.valid += u64::from(!matches!(haul, Haul::Invalid(_)));
         self.changed += u64::from(is_compiled);

@@ -40,7 +40,9 @@ pub(super) fn failure(status: ExitStatus, stderr: &str) -> Option<LlcFailure> {
         return None;
     }
     let other = match (status.code(), complaint(stderr)) {
-        (Some(_), Some(complaint)) if complaint.starts_with("Unknown command line") || complaint.starts_with("for the -") => {
+        (Some(_), Some(complaint))
+            if complaint.starts_with("Unknown command line") || complaint.starts_with("for the -") =>
+        {
             return Some(LlcFailure::Unfit(format!("llc: {complaint}")));
         }
         (Some(_), Some(complaint)) => PassFailure::Refused(format!("llc: {complaint}")),

@@ -41,7 +41,13 @@ impl Dump {
 
     /// The IR module and the function headers, which the dump lacks, from as late in instruction selection as llc gets.
     /// The same run dumps the IR after each pass.
-    pub fn headers(&self, llc: &Llc, flags: &LlcFlags, text: &str, with_ir: IrDumps) -> Result<(Module, String), LlcFailure> {
+    pub fn headers(
+        &self,
+        llc: &Llc,
+        flags: &LlcFlags,
+        text: &str,
+        with_ir: IrDumps,
+    ) -> Result<(Module, String), LlcFailure> {
         let read = |mir: &str| Some(Module::read_leniently(mir).0).filter(|module| !module.functions.is_empty());
         let stopping_after = |pass: Option<&str>| {
             let mut flags = flags.clone();

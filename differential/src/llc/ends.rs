@@ -38,7 +38,11 @@ impl Ends {
         let output = llc.run(flags.words(), Some(InputFile::ir(text)));
         if let Some(failure) = output.failure {
             let function = diagnosis::guilty_function(&output.stderr, "").map(str::to_owned);
-            return Err(Breakdown { failure, function, pass: diagnosis::guilty_pass(&output.stderr).map(str::to_owned) });
+            return Err(Breakdown {
+                failure,
+                function,
+                pass: diagnosis::guilty_pass(&output.stderr).map(str::to_owned),
+            });
         }
         let mut last = Module::read_leniently(&output.stdout).0;
         last.functions.iter_mut().for_each(|function| function.claim_final_frame());

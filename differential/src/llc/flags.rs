@@ -163,6 +163,16 @@ impl LlcFlags {
 
     /// Adds what every run needs: a triple, and GlobalISel failures that cost one function and not the file.
     pub(super) fn completed(&self, ir: Option<&str>) -> Self {
+        let mut flags = self.with_triple(ir);
+        flags.set("global-isel-abort", "0");
+        flags.remove(&["o"]);
+        flags
+    }
+
+    /// Names the target as every llc takes it, with a triple if the module has none.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_triple(&self, ir: Option<&str>) -> Self {
         let mut flags = self.clone();
         let triple_line = ir.and_then(|ir| ir.lines().find(|line| line.trim_start().starts_with("target triple")));
         flags.respell_target(triple_line.and_then(|line| line.split('"').nth(1)));
@@ -172,8 +182,6 @@ impl LlcFlags {
             let has_shader = module.functions.iter().any(|function| function.convention.is_shader());
             flags.set("mtriple", if has_shader { "amdgcn-amd-amdpal" } else { "amdgcn-amd-amdhsa" });
         }
-        flags.set("global-isel-abort", "0");
-        flags.remove(&["o"]);
         flags
     }
 

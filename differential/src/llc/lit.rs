@@ -18,7 +18,9 @@ pub(super) fn script(text: &str) -> Vec<(usize, String)> {
             _ if keyword == "RUN:" => lines.push((number, substituted(line, &definitions))),
             // The latest comes first, so that it can use the earlier ones.
             Some(definition) if keyword == "DEFINE:" => definitions.insert(0, definition),
-            Some((name, value)) => definitions.iter_mut().filter(|old| old.0 == name).for_each(|old| old.1 = value.clone()),
+            Some((name, value)) => {
+                definitions.iter_mut().filter(|old| old.0 == name).for_each(|old| old.1 = value.clone())
+            }
             None => {}
         }
     }
@@ -28,7 +30,10 @@ pub(super) fn script(text: &str) -> Vec<(usize, String)> {
 fn directive(line: &str) -> Option<(&'static str, &str)> {
     let comment = line.trim_start_matches(|letter| "#;/ \t\u{feff}".contains(letter));
     let found = |keyword| Some((keyword, comment.strip_prefix(keyword)?.trim()));
-    ["RUN:", "DEFINE:", "REDEFINE:", "END."].into_iter().find_map(found).filter(|found| found.0 != "END." || found.1.is_empty())
+    ["RUN:", "DEFINE:", "REDEFINE:", "END."]
+        .into_iter()
+        .find_map(found)
+        .filter(|found| found.0 != "END." || found.1.is_empty())
 }
 
 fn substituted(mut line: String, definitions: &[(String, String)]) -> String {
@@ -50,7 +55,10 @@ pub(super) fn pipelines(line: &str) -> Vec<Vec<&str>> {
             None if position < start => {}
             None if matches!(letter, '\'' | '"') => quote = Some(letter),
             None => {
-                let Some(mark) = ["&&", "||", ";", "|", "%{ ", "%}"].into_iter().find(|mark| rest.starts_with(mark)) else { continue };
+                let Some(mark) = ["&&", "||", ";", "|", "%{ ", "%}"].into_iter().find(|mark| rest.starts_with(mark))
+                else {
+                    continue;
+                };
                 commands.push(&line[start..position]);
                 start = position + mark.len();
                 if mark != "|" {

@@ -30,7 +30,9 @@ impl Llc {
 
 fn in_mir(text: &str) -> FxHashMap<String, String> {
     let functions = Module::read_leniently(text).0.functions.into_iter();
-    functions.map(|one| (one.name.clone(), one.instructions().map(|line| format!("{}\n", one.display(line))).collect())).collect()
+    functions
+        .map(|one| (one.name.clone(), one.instructions().map(|line| format!("{}\n", one.display(line))).collect()))
+        .collect()
 }
 
 /// A function runs from its label to the next `.Lfunc_end`. A kernel's descriptor lies between, and counts too.
@@ -39,7 +41,9 @@ fn in_assembly(text: &str) -> FxHashMap<String, String> {
     for line in text.lines() {
         let code = line.split(';').next().unwrap_or_default().trim_end();
         match (&mut open, line.split_once(": ").filter(|(_, comment)| comment.trim_start().starts_with("; @"))) {
-            (_, Some((name, _))) => open = Some((name.trim_matches('"').trim_start_matches(".L").to_owned(), String::new())),
+            (_, Some((name, _))) => {
+                open = Some((name.trim_matches('"').trim_start_matches(".L").to_owned(), String::new()))
+            }
             _ if code.starts_with(".Lfunc_end") => functions.extend(open.take()),
             (Some((_, body)), _) if !code.is_empty() && !is_note(code.trim_start()) => body.extend([code, "\n"]),
             _ => {}

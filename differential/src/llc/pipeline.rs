@@ -1,13 +1,12 @@
 //! llc's whole pipeline, with each pass compared against the snapshot before it.
 
 use rustc_hash::FxHashSet;
-use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{DumpBody, Function, Module};
 
 use super::child::InputFile;
-use super::dump::{Dump, IrDumps};
 use super::diagnosis::{self, LlcFailure};
+use super::dump::{Dump, IrDumps};
 use super::flags::{LlcFlags, START_AND_STOP};
 use super::ir_dump::IrDump;
 use super::ir_passes::Selected;
@@ -83,9 +82,7 @@ impl Pipeline {
     /// Likewise, to check only some passes, which takes less work. Their names have commas between.
     #[doc(hidden)]
     pub fn focused(llc: &Llc, flags: &LlcFlags, input: PipelineInput, focus: Option<&str>) -> Result<Self, LlcFailure> {
-        if let Some(Dialect(version)) = llc.dialect().filter(|&dialect| dialect < Dialect::LLVM_15) {
-            return Err(LlcFailure::Unfit(format!("a pipeline needs llc 15 or later, and this one is {version}")));
-        }
+        llc.require_pipelines().map_err(|cause| LlcFailure::Unfit(cause.to_string()))?;
         let pipeline = match input {
             PipelineInput::Ir(text) => Self::from_ir(llc, &adapt(flags, llc, Some(text)), text, focus),
             PipelineInput::Mir(module) => Self::from_mir(llc, &adapt(flags, llc, module.ir.as_deref()), module),
@@ -96,7 +93,8 @@ impl Pipeline {
     fn from_ir(llc: &Llc, flags: &LlcFlags, text: &str, focus: Option<&str>) -> Result<Self, LlcFailure> {
         let dump = Dump::record(llc, flags, InputFile::ir(text), makes_calls(text))?;
         let is_on_mir = |pass| dump.entries.iter().any(|entry| entry.pass_argument.as_deref() == Some(pass));
-        let with_ir = if focus.is_some_and(|passes| passes.split(',').all(is_on_mir)) { IrDumps::None } else { IrDumps::All };
+        let with_ir =
+            if focus.is_some_and(|passes| passes.split(',').all(is_on_mir)) { IrDumps::None } else { IrDumps::All };
         let (headers, ir_dump) = dump.headers(llc, flags, text, with_ir)?;
         let first = headers.ir.as_deref().filter(|_| with_ir == IrDumps::None).unwrap_or(text);
         let ir_dump = IrDump::new(&ir_dump, first, headers.ir.as_deref());
@@ -164,14 +162,21 @@ impl Pipeline {
         let is_wanted = ir_dump.passes(function).chain(history.selector.as_deref()).any(|pass| self.is_in_focus(pass));
         let on_ir = if is_wanted { ir_dump.check(checker, merged, function, selected) } else { Vec::new() };
         let on_ir = on_ir.into_iter().filter(|step| self.is_in_focus(step.pass));
-        let on_ir = on_ir.map(|step| Step { pass: step.pass, versions: None, comparison: step.comparison, ir_versions: step.versions });
+        let on_ir = on_ir.map(|step| Step {
+            pass: step.pass,
+            versions: None,
+            comparison: step.comparison,
+            ir_versions: step.versions,
+        });
         on_ir.chain(self.check_machine_passes(checker, history)).collect()
     }
 
     fn check_machine_passes<'a>(&'a self, checker: &Checker, history: &'a History) -> Vec<Step<'a>> {
-        let compare = |chain: &[Function]| checker.compare_chain(&Vec::from_iter(chain), &self.ir, &self.first.functions);
+        let compare =
+            |chain: &[Function]| checker.compare_chain(&Vec::from_iter(chain), &self.ir, &self.first.functions);
         let whole_chains = history.chains.iter().filter(|_| self.focus.is_none());
-        let comparisons: Vec<_> = whole_chains.map(|chain| if chain.len() > 1 { compare(chain) } else { Vec::new() }).collect();
+        let comparisons: Vec<_> =
+            whole_chains.map(|chain| if chain.len() > 1 { compare(chain) } else { Vec::new() }).collect();
         let (mut steps, mut latest) = (Vec::new(), None);
         for (pass, effect) in &history.passes {
             let versions = match *effect {
@@ -191,7 +196,8 @@ impl Pipeline {
             };
             // A pass that adds no wait may be wrong too.
             let pair = versions.or(latest.map(|latest| [latest; 2]));
-            pair.into_iter().for_each(|pair| checker.check_timing(&mut comparison, pair, &self.ir, Stage::Passes(pass)));
+            pair.into_iter()
+                .for_each(|pair| checker.check_timing(&mut comparison, pair, &self.ir, Stage::Passes(pass)));
             let versions = pair.filter(|_| !matches!(comparison.verdict, Verdict::Unchanged));
             steps.push(Step { pass, versions, comparison, ir_versions: None });
         }
@@ -221,8 +227,9 @@ impl Dump {
         // A pipeline never lists the pass that it stops before, but then it prints MIR and not assembly.
         let ran_to_end = self.entries.iter().any(|entry| entry.pass_name.contains("Assembly Printer"));
         let passes = self.passes();
-        let missing_stop =
-            stop_pass(flags).filter(|&pass| passes.iter().all(|own| own != pass) && (ran_to_end || flags.value("stop-after").is_some()));
+        let missing_stop = stop_pass(flags).filter(|&pass| {
+            passes.iter().all(|own| own != pass) && (ran_to_end || flags.value("stop-after").is_some())
+        });
         let Self { output, mut entries } = self;
         let arguments = snapshots::arguments(&entries);
         let last_dumped = entries.last().map(|entry| entry.function.clone());

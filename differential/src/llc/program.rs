@@ -33,6 +33,8 @@ pub enum LlcError {
     Broken(PathBuf, String),
     #[error("{0} was built without the AMDGPU target. {ADVICE}")]
     NoAmdgpu(PathBuf),
+    #[error("{0} is of LLVM {1}, and a pipeline needs llc 15 or later. {ADVICE}")]
+    TooOld(PathBuf, u32),
     #[error("this is LLVM bitcode, and there is no llvm-dis beside {0} to read it")]
     NoDisassembler(PathBuf),
     #[error("{0} cannot read this bitcode: {1}")]
@@ -50,7 +52,7 @@ impl Llc {
         }
         let mut candidates = locate(Path::new("llc")).into_iter().chain(numbered()).map(Self::start);
         let first = candidates.next().ok_or(LlcError::NoneInstalled)?;
-        let is_fit = |llc: &Self| llc.dialect.is_none_or(|dialect| dialect >= Dialect::LLVM_15);
+        let is_fit = |llc: &Self| llc.require_pipelines().is_ok();
         if first.as_ref().is_ok_and(is_fit) { first } else { candidates.flatten().find(is_fit).map_or(first, Ok) }
     }
 
@@ -68,10 +70,18 @@ impl Llc {
         if output.stdout.contains("Registered Targets") && !output.stdout.contains("amdgcn") {
             return Err(LlcError::NoAmdgpu(llc.path));
         }
-        llc.version = output.stdout.lines().find(|line| line.contains("LLVM version ")).unwrap_or_default().trim().to_owned();
+        llc.version =
+            output.stdout.lines().find(|line| line.contains("LLVM version ")).unwrap_or_default().trim().to_owned();
         let major = llc.version.split_once("LLVM version ").and_then(|(_, rest)| rest.split('.').next());
         llc.dialect = major.and_then(|major| major.parse().ok()).map(Dialect);
         Ok(llc)
+    }
+
+    /// An older one cannot print what each pass changed.
+    #[doc(hidden)]
+    pub fn require_pipelines(&self) -> Result<(), LlcError> {
+        let too_old = self.dialect.filter(|&dialect| dialect < Dialect::LLVM_15);
+        too_old.map_or(Ok(()), |Dialect(version)| Err(LlcError::TooOld(self.path.clone(), version)))
     }
 
     /// Sets how long each run may take.
@@ -96,7 +106,10 @@ impl Llc {
 
     /// Turns bitcode into text, with the `llvm-dis` that stands beside it.
     pub fn disassemble(&self, bitcode: &[u8]) -> Result<String, LlcError> {
-        let sibling = |llc: &Path| Some(llc.with_file_name(llc.file_name()?.to_str()?.replacen("llc", "llvm-dis", 1))).filter(|path| path != llc && path.is_file());
+        let sibling = |llc: &Path| {
+            Some(llc.with_file_name(llc.file_name()?.to_str()?.replacen("llc", "llvm-dis", 1)))
+                .filter(|path| path != llc && path.is_file())
+        };
         let found = sibling(&self.path).or_else(|| sibling(&self.path.canonicalize().ok()?));
         let path = found.ok_or_else(|| LlcError::NoDisassembler(self.path.clone()))?;
         let output = Invocation { path: &path, timeout: self.timeout }.run(&[], Some(InputFile::bitcode(bitcode)));

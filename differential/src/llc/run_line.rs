@@ -112,7 +112,8 @@ mod tests {
         let text = "; DEFINE: %{cpu} = fiji\n; DEFINE: %{run} = llc \\\n; DEFINE: -mcpu=%{cpu} %s\n; RUN: %{run} -O1\n\
                     ; REDEFINE: %{cpu} = gfx90a\n; RUN: rm -f %t && %{run} | cat; llc -O0 %s\n\
                     ; RUN: %if asserts %{ llc -O3 %s %}\n; END.\n; RUN: llc -O2 %s\n";
-        let found = Vec::from_iter(run_lines(text).into_iter().map(|run| (run.line, run.flags.unwrap().words().join(" "))));
+        let found =
+            Vec::from_iter(run_lines(text).into_iter().map(|run| (run.line, run.flags.unwrap().words().join(" "))));
         let expected = [(4, "-mcpu=fiji -O1"), (6, "-mcpu=gfx90a"), (6, "-O0"), (7, "-O3")];
         assert_eq!(found, expected.map(|(line, flags)| (line, flags.to_owned())));
         assert_eq!(read("llc -mcpu=%{other} %s"), Err(Skipped::Substitution("-mcpu=%{other}".into())));

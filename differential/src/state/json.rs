@@ -69,7 +69,8 @@ impl State {
         }
         state.require_wave(WaveSize::Wave32)?;
         state.workgroups = stored.grid.map(triple);
-        if (state.workgroups.is_some() || state.schedule.is_some()) && size.iter().product::<u32>() > LARGEST_WORKGROUP {
+        if (state.workgroups.is_some() || state.schedule.is_some()) && size.iter().product::<u32>() > LARGEST_WORKGROUP
+        {
             return Err(Problem::WorkItems { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
         }
         let count = |grid: [u32; 3]| grid.into_iter().map(u128::from).product::<u128>();

@@ -104,13 +104,10 @@ impl State {
 
     /// Each buffer's name, address and bytes. They are far apart, so that no 32-bit index reaches from one to another.
     pub(crate) fn buffers(&self) -> impl Iterator<Item = (&str, u64, &[u8])> {
-        self.buffers
-            .iter()
-            .zip(0u64..)
-            .map(|((name, bytes), position)| {
-                let address = self.addresses.get(name).copied().unwrap_or(0x6000_0000_0000 + (position << 37));
-                (name.as_str(), address, &bytes[..])
-            })
+        self.buffers.iter().zip(0u64..).map(|((name, bytes), position)| {
+            let address = self.addresses.get(name).copied().unwrap_or(0x6000_0000_0000 + (position << 37));
+            (name.as_str(), address, &bytes[..])
+        })
     }
 
     /// Overrides the parts of a launch that this state has.

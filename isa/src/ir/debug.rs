@@ -13,14 +13,17 @@ impl IrModule {
     /// The line that an instruction of one of its functions comes from.
     #[doc(hidden)]
     pub fn source_line(&self, instruction: &Instruction) -> Option<SourceLine> {
-        let number = || instruction.attributes.iter().find_map(|one| one.strip_prefix("debug-location !")?.trim().parse().ok());
+        let number =
+            || instruction.attributes.iter().find_map(|one| one.strip_prefix("debug-location !")?.trim().parse().ok());
         instruction.location.as_ref().or_else(|| self.locations.get(&number()?)).map(|line| SourceLine::clone(line))
     }
 }
 
 /// Each `!DILocation` by its number. Line 0 stands for no line.
 pub(super) fn locations(entities: &[Tokens<'_>]) -> BTreeMap<u32, Arc<SourceLine>> {
-    let is_debug = |rest: &[Token<'_>]| rest.iter().take(2).any(|token| matches!(token, Name('!', kind) if kind.starts_with("DI")));
+    let is_debug = |rest: &[Token<'_>]| {
+        rest.iter().take(2).any(|token| matches!(token, Name('!', kind) if kind.starts_with("DI")))
+    };
     let nodes: HashMap<_, _> = entities
         .iter()
         .filter_map(|entity| match entity.0 {
@@ -30,7 +33,9 @@ pub(super) fn locations(entities: &[Tokens<'_>]) -> BTreeMap<u32, Arc<SourceLine
         .collect();
     let linked = |node, key| if let Name('!', id) = field(node, key)? { nodes.get(id).copied() } else { None };
     let location = |(id, &node): (&&str, _)| {
-        let (Word(line), Quoted(file)) = (field(node, "line")?, field(linked(linked(node, "scope")?, "file")?, "filename")?) else {
+        let (Word(line), Quoted(file)) =
+            (field(node, "line")?, field(linked(linked(node, "scope")?, "file")?, "filename")?)
+        else {
             return None;
         };
         let line = line.parse().ok().filter(|&line| line > 0)?;

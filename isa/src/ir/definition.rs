@@ -34,7 +34,9 @@ impl Definition {
         let types: Arc<str> = Vec::from_iter(types).join("\n").into();
 
         let (mut definitions, mut line, mut counted) = (Vec::new(), 1, 0);
-        for (tokens, std::ops::Range { start, end }) in pieces.into_iter().filter(|piece| piece.0.0[0] == Word("define")) {
+        for (tokens, std::ops::Range { start, end }) in
+            pieces.into_iter().filter(|piece| piece.0.0[0] == Word("define"))
+        {
             let Some(name) = tokens.into_iter().find_map(global_name) else { continue };
             (line, counted) = (line + text[counted..start].matches('\n').count(), start);
             let text = &text[start..end];

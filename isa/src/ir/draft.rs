@@ -84,15 +84,25 @@ impl Draft {
         let mut outline = Outline::new(Tokens(&tokens)).ok()?;
         let blocks = blocks(outline.body, &mut outline.numbering);
         let results = blocks.iter().flat_map(|block| &block.statements).filter_map(|one| one.result.as_deref());
-        let names = outline.parameters.iter().map(|one| &*one.0).chain(blocks.iter().map(|one| &*one.label)).chain(results);
+        let names =
+            outline.parameters.iter().map(|one| &*one.0).chain(blocks.iter().map(|one| &*one.label)).chain(results);
         let names: HashSet<_> = names.collect();
         let local = |name: &str| match name.parse::<u32>() {
-            Ok(_) => (0..).map(|dots| format!("v{}{name}", ".".repeat(dots))).find(|new| !names.contains(&**new)).map_or_else(String::new, |new| format!("%{new}")),
+            Ok(_) => (0..)
+                .map(|dots| format!("v{}{name}", ".".repeat(dots)))
+                .find(|new| !names.contains(&**new))
+                .map_or_else(String::new, |new| format!("%{new}")),
             Err(_) => spell(Name('%', name)),
         };
         let words = |tokens: Tokens<'_>| {
-            let named = |token| if let Name('%', name) = token { names.contains(name).then(|| local(name)) } else { None };
-            Words(without_location(tokens).into_iter().map(|token| named(token).unwrap_or_else(|| spell(token))).collect())
+            let named =
+                |token| if let Name('%', name) = token { names.contains(name).then(|| local(name)) } else { None };
+            Words(
+                without_location(tokens)
+                    .into_iter()
+                    .map(|token| named(token).unwrap_or_else(|| spell(token)))
+                    .collect(),
+            )
         };
         let parameter = |(name, tokens): &(std::borrow::Cow<'_, str>, Tokens<'_>)| {
             let mut parameter = words(*tokens);
@@ -103,7 +113,8 @@ impl Draft {
         let block = |block: &super::body::Block<'_>| {
             let is_debug = |token: &Token<'_>| matches!(token, Name('@', name) if name.starts_with("llvm.dbg."));
             let statements = block.statements.iter().filter(|one| !one.tokens.0.iter().any(is_debug));
-            let lines = statements.map(|one| Line { result: one.result.as_deref().map(local), words: words(one.tokens) });
+            let lines =
+                statements.map(|one| Line { result: one.result.as_deref().map(local), words: words(one.tokens) });
             DraftBlock { label: local(&block.label), lines: lines.collect() }
         };
         let mut result_type = Tokens(outline.prefix.0.get(1..)?);

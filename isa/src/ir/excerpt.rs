@@ -9,7 +9,8 @@ use super::tokens::{Tokens, tokenize};
 pub fn excerpt(module: &str, user: &str) -> String {
     let tokens = tokenize(module);
     let entities = Tokens(&tokens).entities_in(module);
-    let by_name: HashMap<_, _> = entities.iter().zip(0..).filter_map(|(entity, at)| Some((name(entity.0)?, at))).collect();
+    let by_name: HashMap<_, _> =
+        entities.iter().zip(0..).filter_map(|(entity, at)| Some((name(entity.0)?, at))).collect();
     let is_general = |entity: Tokens<'_>| matches!(entity.0[0], Word("target") | Name('!', "llvm.module.flags"));
     let mut pending: Vec<usize> = (0..entities.len()).filter(|&at| is_general(entities[at].0)).collect();
     let needs = tokenize(user);
@@ -22,7 +23,12 @@ pub fn excerpt(module: &str, user: &str) -> String {
     }
     let lines = kept.into_iter().flat_map(|at| module[entities[at].1.clone()].trim_end().lines());
     let lines = lines.filter(|line| !line.trim_start().starts_with(';'));
-    lines.flat_map(|line| [if line.starts_with("define ") { "\n" } else { "" }, line, if line == "}" { "\n\n" } else { "\n" }]).collect::<String>().replace("\n\n\n", "\n\n")
+    lines
+        .flat_map(|line| {
+            [if line.starts_with("define ") { "\n" } else { "" }, line, if line == "}" { "\n\n" } else { "\n" }]
+        })
+        .collect::<String>()
+        .replace("\n\n\n", "\n\n")
 }
 
 /// With its sigil.
@@ -62,7 +68,10 @@ mod tests {
         let kept = ["target triple = \"amdgcn--\"", "%pair = type { i8, i8 }", "@table = global %pair zeroinitializer"];
         let functions = "define void @secret() #1 {\n  ret void\n}\n; Function Attrs: cold\n\
                          define ptr @wanted() #0 {\n  ret ptr @table\n}\nattributes #0 = { cold }\nattributes #1 = { hot }\n";
-        let part = excerpt(&format!("source_filename = \"secret.c\"\n{}\n@key = global i8 7\n{functions}", kept.join("\n")), "@wanted");
+        let part = excerpt(
+            &format!("source_filename = \"secret.c\"\n{}\n@key = global i8 7\n{functions}", kept.join("\n")),
+            "@wanted",
+        );
         let function = "define ptr @wanted() #0 {\n  ret ptr @table\n}\n\nattributes #0 = { cold }\n";
         assert_eq!(part, format!("{}\n\n{function}", kept.join("\n")));
     }

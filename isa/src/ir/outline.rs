@@ -38,4 +38,3 @@ impl<'a> Outline<'a> {
         self.body.0.contains(&Name('%', name))
     }
 }
-

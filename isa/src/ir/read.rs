@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::constant::initializer;
 use super::debug::locations;
-use super::stores::Store;
 use super::layout::{Types, address_space};
+use super::stores::Store;
 use super::tokens::Token::{self, Name, Quoted, Symbol, Word};
 use super::tokens::{Tokens, tokenize};
 use super::{CallingConvention, Global, IrFunction, IrModule, Parameter, Saves, ShaderStage};

@@ -25,9 +25,11 @@ impl Store {
     fn read(mut tokens: Tokens<'_>) -> Option<Self> {
         let is_type = |word: &str| !matches!(word, "atomic" | "volatile" | "x") && word.parse::<u32>().is_err();
         let mut value = tokens.until(|rest| rest[0] == Symbol(','));
-        let scalar_type = value.find_map(|token| if let Word(word) = token { is_type(word).then_some(word) } else { None })?;
+        let scalar_type =
+            value.find_map(|token| if let Word(word) = token { is_type(word).then_some(word) } else { None })?;
         match tokens.0 {
-            [_, Word("ptr"), Name(_, pointer), ..] | [_, _, Word("addrspace"), _, Word("1"), _, Name(_, pointer), ..] => {
+            [_, Word("ptr"), Name(_, pointer), ..]
+            | [_, _, Word("addrspace"), _, Word("1"), _, Name(_, pointer), ..] => {
                 Some(Self { pointer: (*pointer).to_owned(), scalar_type: scalar_type.to_owned() })
             }
             _ => None,

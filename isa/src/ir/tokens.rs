@@ -148,7 +148,8 @@ impl<'a> Tokens<'a> {
 
     /// Likewise, each with its place in the text that they were read from, up to the start of the next.
     pub fn entities_in(self, text: &str) -> Vec<(Self, std::ops::Range<usize>)> {
-        let starts: Vec<_> = self.entities().into_iter().filter_map(|one| Some((one, one.0[0].offset_in(text)?))).collect();
+        let starts: Vec<_> =
+            self.entities().into_iter().filter_map(|one| Some((one, one.0[0].offset_in(text)?))).collect();
         let ends = starts.iter().skip(1).map(|&(_, start)| start).chain([text.len()]);
         starts.iter().zip(ends).map(|(&(tokens, start), end)| (tokens, start..end)).collect()
     }

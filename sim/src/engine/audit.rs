@@ -113,8 +113,12 @@ impl Audit {
 
     /// The first broken promise.
     pub fn verdict(&self) -> Option<(Fault, usize)> {
-        let raced =
-            self.bytes.values().filter(|history| history.races()).filter_map(|history| Some(history.last_store?.position)).min();
+        let raced = self
+            .bytes
+            .values()
+            .filter(|history| history.races())
+            .filter_map(|history| Some(history.last_store?.position))
+            .min();
         let between_waves = self.race().map(|race| (Fault::WaveRace, race.positions[1]));
         between_waves.or(self.broken).or(raced.map(|origin| (Fault::Race, origin)))
     }

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use wavecheck::isa::Target;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::Function;
-use wavecheck::llc::{Llc, LlcFailure, LlcFlags, LlcPass, Pipeline, PipelineInput, Step, defined_functions};
-use wavecheck::{Checker, Reason, Verdict};
+use wavecheck::llc::{Llc, LlcFailure, LlcFlags, LlcPass, Pipeline, PipelineInput, defined_functions};
+use wavecheck::{Checker, Reason};
 
 use super::sweep::Sweep;
-use crate::cli::options::ChosenPass;
+use crate::cli::compilation::{Compilation, llc_pass};
+use crate::cli::passes::{self, ChosenPass};
 use crate::cli::processor::{Precedence, Processor};
-use crate::cli::report::{Event, Reproducer, Row, Subject};
+use crate::cli::report::{Event, Reproducer, ResultsKind, Row, Subject};
 use crate::cli::source::{Mir, Source, is_amdgpu};
 use crate::cli::status::Error;
 
@@ -35,18 +37,21 @@ pub struct Job<'a> {
     pub code: &'a Code,
     pub line: Option<usize>,
     pub flags: LlcFlags,
+    /// In place of the chosen one.
+    pub other_llc: Option<&'a Llc>,
+    /// The functions that need no check.
+    pub left_out: FxHashSet<String>,
 }
 
-impl Job<'_> {
-    pub fn run(self) -> Result<Vec<Event>, Error> {
+impl<'a> Job<'a> {
+    pub fn run(&self) -> Result<Vec<Event>, Error> {
         let mut events = match (self.code, self.flags.passes()) {
             (Code::Mir(mir), Some(_)) => self.check_pass(mir)?.into_iter().map(Event::from).collect(),
             (Code::Mir(mir), None) => {
                 let names = mir.module.functions.iter().map(|function| function.name.as_str());
-                self.check_pipeline(PipelineInput::Mir(&mir.module), names.collect())?
+                self.check_pipeline(names.collect())?
             }
-            (Code::Ir(_), _) => self
-                .check_pipeline(PipelineInput::Ir(&self.source.text), defined_functions(&self.source.text).collect())?,
+            (Code::Ir(_), _) => self.check_pipeline(defined_functions(&self.source.text).collect())?,
         };
         if let Code::Mir(mir) = self.code {
             let unreadable = mir.errors.iter().filter_map(|error| Some((error.function()?, error.message())));
@@ -58,8 +63,24 @@ impl Job<'_> {
         Ok(events)
     }
 
-    fn selects(&self, function: &str) -> bool {
-        self.sweep.options.code.selects(function)
+    pub fn llc(&self) -> Result<&'a Llc, Error> {
+        self.other_llc.map_or_else(|| self.sweep.options.llc.find(), Ok)
+    }
+
+    pub fn input(&self) -> PipelineInput<'a> {
+        match self.code {
+            Code::Mir(mir) => PipelineInput::Mir(&mir.module),
+            Code::Ir(_) => PipelineInput::Ir(&self.source.text),
+        }
+    }
+
+    /// The passes of a pipeline from IR that the user has named.
+    fn focus(&self) -> Option<&str> {
+        self.sweep.options.pass.as_deref().filter(|_| matches!(self.code, Code::Ir(_)))
+    }
+
+    pub fn selects(&self, function: &str) -> bool {
+        self.sweep.options.code.selects(function) && !self.left_out.contains(function)
     }
 
     fn processor(&self, function: &str) -> Processor {
@@ -81,10 +102,11 @@ impl Job<'_> {
             function: function.to_owned(),
             pass: self.flags.passes(),
             mcpu: self.processor(function).name,
+            flags: self.flags.clone(),
         }
     }
 
-    fn checker(&self, target: Target, llc: Option<&Llc>) -> Result<Checker, Error> {
+    fn checker(&self, target: Target, llc: Option<&Llc>, function: &str) -> Result<Checker, Error> {
         let mut checker = self.sweep.checker.clone();
         checker.target = target;
         self.flags.configure(&mut checker);
@@ -93,16 +115,8 @@ impl Job<'_> {
                 Code::Mir(mir) => mir.module.functions.iter().find_map(Function::printed_by),
                 Code::Ir(_) => None,
             });
-        self.sweep.options.input.require_fit(&checker)?;
+        self.sweep.input.apply(&mut checker, self.code.ir(), function)?;
         Ok(checker)
-    }
-
-    /// The passes that the flags name. Where they name no processor, llc keeps its own default.
-    fn llc_pass(&self, mut flags: LlcFlags) -> Result<LlcPass, Error> {
-        if flags.value("mcpu").is_none() {
-            flags.set("mcpu", "");
-        }
-        Ok(LlcPass::new(self.sweep.llc()?.clone(), flags))
     }
 
     fn check_pass(&self, mir: &Mir) -> Result<Vec<Row>, Error> {
@@ -111,10 +125,12 @@ impl Job<'_> {
         let functions = &mir.module.functions;
         for (position, function) in functions.iter().enumerate().filter(|(_, function)| self.selects(&function.name)) {
             match self.target(&function.name) {
-                Ok(target) => match groups.iter_mut().find(|group| group.0 == target) {
-                    Some((_, positions)) => positions.push(position),
-                    None => groups.push((target, vec![position])),
-                },
+                Ok(target) => {
+                    match groups.iter_mut().find(|group| group.0 == target && !self.sweep.input.is_launch()) {
+                        Some((_, positions)) => positions.push(position),
+                        None => groups.push((target, vec![position])),
+                    }
+                }
                 Err(cause) => drop(
                     rows.insert(position, self.subject(&function.name).inconclusive(Reason::UnsupportedTarget, cause)),
                 ),
@@ -123,15 +139,15 @@ impl Job<'_> {
         for (target, positions) in groups {
             let pass = match &self.sweep.builtin {
                 Some(builtin) => builtin,
-                None => &ChosenPass::Llc(self.llc_pass(self.flags.clone())?),
+                None => &ChosenPass::Llc(llc_pass(self.llc()?, self.flags.clone())),
             };
-            let checker = self.checker(target, pass.as_llc().map(LlcPass::llc))?;
+            let checker = self.checker(target, pass.as_llc().map(LlcPass::llc), &functions[positions[0]].name)?;
             let group: Vec<_> = positions.iter().map(|&position| &functions[position]).collect();
             let checks = checker.check_pass_on(pass.as_pass(), &mir.module, &group);
             let all_refused = checks.iter().all(|check| matches!(check.after, Err(wavecheck::PassFailure::Refused(_))));
             if let Some(pass) = pass.as_llc().filter(|_| all_refused && self.line.is_none()) {
                 // A misspelled pass or flag is wrong usage, not a result.
-                pass.try_flags(target)?;
+                passes::require_known(pass, target)?;
             }
             for (position, check) in positions.into_iter().zip(checks) {
                 let versions = [&check.before, check.after.as_ref().unwrap_or(&check.before)];
@@ -144,7 +160,7 @@ impl Job<'_> {
     }
 
     /// `names` are the input's functions, which get the verdict if llc is not run or fails outright.
-    fn check_pipeline(&self, input: PipelineInput, mut names: Vec<&str>) -> Result<Vec<Event>, Error> {
+    fn check_pipeline(&self, mut names: Vec<&str>) -> Result<Vec<Event>, Error> {
         names.retain(|name| self.selects(name));
         let unsupported = |name: &str| {
             let cause = self.target(name).err()?;
@@ -154,16 +170,20 @@ impl Job<'_> {
         if let Some(refusals) = all_unsupported.filter(|refusals| !refusals.is_empty()) {
             return Ok(refusals);
         }
-        let llc = self.sweep.llc()?;
-        let pipeline = match Pipeline::try_record(llc, &self.flags, input) {
+        let llc = self.llc()?;
+        llc.require_pipelines()?;
+        let bad_file = |cause: &dyn std::fmt::Display| {
+            Ok(vec![Event::bad_file(self.source.path, &Error::in_file(self.source.path, cause))])
+        };
+        let pipeline = match Pipeline::focused(llc, &self.flags, self.input(), self.focus()) {
             Ok(pipeline) => pipeline,
             Err(LlcFailure::UnreadableIr { line, column, complaint, .. }) => {
                 let cause = format!("{} cannot read it: {line}:{column}: {complaint}", llc.path().display());
-                return Ok(vec![Event::Error(Error::in_file(self.source.path, cause))]);
+                return bad_file(&cause);
             }
-            Err(failure) if names.is_empty() => {
-                return Ok(vec![Event::Error(Error::in_file(self.source.path, failure))]);
-            }
+            // A flag or processor of the user's own is wrong usage. That of a RUN line is a result.
+            Err(failure @ LlcFailure::Unfit(_)) if self.line.is_none() => return bad_file(&failure),
+            Err(failure) if names.is_empty() => return bad_file(&failure),
             Err(failure) => {
                 let failed = |name| self.subject(name).failed(failure.clone().into()).into();
                 return Ok(names.into_iter().map(|name| unsupported(name).unwrap_or_else(|| failed(name))).collect());
@@ -174,45 +194,30 @@ impl Job<'_> {
         let missing = pipeline
             .missing_stop()
             .map(|pass| format!("{place}: the pipeline has no pass {pass} to stop at, so all of it ran"));
+        let absent = self
+            .focus()
+            .into_iter()
+            .flat_map(|passes| passes.split(','))
+            .find(|pass| pipeline.passes().iter().all(|own| own != pass));
+        absent.map(|_| self.sweep.require_pass_names()).transpose()?;
+        let absent =
+            absent.filter(|_| self.line.is_none()).map(|pass| format!("{place}: this pipeline does not run {pass}"));
         let selected: Vec<_> = pipeline.functions().filter(|name| self.selects(name)).collect();
         let results: Result<Vec<_>, _> =
             selected.into_par_iter().map(|name| self.check_steps(&pipeline, llc, name)).collect();
-        Ok(missing.map(Event::Note).into_iter().chain(results?.into_iter().flatten()).collect())
+        Ok(missing.into_iter().chain(absent).map(Event::Note).chain(results?).collect())
     }
 
-    fn check_steps(&self, pipeline: &Pipeline, llc: &Llc, function: &str) -> Result<Vec<Event>, Error> {
+    fn check_steps(&self, pipeline: &Pipeline, llc: &Llc, function: &str) -> Result<Event, Error> {
+        let subject = self.subject(function);
         let checker = match self.target(function) {
-            Ok(target) => self.checker(target, Some(llc))?,
-            Err(cause) => {
-                return Ok(vec![self.subject(function).inconclusive(Reason::UnsupportedTarget, cause).into()]);
-            }
+            Ok(target) => self.checker(target, Some(llc), function)?,
+            Err(cause) => return Ok(subject.inconclusive(Reason::UnsupportedTarget, cause).into()),
         };
-        let mut steps = pipeline.check(&checker, function);
-        if let Some(wanted) = &self.sweep.options.pass {
-            let has_failed =
-                |step: &Step| matches!(step.comparison.verdict, Verdict::Inconclusive(Reason::PassFailed, _));
-            steps.retain(|step| has_failed(step) || wanted.split(',').any(|pass| pass == step.argument()));
-        }
-        let module = pipeline.module();
-        let mut rows = Vec::new();
-        for step in steps {
-            let subject = Subject { pass: Some(step.pass.to_owned()), ..self.subject(function) };
-            if let Some(modules) = &step.ir_versions {
-                let versions = modules.each_ref().map(|module| (&module.functions[0], module));
-                let reproducer =
-                    || Reproducer::new(&checker, versions, &self.flags).compiled_from(&self.source.text, &self.flags);
-                rows.push(subject.row(step.comparison, reproducer));
-                continue;
-            }
-            let Some(versions) = step.versions else {
-                rows.push(Row { subject, comparison: step.comparison, reproducer: None });
-                continue;
-            };
-            let alone = self.llc_pass(self.flags.running(step.argument()))?;
-            let versions = versions.map(|version| (version, module));
-            let reproducer = || Reproducer::new(&checker, versions, &self.flags).through(Some(alone));
-            rows.push(subject.row(step.comparison, reproducer));
-        }
-        Ok(vec![Event::Pipeline(rows)])
+        let ir = matches!(self.code, Code::Ir(_)).then_some(self.source.text.as_str());
+        let compilation = Compilation { llc, flags: &self.flags, ir };
+        let steps = pipeline.check(&checker, function).into_iter();
+        let rows = steps.map(|step| compilation.row(pipeline, &checker, subject.clone(), step)).collect();
+        Ok(Event::results(if self.focus().is_some() { ResultsKind::Chosen } else { ResultsKind::Pipeline }, rows))
     }
 }

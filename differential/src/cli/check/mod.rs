@@ -1,60 +1,50 @@
 //! `wavecheck check`: finds the files, shares them among the threads and reports on them in order.
 
+mod against;
 mod file;
 mod job;
 mod options;
 mod sweep;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, mpsc};
+use std::sync::mpsc;
 
 pub use options::Check;
 use rayon::prelude::*;
 use sweep::Sweep;
-use walkdir::WalkDir;
 
-use super::options::ChosenPass;
 use super::report::{Event, Listing, Reporter};
-use super::source::has_extension;
 use super::status::{Error, Status};
+use super::terminal;
 
 impl Check {
     pub fn run(self) -> Result<Status, Error> {
-        let builtin = self.pass.as_deref().map(ChosenPass::builtin).transpose()?.flatten();
-        let mut checker = self.trials.start()?;
-        checker.input = self.input.read()?;
-        let sweep = Sweep { options: &self, checker, builtin, llc: OnceLock::new() };
-
-        let files: Vec<_> = self.paths.iter().flat_map(|path| find_files(path)).collect();
+        let sweep = Sweep::new(&self)?;
+        let files: Vec<_> = self.paths.iter().flat_map(|path| file::find_files(path)).collect();
+        let listing = if files.len() > 1 { Listing::Mismatches } else { Listing::Changes };
         let mut reporter =
-            Reporter::new(&self.report, if files.len() > 1 { Listing::Mismatches } else { Listing::Changes });
-        reporter.show_progress(files.len() as u64, "files");
-        let check = |file: &Result<PathBuf, Error>| match file {
-            Ok(path) => sweep.check_file(path),
-            Err(error) => Ok(vec![Event::Error(error.clone())]),
-        };
-        let outcome = in_order(&files, check, |events| {
-            events?.into_iter().for_each(|event| reporter.report(event));
-            reporter.advance();
-            Ok(())
-        });
+            Reporter::new(&self.report, listing)?.with_baseline(&self.baseline)?.for_shard(&self.shard)?;
+        let own: Vec<_> = (0..).zip(files).filter(|(number, _)| self.shard.shard.owns(*number)).collect();
+        let progress = terminal::progress_bar(own.len() as u64, "files");
+        reporter.show_progress(progress.clone());
+        let outcome = in_order(
+            &own,
+            |(_, found)| sweep.check_file(found),
+            |events| {
+                events?.into_iter().for_each(|event| reporter.report(event));
+                progress.set_message(reporter.headline());
+                progress.inc(1);
+                reporter.end_piece()
+            },
+        );
         if let Err(error) = outcome {
-            reporter.report(Event::Error(error));
-        } else if let Some(name) = self.code.function.as_ref().filter(|_| reporter.is_empty()) {
+            return Ok(reporter.abandon(error));
+        }
+        if let Some(name) = self.code.function.as_ref().filter(|_| reporter.is_empty()) {
             reporter.report(Event::Note(format!("no function named {name} was checked")));
         }
         Ok(reporter.finish())
     }
-}
-
-fn find_files(path: &Path) -> Vec<Result<PathBuf, Error>> {
-    if !path.is_dir() {
-        return vec![Ok(path.to_owned())];
-    }
-    let is_code = |path: &Path| (has_extension(path, "mir") || has_extension(path, "ll")) && path.is_file();
-    let found = WalkDir::new(path).sort_by_file_name().into_iter().map(|entry| Ok(entry?.into_path()));
-    found.filter(|path| path.as_deref().map_or(true, is_code)).collect()
 }
 
 /// Maps the items in parallel, and consumes each result as soon as those before it are done. Stops at an error.

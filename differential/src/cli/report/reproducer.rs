@@ -1,18 +1,19 @@
 //! A mismatch saved in a folder of its own, with the commands that replay it.
 
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 use serde_json::Value;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Function, Module};
-use wavecheck::llc::{LlcFlags, LlcPass};
-use wavecheck::{Checker, Pass, State, Verdict, callees};
+use wavecheck::llc::{Llc, LlcFlags, LlcPass};
+use wavecheck::{Checker, Comparison, Pass, Stage, State, Verdict, callees};
 
+use super::markdown::{self, Input};
+use super::record::Record;
+use crate::cli::folder::{Clash, Folder};
+use crate::cli::shell::{self, path_word};
 use crate::cli::terminal::printable;
-
-const MAX_FOLDER_NAME_CHARS: usize = 80;
 
 /// Both versions of a function, each as a module that stands alone.
 pub struct Reproducer {
@@ -22,16 +23,14 @@ pub struct Reproducer {
     /// The llc flags that bear on what the code means.
     semantic_flags: Vec<String>,
     pass: Option<LlcPass>,
-    /// The user's IR under a RUN line, if the mismatch lies before the machine passes.
+    /// The user's IR under a RUN line.
     llc_input: Option<String>,
-}
-
-pub struct Saved {
-    pub folder: PathBuf,
-    /// The `wavecheck diff` command.
-    pub replay: String,
-    /// The llc command, if it was seen to make the same mistake.
-    pub replay_pass: Option<String>,
+    /// llc's version, if the code is small enough for a report.
+    reported_compiler: Option<String>,
+    name: String,
+    clash: Clash,
+    /// Other files, each with its name.
+    extras: Vec<(&'static str, String)>,
 }
 
 impl Reproducer {
@@ -52,7 +51,17 @@ impl Reproducer {
         features.extend(checker.target.wave_feature().filter(|of_wave| !features.contains(of_wave)));
         let features = (!features.is_empty()).then(|| format!("-mattr={}", features.join(",")));
         let semantic_flags = granting.chain(triple).chain(features).collect();
-        Self { checker: checker.clone(), versions: versions.map(alone), semantic_flags, pass: None, llc_input: None }
+        Self {
+            checker: checker.clone(),
+            versions: versions.map(alone),
+            semantic_flags,
+            pass: None,
+            llc_input: None,
+            reported_compiler: None,
+            name: versions[0].0.name.clone(),
+            clash: Clash::Number,
+            extras: Vec::new(),
+        }
     }
 
     /// Names the pass of llc that may turn the first version into the second.
@@ -62,14 +71,22 @@ impl Reproducer {
 
     /// Keeps the module that llc was given, to compile again with these flags.
     pub fn compiled_from(self, text: &str, flags: &LlcFlags) -> Self {
-        let mut flags = flags.clone();
-        if flags.architecture().is_none() && IrModule::parse(text).triple.is_none() {
-            let ir = self.versions[0].ir.as_deref().map(IrModule::parse);
-            flags.set("mtriple", &ir.and_then(|ir| ir.triple).unwrap_or_else(|| "amdgcn-amd-amdhsa".to_owned()));
-        }
-        let code = text.lines().filter(|line| !(line.starts_with(';') && line.contains("RUN:")));
-        let command = printable(&shell_command(flags.words())).to_string();
-        Self { llc_input: Some(format!("; RUN: llc {command} < %s\n{}\n", Vec::from_iter(code).join("\n"))), ..self }
+        Self { llc_input: Some(with_run_line(text, flags)), ..self }
+    }
+
+    /// Adds a report in Markdown.
+    pub fn reduced_with(self, llc: Option<&Llc>) -> Self {
+        Self { reported_compiler: llc.map(|llc| llc.version().to_owned()), ..self }
+    }
+
+    /// Gives the folder the name of a cause, of which one reproducer is enough.
+    pub fn of_cause(self, name: String) -> Self {
+        Self { name, clash: Clash::Yield, ..self }
+    }
+
+    pub fn with_file(mut self, name: &'static str, text: String) -> Self {
+        self.extras.push((name, text));
+        self
     }
 
     /// The name and text of a version's file.
@@ -89,48 +106,69 @@ impl Reproducer {
         &self.versions[0].functions[0]
     }
 
-    pub fn save(&self, out: &Path, input: &State) -> io::Result<Saved> {
-        // The slow part comes first, and the first version last, so that a folder that has one is whole even after a kill.
-        let pass = self.pass.as_ref().filter(|pass| self.is_reproduced_by(pass, input));
-        let [(before_name, before), (after_name, after)] = [0, 1].map(|side| self.file(side));
-        let folder = create_folder(out, &self.function().name)?;
-        fs::write(folder.join(&after_name), after)?;
-        self.llc_input.iter().try_for_each(|text| fs::write(folder.join("llc-input.ll"), text))?;
-        fs::write(folder.join("input.json"), format!("{}\n", by_lines(&input.to_json(), 0)))?;
-        let mut llc_input = "before.mir";
-        if let Some(text) = pass.map(|_| LlcPass::input(&self.versions[0])).filter(|text| *text != before) {
-            llc_input = "llc-input.mir";
-            fs::write(folder.join(llc_input), text)?;
+    /// Tells the record where it is, and how to replay it.
+    pub fn save(&self, out: &Path, comparison: &Comparison, record: &mut Record) -> io::Result<()> {
+        let Verdict::Mismatch(found) = &comparison.verdict else { return Ok(()) };
+        let pass = self.pass.as_ref().filter(|pass| self.is_reproduced_by(pass, &found.input, record));
+        let [(before_name, mut before), (after_name, after)] = [0, 1].map(|side| self.file(side));
+        let (mut files, mut pass_input) = (Folder::default(), "before.mir");
+        let for_pass = pass.map(|pass| {
+            let flags = printable(&shell::command(pass.flags(&self.versions[0], self.checker.target).words()));
+            let (run_line, text) = (format!("# RUN: llc {flags} %s -o -\n"), LlcPass::input(&self.versions[0]));
+            if text != before {
+                pass_input = "llc-input.mir";
+                files.add(pass_input, format!("{run_line}{text}"));
+            }
+            before.insert_str(0, &run_line);
+            run_line + &text
+        });
+        let inputs = [("llc-input.ll", &self.llc_input), (pass_input, &for_pass)];
+        let input = inputs.into_iter().find_map(|(name, text)| Some(Input { name, text: text.as_ref()? }));
+        if let Some((compiler, input)) = self.reported_compiler.as_ref().zip(input) {
+            files.add("report.md", markdown::report(record, compiler, input));
         }
-        let llc_command = |folder: &Path| {
-            pass.map(|pass| self.llc_command(pass, &folder.join(llc_input), &folder.join("llc-output.mir")))
-        };
+        files.add(&before_name, before);
+        files.add(&after_name, after);
+        files.add("input.json", format!("{}\n", by_lines(&found.input.to_json(), 0)));
+        self.llc_input.iter().for_each(|text| files.add("llc-input.ll", text.clone()));
+        self.extras.iter().for_each(|(name, text)| files.add(name, text.clone()));
 
+        let llc_command = |folder: &Path| {
+            pass.map(|pass| self.llc_command(pass, &folder.join(pass_input), &folder.join("llc-output.mir")))
+        };
+        let diff_command = |folder: &Path, after: &str| self.diff_command(folder, [&before_name, after], record);
         let here = Path::new("");
-        write_script(&folder.join("replay.sh"), &[self.diff_command(here, [&before_name, &after_name])])?;
+        files.add("replay.sh", shell::script(&[diff_command(here, &after_name)]));
         if let Some(llc) = llc_command(here) {
-            let commands = [format!("{llc} || exit 3"), self.diff_command(here, [&before_name, "llc-output.mir"])];
-            write_script(&folder.join("replay-pass.sh"), &commands)?;
+            files.add(
+                "replay-pass.sh",
+                shell::script(&[format!("{llc} || exit 3"), diff_command(here, "llc-output.mir")]),
+            );
         }
-        fs::write(folder.join(&before_name), before)?;
-        Ok(Saved {
-            replay: self.diff_command(&folder, [&before_name, &after_name]),
-            replay_pass: llc_command(&folder),
-            folder,
-        })
+        let folder = files.save(out, &self.name, self.clash)?;
+        let replay = diff_command(&folder, &after_name);
+        if let Some(witness) = &mut record.counterexample {
+            witness.folder = Some(folder.to_string_lossy().into_owned());
+            (witness.replay, witness.replay_pass) = (Some(replay), llc_command(&folder));
+        }
+        Ok(())
     }
 
     /// A pass run alone often acts otherwise than it did in the pipeline.
-    fn is_reproduced_by(&self, pass: &LlcPass, input: &State) -> bool {
+    fn is_reproduced_by(&self, pass: &LlcPass, input: &State, record: &Record) -> bool {
         let module = &self.versions[0];
         let Ok(after) = pass.run_on_module(module, self.checker.target).remove(0) else { return false };
         let mut checker = self.checker.clone();
         checker.input = Some(input.clone());
         let ir = module.ir.as_deref().map(IrModule::parse).unwrap_or_default();
-        matches!(checker.check_output(self.function(), &after, &ir, &module.functions).verdict, Verdict::Mismatch(_))
+        let mut comparison = checker.check_output(self.function(), &after, &ir, &module.functions);
+        if let Some(passes) = pass_by_rule(record) {
+            checker.check_timing(&mut comparison, [self.function(), &after], &ir, Stage::Passes(passes));
+        }
+        matches!(comparison.verdict, Verdict::Mismatch(_))
     }
 
-    fn diff_command(&self, folder: &Path, [before, after]: [&str; 2]) -> String {
+    fn diff_command(&self, folder: &Path, [before, after]: [&str; 2], record: &Record) -> String {
         let [before, after, input] = [before, after, "input.json"].map(|name| path_word(&folder.join(name)));
         let mut words = vec!["wavecheck".into(), "diff".into(), before, after, "--input".into(), input];
         let mut option = |name: &str, value: String| match value.starts_with('-') {
@@ -138,6 +176,7 @@ impl Reproducer {
             false => words.extend([name.to_owned(), value]),
         };
         option("--mcpu", self.checker.target.to_string());
+        pass_by_rule(record).into_iter().for_each(|pass| option("--pass", pass.to_owned()));
         // The two saved files differ in this function alone. So a name that could not be shown as it is can be left out.
         let name = &self.function().name;
         if (self.versions[0].functions.len() > 1 || self.function().is_translated()) && printable(name) == *name {
@@ -153,30 +192,27 @@ impl Reproducer {
             words.push("--".into());
             words.extend_from_slice(&self.semantic_flags);
         }
-        shell_command(&words)
+        shell::command(&words)
     }
 
     fn llc_command(&self, pass: &LlcPass, input: &Path, output: &Path) -> String {
         let mut words = vec![pass.llc().path().display().to_string()];
         words.extend_from_slice(pass.flags(&self.versions[0], self.checker.target).words());
         words.extend([path_word(input), "-o".into(), path_word(output)]);
-        shell_command(&words)
+        shell::command(&words)
     }
 }
 
-/// Makes a folder that did not exist, directly inside `out` whatever the function is called.
-fn create_folder(out: &Path, function: &str) -> io::Result<PathBuf> {
-    fs::create_dir_all(out)?;
-    let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
-    let name: String = function.chars().take(MAX_FOLDER_NAME_CHARS).map(safe).collect();
-    let mut folder = out.join(&name);
-    for copy in 2_u64.. {
-        match fs::create_dir(&folder) {
-            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => folder = out.join(format!("{name}-{copy}")),
-            outcome => return outcome.map(|()| folder),
-        }
-    }
-    Err(ErrorKind::AlreadyExists.into())
+/// The pass, if the mismatch broke a rule that binds from that pass on, and so took no trial.
+fn pass_by_rule(record: &Record) -> Option<&str> {
+    record.argument().filter(|_| record.counterexample.as_ref().is_some_and(|found| found.trial == 0))
+}
+
+/// A module of IR under a RUN line with these flags, and no other.
+pub fn with_run_line(text: &str, flags: &LlcFlags) -> String {
+    let code = text.lines().filter(|line| !(line.starts_with(';') && line.contains("RUN:")));
+    let command = printable(&shell::command(flags.with_triple(Some(text)).words()));
+    format!("; RUN: llc {command} < %s\n{}\n", Vec::from_iter(code).join("\n"))
 }
 
 /// JSON with a line for each key, so that a register's lanes stay together.
@@ -186,46 +222,4 @@ fn by_lines(value: &Value, depth: usize) -> String {
     let line =
         |(key, value): (&String, _)| format!("{indent}  {}: {}", Value::from(key.as_str()), by_lines(value, depth + 1));
     format!("{{\n{}\n{indent}}}", object.iter().map(line).collect::<Vec<_>>().join(",\n"))
-}
-
-/// A path that no program takes for an option.
-fn path_word(path: &Path) -> String {
-    let word = path.display().to_string();
-    if word.starts_with('-') { format!("./{word}") } else { word }
-}
-
-fn shell_command(words: &[String]) -> String {
-    let quote = |word: &String| {
-        // shlex would also quote every `-flag=value`.
-        let is_plain =
-            !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=+,./".contains(letter));
-        if is_plain { word.clone() } else { shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned() }
-    };
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
-}
-
-fn write_script(path: &Path, commands: &[String]) -> io::Result<()> {
-    fs::write(path, format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit 2\n{}\n", commands.join("\n")))?;
-    #[cfg(unix)]
-    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn folders_stay_inside_and_are_never_reused() {
-        let out = tempfile::tempdir().unwrap();
-        let names = ["../up", "../up", "/root"].map(|function| create_folder(out.path(), function).unwrap());
-        assert_eq!(names, ["___up", "___up-2", "_root"].map(|name| out.path().join(name)));
-    }
-
-    #[test]
-    fn a_shell_reads_back_the_same_words() {
-        let words = ["llc", "-mcpu=", "a b", "it's", "$(x); `y`", ""].map(String::from);
-        assert_eq!(shlex::split(&shell_command(&words)).unwrap(), words);
-        assert!(shell_command(&words).starts_with("llc -mcpu= 'a b'"));
-    }
 }

@@ -1,21 +1,23 @@
 //! The result for one function and pass.
 
 use std::fmt::Display;
-use std::path::PathBuf;
 
 use wavecheck::{Comparison, Hindrance, PassFailure, Reason, Verdict};
 
+use super::record::Record;
 use super::reproducer::Reproducer;
+use super::subject::Subject;
 
-/// What a result is about.
-#[derive(Clone, Debug)]
-pub struct Subject {
-    pub file: PathBuf,
-    /// Of the RUN line.
-    pub line: Option<usize>,
-    pub function: String,
-    pub pass: Option<String>,
-    pub mcpu: String,
+pub struct Row {
+    pub subject: Subject,
+    pub comparison: Comparison,
+    pub reproducer: Option<Reproducer>,
+}
+
+impl Row {
+    pub fn record(&self) -> Record {
+        Record::new(&self.subject, &self.comparison, self.reproducer.as_ref().map(Reproducer::seed))
+    }
 }
 
 impl Subject {
@@ -25,17 +27,15 @@ impl Subject {
         Row { subject: self, comparison, reproducer }
     }
 
+    pub fn bare(self, comparison: Comparison) -> Row {
+        Row { subject: self, comparison, reproducer: None }
+    }
+
     pub fn failed(self, failure: PassFailure) -> Row {
-        Row { subject: self, comparison: Hindrance::Pass(failure).into(), reproducer: None }
+        self.bare(Hindrance::Pass(failure).into())
     }
 
     pub fn inconclusive(self, reason: Reason, detail: impl Display) -> Row {
-        Row { subject: self, comparison: Verdict::Inconclusive(reason, detail.to_string()).into(), reproducer: None }
+        self.bare(Verdict::Inconclusive(reason, detail.to_string()).into())
     }
-}
-
-pub struct Row {
-    pub subject: Subject,
-    pub comparison: Comparison,
-    pub reproducer: Option<Reproducer>,
 }

@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use wavecheck::{Hindrance, Reason, Verdict};
+use wavecheck::Reason;
 
-use super::row::Row;
-use crate::cli::terminal::{BOLD, RED, paint, printable};
+use super::record::{News, Record, VerdictName};
+use crate::cli::terminal::{BOLD, RED, counted, paint, printable};
 
-const VERDICTS: [&str; 5] = ["preserved", "inexact", "mismatch", "inconclusive", "unchanged"];
+const VERDICTS: [VerdictName; 5] = VerdictName::ALL;
 const MAX_OBSTACLES: usize = 15;
 const MAX_OBSTACLE_CHARS: usize = 80;
 
@@ -20,27 +19,35 @@ pub struct Tally {
     by_pass: BTreeMap<String, Counts>,
     total: Counts,
     obstacles: BTreeMap<(Reason, String), usize>,
-    first_function: Option<(PathBuf, String)>,
+    news: BTreeMap<News, usize>,
+    first_function: Option<(String, String)>,
     has_several_functions: bool,
+    pub skipped_lines: usize,
+    pub same_code: usize,
 }
 
 impl Tally {
-    pub fn add(&mut self, row: &Row) {
-        let verdict = &row.comparison.verdict;
-        let Some(column) = VERDICTS.iter().position(|&name| name == verdict.name()) else { return };
-        self.total[column] += 1;
-        let function = (row.subject.file.clone(), row.subject.function.clone());
-        self.has_several_functions |= *self.first_function.get_or_insert_with(|| function.clone()) != function;
-        if let Some(pass) = &row.subject.pass {
-            let without_instance = pass.rsplit_once(',').filter(|(_, instance)| instance.parse::<u32>().is_ok());
-            self.by_pass.entry(printable(without_instance.map_or(pass, |split| split.0))).or_default()[column] += 1;
+    pub fn add(&mut self, record: &Record) {
+        self.total[record.verdict as usize] += 1;
+        let first = self.first_function.get_or_insert_with(|| (record.file.clone(), record.function.clone()));
+        self.has_several_functions |= first.0 != record.file || first.1 != record.function;
+        if let Some(pass) = record.argument() {
+            self.by_pass.entry(printable(pass)).or_default()[record.verdict as usize] += 1;
         }
-        if let Verdict::Inconclusive(reason, detail) = verdict {
-            let kind =
-                if let Some(Hindrance::Pass(failure)) = &row.comparison.hindrance { failure.gist() } else { detail };
-            let kind = kind.chars().take(MAX_OBSTACLE_CHARS).collect();
-            *self.obstacles.entry((*reason, kind)).or_default() += 1;
+        if let Some((reason, obstacle)) = record.reason.zip(record.obstacle.as_ref()) {
+            *self.obstacles.entry((reason, obstacle.chars().take(MAX_OBSTACLE_CHARS).collect())).or_default() += 1;
         }
+        record.news.into_iter().for_each(|news| *self.news.entry(news).or_default() += 1);
+    }
+
+    /// What was not run, in a line for each cause.
+    pub fn omissions(&self) -> Vec<String> {
+        let causes = [
+            (self.skipped_lines, "RUN line", "skipped"),
+            (self.same_code, "function", "with the same code from both builds"),
+        ];
+        let met = causes.into_iter().filter(|cause| cause.0 > 0);
+        met.map(|(count, thing, cause)| format!("{} {cause}", counted(count, thing))).collect()
     }
 
     pub fn rows(&self) -> usize {
@@ -50,7 +57,7 @@ impl Tally {
     /// Such as `12 preserved, 1 mismatch`.
     pub fn headline(&self) -> String {
         let seen = self.total.iter().zip(VERDICTS).filter(|(count, _)| **count > 0);
-        seen.map(|(count, verdict)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
+        seen.map(|(count, verdict)| format!("{count} {}", verdict.name())).collect::<Vec<_>>().join(", ")
     }
 
     pub fn table(&self) -> String {
@@ -61,7 +68,10 @@ impl Tally {
         // For the pipeline of one function, it would only repeat the rows above it.
         if passes.len() > 1 && self.has_several_functions {
             let cells = |cells: [String; VERDICTS.len()]| cells.map(|cell| format!("{cell:>13}")).concat();
-            lines.extend([String::new(), paint(BOLD, &format!("{}  pass", cells(VERDICTS.map(String::from))))]);
+            lines.extend([
+                String::new(),
+                paint(BOLD, &format!("{}  pass", cells(VERDICTS.map(|verdict| verdict.name().to_owned())))),
+            ]);
             lines.extend(
                 passes.iter().map(|(pass, counts)| format!("{}  {pass}", cells(counts.map(|count| count.to_string())))),
             );
@@ -83,6 +93,12 @@ impl Tally {
             .collect();
         if self.by_pass.len() > 1 && !guilty.is_empty() {
             lines.push(paint(RED.bold(), &format!("mismatches in: {}", guilty.join(" "))));
+        }
+        lines.extend(self.omissions());
+        if !self.news.is_empty() {
+            let count = |news| format!("{} {}", self.news.get(&news).unwrap_or(&0), News::words(news));
+            let all = [News::BecameWrong, News::BecameRight, News::NoLongerDecided, News::Known];
+            lines.push(paint(BOLD, &all.map(count).join(", ")));
         }
         lines.join("\n") + "\n"
     }

@@ -43,6 +43,7 @@ pub fn programs(profile: Profile, target: Target, dialect: Dialect) -> impl Stra
 /// or stores what it computes.
 pub fn ir_programs(target: Target, dialect: Dialect) -> impl Strategy<Value = String> {
     let seed = || any::<u64>().no_shrink();
-    let write = move |(setting, steps): (_, Vec<_>)| IrProgram::new("generated", target, dialect, setting, &steps).to_string();
+    let write =
+        move |(setting, steps): (_, Vec<_>)| IrProgram::new("generated", target, dialect, setting, &steps).to_string();
     (seed(), vec(seed(), 1..=MOST_IR_STEPS)).prop_map(write)
 }

@@ -26,7 +26,8 @@ fn mutate(instruction: &mut Instruction, target: Target, dice: &Dice) -> Option<
         return Some(());
     }
     let decoded = Decoded::new(instruction, None).ok()?;
-    let is_constant = |&(field, operand): &(Field, &Operand)| matches!((field, operand), (Field::Source(_), Operand::Immediate(_)));
+    let is_constant =
+        |&(field, operand): &(Field, &Operand)| matches!((field, operand), (Field::Source(_), Operand::Immediate(_)));
     let (_, chosen) = dice.recent(&Vec::from_iter(decoded.operands().filter(is_constant)))?;
     let position = instruction.operands.iter().position(|operand| std::ptr::eq(operand, chosen))?;
     let Operand::Immediate(constant) = &mut instruction.operands[position] else { return None };

@@ -5,9 +5,9 @@ use wavecheck_isa::mir::Function;
 use wavecheck_isa::opcode::Descriptor;
 
 use super::edits::edited;
-use crate::fuzz::substitutes::substitutes;
 use super::reducer::{Miscompile, Reducer};
 use crate::fuzz::cause::{Cause, Operations, involved, operation, special_form};
+use crate::fuzz::substitutes::substitutes;
 
 /// An operation does not matter if at least this many others, and half of those tried, are miscompiled as it is.
 const FEWEST_FOR_ANY: usize = 2;

@@ -99,7 +99,9 @@ impl<'a> Translator<'a> {
         }
         let header = Module::read_leniently(&self.header()).0.functions.pop().unwrap_or_default().header;
         let function = Function { name: self.definition.name.clone(), header, ..self.code.function };
-        let single = |(name, parts): (Cow<'_, str>, Vec<Reg>)| if let [only] = parts[..] { Some((name.into_owned(), only.kind)) } else { None };
+        let single = |(name, parts): (Cow<'_, str>, Vec<Reg>)| {
+            if let [only] = parts[..] { Some((name.into_owned(), only.kind)) } else { None }
+        };
         let kinds = self.values.into_iter().filter_map(single).collect();
         Ok(Translation { function, doubt: self.doubt, kinds })
     }

@@ -40,7 +40,10 @@ impl Writer {
         }
         for (position, first) in phis.into_iter().enumerate() {
             for (index, ty) in types.iter().enumerate() {
-                let entries = edges.iter().filter(|edge| edge.to == position).map(|edge| format!("[ {}, %{} ]", edge.values[index].text, edge.from));
+                let entries = edges
+                    .iter()
+                    .filter(|edge| edge.to == position)
+                    .map(|edge| format!("[ {}, %{} ]", edge.values[index].text, edge.from));
                 self.lines[first + index] += &format!(" {ty} {}", list(entries));
             }
         }
@@ -83,7 +86,8 @@ impl Writer {
             8 => {
                 targets.extend([later(&self.dice), later(&self.dice)]);
                 let chosen = self.below(I32, 4);
-                let cases: String = (1..3).map(|case| format!(" i32 {case}, label %{}", labels[targets[case]])).collect();
+                let cases: String =
+                    (1..3).map(|case| format!(" i32 {case}, label %{}", labels[targets[case]])).collect();
                 format!("switch {chosen}, label %{} [{cases} ]", labels[next])
             }
             _ => format!("br label %{}", labels[next]),
@@ -95,7 +99,14 @@ impl Writer {
     /// One that is not poison.
     fn condition(&mut self) -> Value {
         let (a, b) = (self.input(I32), self.operand(I32));
-        let known = self.scope.iter().rev().take(4).map(|known| known.0.clone()).find(|value| value.ty == I1).filter(|_| self.dice.percent(60));
+        let known = self
+            .scope
+            .iter()
+            .rev()
+            .take(4)
+            .map(|known| known.0.clone())
+            .find(|value| value.ty == I1)
+            .filter(|_| self.dice.percent(60));
         let condition = known.unwrap_or_else(|| self.comparison(&a, &b));
         let condition = self.used(condition);
         self.part(I1, format_args!("freeze {condition}"))
@@ -105,7 +116,13 @@ impl Writer {
         let (name, ty) = (self.fresh(&format!("{}.helper", self.name)), self.dice.ty());
         let mut helper = Self::new(&name, Kind::Helper, self.target, self.dialect, Dice::new(self.dice.bits()));
         // A callee must have its caller's float mode.
-        helper.attributes = self.attributes.iter().copied().filter(|attribute| attribute.contains("denormal")).chain(["noinline"]).collect();
+        helper.attributes = self
+            .attributes
+            .iter()
+            .copied()
+            .filter(|attribute| attribute.contains("denormal"))
+            .chain(["noinline"])
+            .collect();
         (helper.depth, helper.is_in_branch) = (2, true);
         let result = helper.compute(ty);
         helper.scope = vec![(result, false)];

@@ -56,8 +56,10 @@ impl Writer {
     }
 
     fn float_intrinsic(&mut self, ty: Ty) -> Value {
-        let (name, count, _) = self.dice.pick(&Vec::from_iter(INTRINSICS.into_iter().filter(|row| row.2 <= self.dialect)));
-        let mut operands: Vec<_> = (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect();
+        let (name, count, _) =
+            self.dice.pick(&Vec::from_iter(INTRINSICS.into_iter().filter(|row| row.2 <= self.dialect)));
+        let mut operands: Vec<_> =
+            (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect();
         operands.rotate_left(usize::from(self.dice.percent(20)));
         self.overloaded(ty, &self.float_flags(), name, &operands)
     }
@@ -109,7 +111,8 @@ impl Writer {
     /// Between two bounds, which often are those of the clamp modifier.
     fn float_clamped(&mut self, ty: Ty) -> Value {
         let kinds = [("maxnum", "minnum"), ("maximum", "minimum"), ("maximumnum", "minimumnum")];
-        let (greater, lesser) = kinds[self.dice.below(1 + u32::from(self.dialect.0 >= 19) + u32::from(self.dialect.0 >= 21)) as usize];
+        let (greater, lesser) =
+            kinds[self.dice.below(1 + u32::from(self.dialect.0 >= 19) + u32::from(self.dialect.0 >= 21)) as usize];
         let mut bounds = [(greater, 0), (lesser, 1)];
         bounds.rotate_left(usize::from(self.dice.percent(30)));
         let is_unit = self.dice.percent(50);
@@ -134,10 +137,18 @@ impl Writer {
 
     pub fn float_comparison(&mut self, a: &Value, b: &Value) -> Value {
         if self.dialect >= Dialect::LLVM_19 && self.dice.percent(15) {
-            let classes = self.dice.pick(&[self.dice.below(1024), 1 << self.dice.below(10), 3, 0x204, 0x1f8, 0x60, 0xf0]);
-            let call = self.call(a.ty.as_ints(1), &format!("is.fpclass.{}", a.ty.suffix()), &[a.clone(), Value::number(I32, classes.into())]);
+            let classes =
+                self.dice.pick(&[self.dice.below(1024), 1 << self.dice.below(10), 3, 0x204, 0x1f8, 0x60, 0xf0]);
+            let call = self.call(
+                a.ty.as_ints(1),
+                &format!("is.fpclass.{}", a.ty.suffix()),
+                &[a.clone(), Value::number(I32, classes.into())],
+            );
             return self.define(a.ty.as_ints(1), format_args!("call {call}"));
         }
-        self.define(a.ty.as_ints(1), format_args!("fcmp {}{} {a}, {}", self.float_flags(), self.dice.pick(&PREDICATES), b.text))
+        self.define(
+            a.ty.as_ints(1),
+            format_args!("fcmp {}{} {a}, {}", self.float_flags(), self.dice.pick(&PREDICATES), b.text),
+        )
     }
 }

@@ -85,7 +85,11 @@ impl Writer {
     fn division(&mut self, ty: Ty) -> Value {
         let (opcode, dividend) = (self.dice.pick(&["udiv", "sdiv", "urem", "srem"]), self.narrow(ty));
         let divisor = match self.dice.below(3) {
-            0 => Value::number(ty, self.dice.pick(&[2, 3, 7, 8, 10, -3, -8, 255, 641, 1 << (ty.width() - 1)]) | i128::from(ty.width() < 10)),
+            0 => Value::number(
+                ty,
+                self.dice.pick(&[2, 3, 7, 8, 10, -3, -8, 255, 641, 1 << (ty.width() - 1)])
+                    | i128::from(ty.width() < 10),
+            ),
             _ => {
                 let any = self.narrow(ty);
                 self.binary("or", &any, &Value::number(ty, 1))
@@ -114,7 +118,8 @@ impl Writer {
 
     fn common_intrinsic(&mut self, ty: Ty) -> Value {
         let (name, count) = self.dice.pick(&INTRINSICS);
-        let operands: Vec<_> = (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect();
+        let operands: Vec<_> =
+            (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect();
         self.overloaded(ty, "", name, &operands)
     }
 
@@ -175,7 +180,11 @@ impl Writer {
             _ => self.variable(ty.as_ints(1).times(self.dice.pick(&[1, ty.length]))),
         };
         if self.dice.percent(25) {
-            let changed = if ty.is_float() { self.signed(&arms[0]) } else { self.binary(self.dice.pick(&["sub", "xor", "add"]), &arms[1].clone(), &arms[0].clone()) };
+            let changed = if ty.is_float() {
+                self.signed(&arms[0])
+            } else {
+                self.binary(self.dice.pick(&["sub", "xor", "add"]), &arms[1].clone(), &arms[0].clone())
+            };
             arms[usize::from(self.dice.percent(50))] = self.used(changed);
         }
         arms.rotate_left(usize::from(self.dice.percent(50)));
@@ -195,12 +204,18 @@ impl Writer {
 
     /// Fields of a few values, moved and joined, as a permutation of bytes or an insertion of bits is written.
     fn fields(&mut self, ty: Ty) -> Value {
-        let (sources, size) = ([self.variable(ty), self.variable(ty)], self.dice.pick(&[8, 8, 8, 16, 4]).min(ty.width() / 2));
+        let (sources, size) =
+            ([self.variable(ty), self.variable(ty)], self.dice.pick(&[8, 8, 8, 16, 4]).min(ty.width() / 2));
         let field = |writer: &mut Self, slot: u32| {
             let from = writer.dice.below(ty.width() / size) * size;
             let source = &sources[usize::from(writer.dice.percent(50))];
-            let moved = writer.binary(writer.dice.pick(&["lshr", "lshr", "ashr"]), source, &Value::number(ty, from.into()));
-            let masked = if writer.dice.percent(85) { writer.binary("and", &moved, &Value::number(ty, (1 << size) - 1)) } else { moved };
+            let moved =
+                writer.binary(writer.dice.pick(&["lshr", "lshr", "ashr"]), source, &Value::number(ty, from.into()));
+            let masked = if writer.dice.percent(85) {
+                writer.binary("and", &moved, &Value::number(ty, (1 << size) - 1))
+            } else {
+                moved
+            };
             writer.binary("shl", &masked, &Value::number(ty, (slot * size).into()))
         };
         let first = field(self, 0);
@@ -214,7 +229,8 @@ impl Writer {
     fn products(&mut self, ty: Ty) -> Value {
         if self.dice.percent(35) {
             let (wide, extension) = (ty.as_ints(2 * ty.width()), self.dice.pick(&["zext", "sext"]));
-            let [a, b] = [self.narrow(ty), self.narrow(ty)].map(|factor| self.part(wide, format_args!("{extension} {factor} to {wide}")));
+            let [a, b] = [self.narrow(ty), self.narrow(ty)]
+                .map(|factor| self.part(wide, format_args!("{extension} {factor} to {wide}")));
             let product = self.binary("mul", &a, &b);
             let high = self.binary("lshr", &product, &Value::number(wide, ty.width().into()));
             let high = self.used(high);
@@ -227,7 +243,8 @@ impl Writer {
                 Some(bytes) => {
                     let index = if self.dice.percent(80) { term } else { self.dice.below(4) };
                     let byte = self.part(Ty::int(8), format_args!("extractelement {}, i32 {index}", bytes[side]));
-                    let extension = if self.dice.percent(90) { extensions[side] } else { self.dice.pick(&["zext", "sext"]) };
+                    let extension =
+                        if self.dice.percent(90) { extensions[side] } else { self.dice.pick(&["zext", "sext"]) };
                     self.part(ty, format_args!("{extension} {byte} to {ty}"))
                 }
                 None => self.narrow(ty),

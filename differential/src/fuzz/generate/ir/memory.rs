@@ -27,7 +27,8 @@ impl Writer {
     pub fn load_own(&mut self, ty: Ty) -> Value {
         let stored = if is_whole_bytes(ty) { ty } else { ty.as_ints(ty.width().next_power_of_two().max(8)) };
         let place = self.own_place("%in", size(stored));
-        let loaded = self.part(stored, format_args!("load {stored}, ptr addrspace(1) {place}, align {}", size(stored).min(16)));
+        let loaded =
+            self.part(stored, format_args!("load {stored}, ptr addrspace(1) {place}, align {}", size(stored).min(16)));
         if stored == ty { loaded } else { self.part(ty, format_args!("trunc {loaded} to {ty}")) }
     }
 
@@ -43,7 +44,8 @@ impl Writer {
             let align = self.dice.pick(&[size(ty), size(ty), size(ty).min(4), 1]);
             let offset = self.dice.below((32 - size(ty)) / align + 1) * align;
             let stored = self.dice.percent(50).then(|| self.operand(ty));
-            let place = self.temporary(format_args!("getelementptr inbounds i8, ptr addrspace({space}) {base}, i32 {offset}"));
+            let place =
+                self.temporary(format_args!("getelementptr inbounds i8, ptr addrspace({space}) {base}, i32 {offset}"));
             match stored {
                 Some(value) => self.lines.push(format!("store {value}, ptr addrspace({space}) {place}, align {align}")),
                 None => _ = self.define(ty, format_args!("load {ty}, ptr addrspace({space}) {place}, align {align}")),
@@ -71,7 +73,8 @@ impl Writer {
         }
         for is_store in [true, false] {
             let (index, stored) = (self.below(I32, whole.length), is_store.then(|| self.operand(element)));
-            let place = self.temporary(format_args!("getelementptr inbounds {element}, ptr addrspace(5) {array}, {index}"));
+            let place =
+                self.temporary(format_args!("getelementptr inbounds {element}, ptr addrspace(5) {array}, {index}"));
             match stored {
                 Some(value) => self.lines.push(format!("store {value}, ptr addrspace(5) {place}")),
                 None => _ = self.define(element, format_args!("load {element}, ptr addrspace(5) {place}")),
@@ -84,7 +87,9 @@ impl Writer {
         if self.kind != Kind::Kernel {
             return self.tree();
         }
-        let ty = Some(self.dice.ty()).filter(|ty| ty.bits().is_power_of_two() && is_whole_bytes(*ty) && ty.bits() <= 128).unwrap_or(I32);
+        let ty = Some(self.dice.ty())
+            .filter(|ty| ty.bits().is_power_of_two() && is_whole_bytes(*ty) && ty.bits() <= 128)
+            .unwrap_or(I32);
         let (value, item, variable) = (self.variable(ty), self.work_item(), self.fresh(&format!("@{}.lds", self.name)));
         self.program.variables += &format!("{variable} = internal addrspace(3) global [{WORK_ITEMS} x {ty}] poison\n");
         let own = self.temporary(format_args!("getelementptr inbounds {ty}, ptr addrspace(3) {variable}, {item}"));
@@ -108,7 +113,10 @@ impl Writer {
         let ty = self.dice.pick(&[I32, I32, I32, I64, I16, Ty::int(8)]);
         let (value, is_shared) = (self.operand(ty), self.dice.percent(50));
         let place = match is_shared {
-            true => self.temporary(format_args!("getelementptr i8, ptr addrspace(1) %out, i64 {}", self.lines.len() * ARRAY_BYTES)),
+            true => self.temporary(format_args!(
+                "getelementptr i8, ptr addrspace(1) %out, i64 {}",
+                self.lines.len() * ARRAY_BYTES
+            )),
             false => self.own_place("%out", size(ty)),
         };
         let scope = self.dice.pick(&["workgroup", "agent", "agent"]);

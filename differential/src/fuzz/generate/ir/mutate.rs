@@ -36,7 +36,8 @@ pub(in crate::fuzz) fn mutated(function: &Draft, seed: u64) -> Draft {
 fn mutate(line: &mut Line, dice: &Dice) -> Option<()> {
     let is_in = |group: &str, word: &str| group.split(' ').any(|own| own == word);
     let opcode = line.words.first().to_owned();
-    let is_binary = GROUPS[..3].iter().chain(&GROUPS[4..5]).any(|group| is_in(group, &opcode)) || opcode.ends_with("cmp");
+    let is_binary =
+        GROUPS[..3].iter().chain(&GROUPS[4..5]).any(|group| is_in(group, &opcode)) || opcode.ends_with("cmp");
     let words = &mut line.words.0;
     match (dice.below(3), &words[..]) {
         (0, _) => {
@@ -46,7 +47,9 @@ fn mutate(line: &mut Line, dice: &Dice) -> Option<()> {
             words[position] = dice.pick(&group).to_owned();
             words.retain(|word| !FLAGS.contains(&word.as_str()));
         }
-        (1, [.., first, comma, second]) if is_binary && comma == "," && first.starts_with('%') && second.starts_with('%') => {
+        (1, [.., first, comma, second])
+            if is_binary && comma == "," && first.starts_with('%') && second.starts_with('%') =>
+        {
             let last = words.len() - 1;
             words.swap(last - 2, last);
         }

@@ -129,7 +129,17 @@ pub(super) fn real(ty: Ty, number: f64) -> String {
 
 impl Dice {
     pub(super) fn int_width(&self) -> u32 {
-        self.weighted(&[(32, 36), (16, 20), (64, 18), (8, 10), (1, 2), (24, 2), (48, 2), (128, 1), (self.between(2..=65), 5)])
+        self.weighted(&[
+            (32, 36),
+            (16, 20),
+            (64, 18),
+            (8, 10),
+            (1, 2),
+            (24, 2),
+            (48, 2),
+            (128, 1),
+            (self.between(2..=65), 5),
+        ])
     }
 
     pub(super) fn float_type(&self) -> Ty {
@@ -138,7 +148,8 @@ impl Dice {
 
     pub(super) fn ty(&self) -> Ty {
         let element = if self.percent(38) { self.float_type() } else { Ty::int(self.int_width()) };
-        let length = self.weighted(&[(1, if element.width() == 16 { 35 } else { 70 }), (2, 22), (3, 3), (4, 6), (8, 1)]);
+        let length =
+            self.weighted(&[(1, if element.width() == 16 { 35 } else { 70 }), (2, 22), (3, 3), (4, 6), (8, 1)]);
         element.times(if element.width() > 64 { 1 } else { length })
     }
 
@@ -150,7 +161,8 @@ impl Dice {
 
     /// A constant from 0 up to `end`, which is often a multiple of 8.
     pub(super) fn index(&self, ty: Ty, end: u32) -> Value {
-        let draw = || integer(ty, self.pick(&[self.below(end), self.below(end) & !7, end / 2, end - 1, 1 % end]).into());
+        let draw =
+            || integer(ty, self.pick(&[self.below(end), self.below(end) & !7, end / 2, end - 1, 1 % end]).into());
         let (first, is_splat) = (draw(), self.percent(70));
         Value::of_elements(ty, || if is_splat { first.clone() } else { draw() })
     }

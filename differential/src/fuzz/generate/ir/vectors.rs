@@ -34,7 +34,10 @@ impl Writer {
     }
 
     fn reinterpreted(&mut self, ty: Ty) -> Option<Value> {
-        let fitting = |element: Ty| Some(element.times(ty.bits() / element.width())).filter(|other| other.bits() == ty.bits() && other.length <= 16 && *other != ty);
+        let fitting = |element: Ty| {
+            Some(element.times(ty.bits() / element.width()))
+                .filter(|other| other.bits() == ty.bits() && other.length <= 16 && *other != ty)
+        };
         let from = (0..8).find_map(|_| fitting(self.dice.ty().times(1)))?;
         let value = self.variable(from);
         Some(self.define(ty, format_args!("bitcast {value} to {ty}")))

@@ -48,12 +48,32 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn new(name: &str, kind: Kind, target: Target, dialect: Dialect, dice: Dice) -> Self {
-        let flushes = [r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#, r#""denormal-fp-math"="preserve-sign,preserve-sign""#];
+        let flushes = [
+            r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#,
+            r#""denormal-fp-math"="preserve-sign,preserve-sign""#,
+        ];
         let attributes = flushes.into_iter().filter(|_| kind != Kind::Helper && dice.percent(10)).collect();
         let (is_uniform, program, block) = (dice.percent(35), IrProgram::default(), "entry".to_owned());
         let (parameters, opening, lines, scope) = Default::default();
         let name = name.to_owned();
-        Self { dice, name, kind, target, dialect, program, parameters, opening, lines, block, scope, is_in_branch: false, depth: 0, is_uniform, attributes, names: 0 }
+        Self {
+            dice,
+            name,
+            kind,
+            target,
+            dialect,
+            program,
+            parameters,
+            opening,
+            lines,
+            block,
+            scope,
+            is_in_branch: false,
+            depth: 0,
+            is_uniform,
+            attributes,
+            names: 0,
+        }
     }
 
     /// Writes one construct, and leaves its result unused.
@@ -127,7 +147,13 @@ impl Writer {
 
     /// A value that is not a constant.
     pub fn variable(&mut self, ty: Ty) -> Value {
-        let known: Vec<_> = self.scope.iter().map(|known| &known.0).chain(self.parameters.iter().map(|one| &one.0)).filter(|one| one.ty == ty).collect();
+        let known: Vec<_> = self
+            .scope
+            .iter()
+            .map(|known| &known.0)
+            .chain(self.parameters.iter().map(|one| &one.0))
+            .filter(|one| one.ty == ty)
+            .collect();
         let value = match self.dice.recent(&known).cloned() {
             _ if self.depth > 0 && self.dice.percent(60) => self.compute(ty),
             Some(value) if self.dice.percent(45) => value,
@@ -145,8 +171,16 @@ impl Writer {
         if self.kind == Kind::Kernel && !is_uniform {
             return self.load_own(ty);
         }
-        let scalars = self.parameters.iter().filter(|one| one.1 == "inreg ").map(|one| one.0.ty.length * one.0.ty.width().div_ceil(32));
-        let is_in_scalars = is_uniform && self.kind == Kind::Function && self.dialect >= Dialect::LLVM_19 && ty.width() > 1 && scalars.sum::<u32>() + ty.length * ty.width().div_ceil(32) <= 12;
+        let scalars = self
+            .parameters
+            .iter()
+            .filter(|one| one.1 == "inreg ")
+            .map(|one| one.0.ty.length * one.0.ty.width().div_ceil(32));
+        let is_in_scalars = is_uniform
+            && self.kind == Kind::Function
+            && self.dialect >= Dialect::LLVM_19
+            && ty.width() > 1
+            && scalars.sum::<u32>() + ty.length * ty.width().div_ceil(32) <= 12;
         let may_extend = self.kind == Kind::Function && !ty.is_float() && ty.length == 1 && ty.width() < 32;
         let attribute = match () {
             _ if is_in_scalars => "inreg ",
@@ -196,10 +230,18 @@ impl Writer {
             }
             _ => (self.give_back(results), ""),
         };
-        let pointers = ["ptr addrspace(1) %in", "ptr addrspace(1) %out"].into_iter().filter(|_| self.kind == Kind::Kernel).map(str::to_owned);
-        let parameters = self.parameters.iter().map(|(value, attribute)| format!("{} {attribute}{}", value.ty, value.text));
+        let pointers = ["ptr addrspace(1) %in", "ptr addrspace(1) %out"]
+            .into_iter()
+            .filter(|_| self.kind == Kind::Kernel)
+            .map(str::to_owned);
+        let parameters =
+            self.parameters.iter().map(|(value, attribute)| format!("{} {attribute}{}", value.ty, value.text));
         let attributes: String = self.attributes.iter().flat_map(|attribute| [" ", attribute]).collect();
-        let mut text = format!("define {prefix} @{}({}){attributes}{suffix} {{\nentry:\n", self.name, list(pointers.chain(parameters)));
+        let mut text = format!(
+            "define {prefix} @{}({}){attributes}{suffix} {{\nentry:\n",
+            self.name,
+            list(pointers.chain(parameters))
+        );
         for line in self.opening.iter().chain(&self.lines).filter(|line| !line.is_empty()) {
             text.extend([if line.ends_with(':') { "" } else { "  " }, line, "\n"]);
         }
@@ -220,7 +262,9 @@ impl Writer {
             [only] => (only.ty.to_string(), only.text.clone()),
             _ => {
                 let ty = format!("{{ {} }}", list(results.iter().map(|result| result.ty)));
-                let insert = |whole, (index, result)| self.temporary(format_args!("insertvalue {ty} {whole}, {result}, {index}"));
+                let insert = |whole, (index, result)| {
+                    self.temporary(format_args!("insertvalue {ty} {whole}, {result}, {index}"))
+                };
                 let whole = results.iter().enumerate().fold("poison".to_owned(), insert);
                 (ty, whole)
             }

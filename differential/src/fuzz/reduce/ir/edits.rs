@@ -16,7 +16,17 @@ const FLAGS: [&str; 19] = [
 ];
 /// Those that only carry values about, and seldom are what a bug is in.
 const PLUMBING: [&str; 12] = [
-    "ret", "br", "phi", "load", "store", "getelementptr", "alloca", "extractvalue", "unreachable", "call", "bitcast",
+    "ret",
+    "br",
+    "phi",
+    "load",
+    "store",
+    "getelementptr",
+    "alloca",
+    "extractvalue",
+    "unreachable",
+    "call",
+    "bitcast",
     "amdgcn.workitem.id.x",
 ];
 
@@ -24,7 +34,9 @@ const PLUMBING: [&str; 12] = [
 pub(super) fn coarse<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator<Item = Draft> {
     let count = function.lines().count();
     let lengths = std::iter::successors(Some(count / 2), |length| Some(length / 2)).take_while(|&length| length > 1);
-    let runs = lengths.take_while(move |&length| length * 16 > count).flat_map(move |length| (0..count).step_by(length).map(move |start| start..start + length));
+    let runs = lengths
+        .take_while(move |&length| length * 16 > count)
+        .flat_map(move |length| (0..count).step_by(length).map(move |start| start..start + length));
     let emptied = runs.map(move |run| {
         let mut edited = function.clone();
         for line in function.lines().take(run.end).skip(run.start) {
@@ -53,14 +65,18 @@ pub(super) fn fine<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator<I
                 // What reaches a PHI need not be defined where that is used.
                 let operands = line.words.0.iter().filter(|word| word.starts_with('%') && line.words.first() != "phi");
                 let alike = operands.filter(|operand| types(operand).as_ref() == Some(&ty));
-                edits.extend(alike.map(|operand| changed(&|edited| edited.replace(value, &Words(vec![operand.clone()])))));
+                edits.extend(
+                    alike.map(|operand| changed(&|edited| edited.replace(value, &Words(vec![operand.clone()])))),
+                );
                 edits.push(changed(&|edited| edited.replace(value, &zero(&ty))));
             }
             _ if is_unused(function, line) => edits.push(changed(&|edited| remove(edited, line))),
             _ => {}
         }
         let plainer = plainer(&line.words).into_iter();
-        edits.extend(plainer.map(|words| changed(&|edited| edited.lines_mut().filter(|own| *own == line).for_each(|own| own.words = words.clone()))));
+        edits.extend(plainer.map(|words| {
+            changed(&|edited| edited.lines_mut().filter(|own| *own == line).for_each(|own| own.words = words.clone()))
+        }));
         edits
     };
     let of_parameter = move |(position, parameter): (usize, &Words)| {
@@ -74,7 +90,8 @@ pub(super) fn fine<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator<I
         edits
     };
     let is_convention = |word: &String| word.starts_with("amdgpu_");
-    let bare = [changed(&|edited| edited.attributes.0.clear()), changed(&|edited| edited.prefix.0.retain(is_convention))];
+    let bare =
+        [changed(&|edited| edited.attributes.0.clear()), changed(&|edited| edited.prefix.0.retain(is_convention))];
     function.lines().flat_map(of_line).chain(function.parameters.iter().enumerate().flat_map(of_parameter)).chain(bare)
 }
 
@@ -116,8 +133,12 @@ fn returning(function: &Draft, value: &str, types: Types<'_>) -> Option<Draft> {
         return None;
     }
     (edited.prefix, edited.result_type) = (Words::default(), Words::new(&ty));
-    edited.lines_mut().filter(|line| line.words.first() == "ret").for_each(|line| line.words = Words::new(&format!("ret {ty} {}", zero(&ty))));
-    let block = edited.blocks.iter_mut().find(|block| block.lines.iter().any(|line| line.result.as_deref() == Some(value)))?;
+    edited
+        .lines_mut()
+        .filter(|line| line.words.first() == "ret")
+        .for_each(|line| line.words = Words::new(&format!("ret {ty} {}", zero(&ty))));
+    let block =
+        edited.blocks.iter_mut().find(|block| block.lines.iter().any(|line| line.result.as_deref() == Some(value)))?;
     let own = block.lines.iter().position(|line| line.result.as_deref() == Some(value))?;
     block.lines.truncate(own + 1);
     block.lines.push(Line { result: None, words: Words::new(&format!("ret {ty} {value}")) });
@@ -127,7 +148,8 @@ fn returning(function: &Draft, value: &str, types: Types<'_>) -> Option<Draft> {
 /// The line without one of its flags, or without its metadata and its group of attributes.
 fn plainer(words: &Words) -> Vec<Words> {
     let without = |flag: &String| Words(words.0.iter().filter(|word| *word != flag).cloned().collect());
-    let mut all: Vec<_> = words.0.iter().filter(|word| FLAGS.contains(&word.as_str()) || word.starts_with('#')).map(without).collect();
+    let mut all: Vec<_> =
+        words.0.iter().filter(|word| FLAGS.contains(&word.as_str()) || word.starts_with('#')).map(without).collect();
     let metadata = words.0.windows(2).position(|pair| pair[0] == "," && pair[1].starts_with('!'));
     all.extend(metadata.map(|start| Words(words.0[..start].to_vec())));
     all
@@ -135,9 +157,13 @@ fn plainer(words: &Words) -> Vec<Words> {
 
 /// The opcodes and intrinsics of a function, without their types. Plumbing counts only if there is nothing else.
 pub(in crate::fuzz) fn operations(function: &Draft) -> BTreeSet<String> {
-    let is_type = |part: &str| part.contains(|letter: char| letter.is_ascii_digit()) && part.starts_with(['i', 'f', 'v', 'p', 'b']);
+    let is_type = |part: &str| {
+        part.contains(|letter: char| letter.is_ascii_digit()) && part.starts_with(['i', 'f', 'v', 'p', 'b'])
+    };
     let operation = |line: &Line| match line.words.0.iter().find_map(|word| word.strip_prefix("@llvm.")) {
-        Some(name) => Vec::from_iter(name.split('.').filter(|part| !is_type(part) || part.starts_with("permlane"))).join("."),
+        Some(name) => {
+            Vec::from_iter(name.split('.').filter(|part| !is_type(part) || part.starts_with("permlane"))).join(".")
+        }
         None => line.words.0.iter().find(|word| *word != "tail").cloned().unwrap_or_default(),
     };
     let all: BTreeSet<_> = function.lines().map(operation).collect();

@@ -9,5 +9,5 @@ mod reducer;
 mod tidy;
 
 pub(in crate::fuzz) use edits::operations;
-pub(in crate::fuzz) use reducer::{assemble, take_apart};
 pub use reducer::{IrReducer, Symptom};
+pub(in crate::fuzz) use reducer::{assemble, take_apart};

@@ -95,17 +95,18 @@ impl IrReducer<'_> {
                 let argument = pass.split(',').next().unwrap_or_default();
                 let pipeline = Pipeline::focused(self.llc, &flags, PipelineInput::Ir(&text), Some(argument));
                 pipeline.ok().filter(|pipeline| candidates.len() == 1 || pipeline.is_whole()).map(|pipeline| {
-                    let is_faulty = |position: &usize| pipeline.check(&checker, &name(*position)).iter().any(|step| Symptom::of_step(step).is_some());
+                    let is_faulty = |position: &usize| {
+                        pipeline.check(&checker, &name(*position)).iter().any(|step| Symptom::of_step(step).is_some())
+                    };
                     (0..candidates.len()).find(is_faulty)
                 })
             }
             Symptom::Failure(gist) => match Ends::record(self.llc, self.flags, &text) {
                 Ok(_) => Some(None),
                 Err(breakdown) => {
-                    let is_guilty = |position: &usize| candidates.len() == 1 || breakdown.function == Some(name(*position));
-                    let is_alike = |position: &usize| {
-                        matches!(Symptom::of_failure(&breakdown.failure.clone().into(), &name(*position)), Symptom::Failure(own) if own == *gist)
-                    };
+                    let is_guilty =
+                        |position: &usize| candidates.len() == 1 || breakdown.function == Some(name(*position));
+                    let is_alike = |position: &usize| matches!(Symptom::of_failure(&breakdown.failure.clone().into(), &name(*position)), Symptom::Failure(own) if own == *gist);
                     (0..candidates.len()).find(is_guilty).filter(is_alike).map(Some)
                 }
             },
@@ -132,7 +133,9 @@ pub(in crate::fuzz) fn take_apart(module: &str, function: &str) -> Option<(Strin
     // Otherwise nothing keeps it.
     own.prefix.0.retain(|word| !matches!(&**word, "internal" | "private" | "linkonce_odr" | "available_externally"));
     let is_of_global = |line: &&str| line.starts_with('@');
-    let lines = rest.lines().map(|line| Some(line).filter(is_of_global).and_then(|line| line.split(", !dbg ").next()).unwrap_or(line));
+    let lines = rest
+        .lines()
+        .map(|line| Some(line).filter(is_of_global).and_then(|line| line.split(", !dbg ").next()).unwrap_or(line));
     Some((lines.flat_map(|line| [line, "\n"]).collect(), own))
 }
 
@@ -140,6 +143,7 @@ pub(in crate::fuzz) fn take_apart(module: &str, function: &str) -> Option<(Strin
 pub(in crate::fuzz) fn assemble(rest: &str, functions: &[Draft]) -> String {
     let text: String = functions.iter().map(Draft::to_string).collect();
     // Types and the target must come before their uses.
-    let (opening, others): (Vec<_>, Vec<_>) = rest.lines().partition(|line| line.starts_with(['%', '@', '$']) || line.starts_with("target "));
+    let (opening, others): (Vec<_>, Vec<_>) =
+        rest.lines().partition(|line| line.starts_with(['%', '@', '$']) || line.starts_with("target "));
     excerpt(&format!("{}\n{text}{}\n", opening.join("\n"), others.join("\n")), &text)
 }

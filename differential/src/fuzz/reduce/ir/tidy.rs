@@ -5,7 +5,11 @@ use wavecheck_isa::ir::{Draft, DraftBlock, Line, Words};
 
 /// Less is simpler.
 pub(super) fn size(function: &Draft) -> (usize, usize) {
-    let words = function.lines().map(|line| &line.words).chain(&function.parameters).chain([&function.prefix, &function.attributes]);
+    let words = function
+        .lines()
+        .map(|line| &line.words)
+        .chain(&function.parameters)
+        .chain([&function.prefix, &function.attributes]);
     (function.lines().count(), words.map(|words| words.0.len()).sum())
 }
 
@@ -39,17 +43,28 @@ fn drop_unreachable_blocks(function: &mut Draft) {
 
 /// Leaves each PHI an entry for each edge that is left, and replaces one that has a single entry.
 fn trim_phis(function: &mut Draft) {
-    let edges: Vec<_> = function.blocks.iter().flat_map(|from| targets(from).map(|to| (from.label.clone(), to.clone()))).collect();
+    let edges: Vec<_> =
+        function.blocks.iter().flat_map(|from| targets(from).map(|to| (from.label.clone(), to.clone()))).collect();
     let mut copies = Vec::new();
     for block in &mut function.blocks {
         block.lines.retain_mut(|line| {
-            let Some(start) = line.words.0.iter().position(|word| word == "[").filter(|_| line.words.first() == "phi") else { return true };
+            let Some(start) = line.words.0.iter().position(|word| word == "[").filter(|_| line.words.first() == "phi")
+            else {
+                return true;
+            };
             let list = Words(line.words.0.split_off(start));
             let sources = edges.iter().filter(|edge| edge.1 == block.label).map(|edge| &edge.0);
-            let entries: Vec<_> = sources.filter_map(|source| list.items().into_iter().find(|item| item.iter().nth_back(1) == Some(source))).collect();
+            let entries: Vec<_> = sources
+                .filter_map(|source| list.items().into_iter().find(|item| item.iter().nth_back(1) == Some(source)))
+                .collect();
             line.words.0.extend(entries.join(&",".to_owned()));
             let [only] = entries[..] else { return true };
-            copies.extend(line.result.clone().zip(only.get(1..only.len().saturating_sub(3))).map(|(name, value)| (name, Words(value.to_vec()))));
+            copies.extend(
+                line.result
+                    .clone()
+                    .zip(only.get(1..only.len().saturating_sub(3)))
+                    .map(|(name, value)| (name, Words(value.to_vec()))),
+            );
             false
         });
     }
@@ -81,13 +96,17 @@ fn drop_unused_values(function: &mut Draft) {
         line.result.is_none() || matches!(line.words.first(), "atomicrmw" | "cmpxchg") || line.words.has("volatile")
     };
     let by_result: FxHashMap<_, _> = function.lines().filter_map(|line| Some((line.result.as_ref()?, line))).collect();
-    let (mut used, mut pending) = (FxHashSet::default(), Vec::from_iter(function.lines().filter(|line| has_effect(line))));
+    let (mut used, mut pending) =
+        (FxHashSet::default(), Vec::from_iter(function.lines().filter(|line| has_effect(line))));
     while let Some(line) = pending.pop() {
         let new = line.words.0.iter().filter(|word| word.starts_with('%') && used.insert((*word).clone()));
         pending.extend(Vec::from_iter(new).into_iter().filter_map(|word| by_result.get(word)));
     }
     let is_used = |name: Option<&String>| name.is_some_and(|name| used.contains(name));
-    function.blocks.iter_mut().for_each(|block| block.lines.retain(|line| has_effect(line) || is_used(line.result.as_ref())));
+    function
+        .blocks
+        .iter_mut()
+        .for_each(|block| block.lines.retain(|line| has_effect(line) || is_used(line.result.as_ref())));
     if !function.lines().any(|line| line.words.has(&function.name)) {
         function.parameters.retain(|parameter| is_used(parameter.0.last()));
     }
@@ -95,8 +114,17 @@ fn drop_unused_values(function: &mut Draft) {
 
 /// With short names in order, which also carry nothing of the user's own.
 pub(super) fn renumbered(function: &Draft) -> Draft {
-    let parameters = function.parameters.iter().filter_map(|parameter| parameter.0.last()).zip(0..).map(|(name, number)| (name, format!("%a{number}")));
-    let values = function.lines().filter_map(|line| line.result.as_ref()).zip(0..).map(|(name, number)| (name, format!("%v{number}")));
+    let parameters = function
+        .parameters
+        .iter()
+        .filter_map(|parameter| parameter.0.last())
+        .zip(0..)
+        .map(|(name, number)| (name, format!("%a{number}")));
+    let values = function
+        .lines()
+        .filter_map(|line| line.result.as_ref())
+        .zip(0..)
+        .map(|(name, number)| (name, format!("%v{number}")));
     let labels = function.blocks.iter().zip(0..).map(|(block, number)| (&block.label, format!("%bb{number}")));
     let names: FxHashMap<_, _> = parameters.chain(values).chain(labels).collect();
     let rename = |name: &mut String| _ = names.get(name).map(|new| name.clone_from(new));
@@ -119,6 +147,9 @@ mod tests {
                     side:\n  %y = shl i8 %x, 1\n  br label %end\nend:\n  %z = phi i8 [ %y, %side ], [ 7, %top ]\n  ret i8 %z\n}\n";
         let function = take_apart(text, "f").unwrap().1;
         let edited = Vec::from_iter(flow::all(&function).map(|edited| renumbered(&tidied(edited)).to_string()));
-        assert_eq!(edited, ["define i8 @f(i8 %a0) {\n  %v0 = shl i8 %a0, 1\n  ret i8 %v0\n}\n", "define i8 @f() {\n  ret i8 7\n}\n"]);
+        assert_eq!(
+            edited,
+            ["define i8 @f(i8 %a0) {\n  %v0 = shl i8 %a0, 1\n  ret i8 %v0\n}\n", "define i8 @f() {\n  ret i8 7\n}\n"]
+        );
     }
 }

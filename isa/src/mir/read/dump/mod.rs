@@ -115,7 +115,8 @@ fn function(file: &str, range: Range<usize>, name: &str, properties: &str) -> Pa
     for block in &mut function.blocks {
         block.successors.get_or_insert_default();
         for instruction in &mut block.instructions {
-            instruction.location = instruction.attributes.iter().find_map(|one| rewrite::source_line(one)).map(Into::into);
+            instruction.location =
+                instruction.attributes.iter().find_map(|one| rewrite::source_line(one)).map(Into::into);
             instruction.attributes.retain(|attribute| !attribute.starts_with("debug-"));
         }
     }

@@ -1,29 +1,31 @@
 //! `wavecheck run`.
 
-use std::fmt::Write;
+mod output;
+
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Map, Value, json};
-use wavecheck::isa::ir::CallingConvention;
+use output::{listing, save, state, trace};
 use wavecheck::isa::mir::Function;
 use wavecheck::llc::LlcFlags;
-use wavecheck::run::{Dword, Run as Outcome};
 use wavecheck::sim::{LowerError, Snapshot};
 use wavecheck::{Checker, State};
 
-use super::options::{CodeOptions, InputOption};
+use super::input::{InputOptions, is_kernel};
+use super::options::{CodeOptions, LlcChoice};
 use super::processor::{Precedence, Processor};
 use super::source::{Mir, Source, render};
 use super::status::{Error, Status};
-use super::terminal::{self, printable, some_of};
+use super::terminal::{self, some_of};
+use super::{files, names};
 
 /// Run one function, and print what it returns and stores
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   wavecheck run f.mir --mcpu gfx900 --input state.json
-  wavecheck run out/f/after.mir --mcpu gfx900 --input out/f/input.json --trace")]
+  wavecheck run out/f/after.mir --mcpu gfx900 --input out/f/input.json --trace
+  wavecheck run kernel.ll --block 256 --grid 4 --arg x.npy --arg 'f32[1024]' --arg 1000 --save results")]
 pub struct Run {
     /// A file of MIR or LLVM IR with one function or one kernel, unless --function picks one
     file: PathBuf,
@@ -42,15 +44,21 @@ pub struct Run {
     /// Print the final state as one JSON object
     #[arg(long)]
     json: bool,
+    /// Save each buffer in this folder, as NAME.npy or as the raw NAME.bin
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
     #[command(flatten)]
-    input: InputOption,
+    input: InputOptions,
     #[command(flatten)]
     code: CodeOptions,
+    #[command(flatten)]
+    llc: LlcChoice,
 }
 
 impl Run {
     pub fn run(self) -> Result<Status, Error> {
-        let source = Source::read(&self.file)?;
+        self.save.as_deref().map(files::require_writable_folder).transpose()?;
+        let source = Source::read(&self.file, &self.llc)?;
         let flags = self.code.with_processor(&LlcFlags::new(&self.llc_flags), source.run_line_flags());
         let mir = source.runnable(&flags, self.code.dialect())?;
         source.require_amdgpu(&mir.ir)?;
@@ -77,10 +85,15 @@ impl Run {
             Ok(target) => Checker::new(target),
             Err(cause) => return inconclusive(&cause),
         };
-        (checker.seed, checker.input, checker.dialect) =
-            (self.seed, self.input.read()?, self.code.dialect().or(function.printed_by()));
+        (checker.seed, checker.dialect) = (self.seed, self.code.dialect().or(function.printed_by()));
         flags.configure(&mut checker);
-        self.input.require_fit(&checker)?;
+        let input = self.input.read()?;
+        input.require_kernel(&mir.ir, &self.code)?;
+        input.apply(&mut checker, &mir.ir, &function.name)?;
+        let (arrays, left_out) = (input.arrays(&mir.ir, &function.name), input.left_out(&mir.ir, &function.name));
+        if !left_out.is_empty() {
+            terminal::note(&format!("no --arg gives {}", left_out.join(", ")));
+        }
         let progress = terminal::progress_bar(checker.input.as_ref().map_or(1, State::workgroup_count), "workgroups");
         let snapshot = Snapshot { function, ir: &mir.ir, callees: &mir.module.functions };
         let outcome = checker.run_watched(snapshot, self.max_steps, self.trace, &mut || progress.inc(1));
@@ -95,7 +108,10 @@ impl Run {
             trace(&outcome).lines().for_each(terminal::remark);
             terminal::print(&format!("{}\n", state(&outcome, function)));
         } else {
-            terminal::print(&(trace(&outcome) + &listing(&outcome)));
+            terminal::print(&(trace(&outcome) + &listing(&outcome, &arrays)));
+        }
+        if let Some(folder) = &self.save {
+            save(folder, &outcome, &arrays).map_err(|cause| Error::in_file(folder, cause))?;
         }
         for unknown in &outcome.unknown_functions {
             terminal::note(&format!("{unknown} is not modelled: it did nothing, and any results are made up"));
@@ -114,15 +130,16 @@ impl Run {
     fn chosen<'a>(&self, mir: &'a Mir) -> Result<&'a Function, Error> {
         let defined = || mir.module.functions.iter().filter(|function| !function.blocks.is_empty());
         let selected: Vec<_> = defined().filter(|function| self.code.selects(&function.name)).collect();
-        let is_kernel = |function: &&Function| {
-            mir.ir.function(&function.name).is_some_and(|found| found.convention == CallingConvention::Kernel)
-        };
+        let is_kernel = |function: &&Function| mir.ir.function(&function.name).is_some_and(is_kernel);
         let kernels: Vec<_> = selected.iter().copied().filter(is_kernel).collect();
         match (&selected[..], &kernels[..]) {
             ([only], _) | (_, [only]) => Ok(only),
             ([], _) if defined().next().is_none() => Err(Error::in_file(&self.file, "no function can be run")),
             _ => {
-                let names: Vec<_> = defined().map(|function| function.name.as_str()).collect();
+                let names: Vec<_> = defined()
+                    .map(|function| names::demangled(&function.name).unwrap_or(function.name.clone()))
+                    .collect();
+                let names = Vec::from_iter(names.iter().map(String::as_str));
                 Err(Error::in_file(
                     &self.file,
                     format_args!("choose one of these with --function: {}", some_of(&names)),
@@ -130,57 +147,4 @@ impl Run {
             }
         }
     }
-}
-
-fn state(outcome: &Outcome, function: &Function) -> Value {
-    let value = |dword: &Dword| if let [only] = dword.values[..] { json!(only) } else { json!(dword.values) };
-    let registers: Map<_, _> = outcome.registers.iter().map(|dword| (dword.name.clone(), value(dword))).collect();
-    let buffers: Map<_, _> =
-        outcome.buffers.iter().map(|(name, bytes)| (name.clone(), hex::encode(bytes).into())).collect();
-    json!({
-        "function": function.name,
-        "exec": format!("{:#018x}", outcome.exec.0),
-        "registers": registers,
-        "buffers": buffers,
-        "undefined_dwords": outcome.undefined_dwords,
-        "instructions": outcome.instructions,
-        "fault": outcome.fault.as_ref().map(|(fault, _)| fault.to_string()),
-        "trapped": outcome.trapped,
-        "unknown_functions": Vec::from_iter(outcome.unknown_functions.iter().map(ToString::to_string)),
-    })
-}
-
-/// One line for a value that all lanes share, or else a line for each eight lanes.
-fn show(text: &mut String, dword: &Dword, indent: &str) {
-    let cell = |value: &Option<u32>| value.map_or("????????".to_owned(), |value| format!("{value:08x}"));
-    let name = printable(&dword.name);
-    if dword.values.iter().all(|value| *value == dword.values[0]) {
-        writeln!(text, "{indent}{name} = {}", cell(&dword.values[0])).ok();
-        return;
-    }
-    writeln!(text, "{indent}{name} =").ok();
-    for (row, values) in dword.values.chunks(8).enumerate() {
-        writeln!(text, "{indent}  {:2}: {}", 8 * row, values.iter().map(cell).collect::<Vec<_>>().join(" ")).ok();
-    }
-}
-
-fn trace(outcome: &Outcome) -> String {
-    let mut text = String::new();
-    for step in &outcome.trace {
-        writeln!(text, "{:016x}  {}", step.exec.0, printable(&step.instruction)).ok();
-        step.results.iter().for_each(|result| show(&mut text, result, "    "));
-    }
-    text
-}
-
-fn listing(outcome: &Outcome) -> String {
-    let mut text = String::new();
-    outcome.registers.iter().for_each(|dword| show(&mut text, dword, ""));
-    for (name, bytes) in &outcome.buffers {
-        writeln!(text, "{} = {}", printable(name), hex::encode(bytes)).ok();
-    }
-    if outcome.undefined_dwords > 0 {
-        writeln!(text, "{} dwords of the buffers have undefined bits, shown as junk", outcome.undefined_dwords).ok();
-    }
-    text + &format!("{} instructions{}\n", outcome.instructions, if outcome.trapped { ", and a trap" } else { "" })
 }
