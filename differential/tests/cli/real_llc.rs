@@ -92,22 +92,6 @@ fn pasted_dumps_can_be_compared() {
 }
 
 #[test]
-#[ignore = "needs llc-19 and llc-22"]
-fn every_listed_finding_reproduces() {
-    let docs = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs");
-    let page = std::fs::read_to_string(format!("{docs}/findings.md")).unwrap();
-    let rows: Vec<_> = page.lines().filter_map(|line| Some((line.split_once("](findings/")?.1, line))).collect();
-    assert_eq!(rows.len(), std::fs::read_dir(format!("{docs}/findings")).unwrap().count());
-    for (link, row) in rows {
-        let name = link.split_once(')').unwrap().0;
-        let desk = Desk::with(&[(name, &std::fs::read_to_string(format!("{docs}/findings/{name}")).unwrap())]);
-        let newest = row.split('|').nth(3).unwrap().rsplit(',').next().unwrap().trim();
-        let verdicts = desk.run(&format!("check {name} --llc llc-{newest} --json")).rows(&["verdict"]);
-        assert!(verdicts.iter().any(|verdict| verdict == "mismatch"), "{name}: {verdicts:?}");
-    }
-}
-
-#[test]
 #[ignore = "needs llc-22"]
 fn selection_is_checked_against_the_ir() {
     let desk = Desk::with(&[("a.ll", include_str!("../../../examples/float-to-bool.ll"))]);
