@@ -2,5 +2,6 @@
 
 pub mod floor;
 pub mod instructions;
+pub mod launch;
 pub mod loops;
 pub mod straight;

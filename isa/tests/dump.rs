@@ -71,7 +71,10 @@ body: |
 ...
 "#
     );
-    assert_eq!(text.parse::<Module>().unwrap().functions, [dumped()]);
+    // MIR has no way to spell the source lines of a dump.
+    let mut expected = dumped();
+    expected.blocks.iter_mut().flat_map(|block| &mut block.instructions).for_each(|one| one.location = None);
+    assert_eq!(text.parse::<Module>().unwrap().functions, [expected]);
 }
 
 #[test]

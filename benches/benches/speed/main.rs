@@ -3,18 +3,17 @@
 mod summary;
 
 use std::error::Error;
-use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use summary::Summary;
+use summary::{Summary, estimates_folder};
 use wavecheck::isa::Target;
-use wavecheck::isa::ir::IrModule;
+use wavecheck::isa::ir::{Definition, IrModule};
 use wavecheck::isa::mir::Module;
 use wavecheck::sim::{Context, Environment, LaneMask, Mode, Program};
-use wavecheck::{Checker, Verdict};
+use wavecheck::{Checker, State, Verdict};
 use wavecheck_benches::loops::{ITERATIONS, LOOPS, PARTIAL_EXEC, VCC};
-use wavecheck_benches::{floor, instructions, straight};
+use wavecheck_benches::{floor, instructions, launch, straight};
 
 const MODES: [(&str, Mode); 2] = [("fast", Mode::Fast), ("tracked", Mode::Tracked)];
 const MASKS: [(&str, LaneMask); 2] = [("full", LaneMask::ALL), ("partial", PARTIAL_EXEC)];
@@ -30,19 +29,16 @@ impl Bench {
     /// Times `work`, which handles this many things, for criterion and for the summary.
     fn measure<T>(&mut self, group: &str, case: &str, throughput: Throughput, mut work: impl FnMut() -> T) {
         let (Throughput::Elements(count) | Throughput::Bytes(count)) = throughput else { return };
+        let mut has_run = false;
         let mut benchmarks = self.criterion.benchmark_group(group);
         benchmarks.throughput(throughput).sampling_mode(SamplingMode::Flat).bench_function(case, |bencher| {
-            bencher.iter_custom(|calls| {
-                let timed = |_| {
-                    let began = Instant::now();
-                    black_box(work());
-                    let took = began.elapsed();
-                    self.summary.record(group, case, took.as_nanos() as f64 / count as f64);
-                    took
-                };
-                (0..calls).map(timed).sum()
-            });
+            has_run = true;
+            bencher.iter(&mut work);
         });
+        benchmarks.finish();
+        if has_run {
+            self.summary.record(group, case, count);
+        }
     }
 
     fn interpreter(&mut self) -> Result<(), Box<dyn Error>> {
@@ -64,6 +60,19 @@ impl Bench {
                     self.measure(group, case.name, Throughput::Elements(run().steps()), run);
                 })?;
             }
+        }
+        Ok(())
+    }
+
+    fn workgroups(&mut self) -> Result<(), Box<dyn Error>> {
+        let (ir, mut checker) = (IrModule::parse(launch::TREE_SUM), Checker::new(Target::GFX900));
+        let kernel = checker.translate(&Definition::all_in(launch::TREE_SUM, &ir)[0], &ir, None)?.function;
+        for count in launch::WORKGROUP_COUNTS {
+            checker.input = Some(State::from_json(&launch::state(count))?);
+            self.measure("workgroup", &count.to_string(), Throughput::Elements(count as u64), || {
+                let sums = checker.run(&kernel, &ir, &[], u64::MAX, false).ok().map(|run| run.buffers);
+                assert!(sums.is_some_and(|buffers| buffers[0].1.starts_with(&256_f32.to_le_bytes())));
+            });
         }
         Ok(())
     }
@@ -107,9 +116,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         .measurement_time(Duration::from_millis(500))
         .sample_size(10)
         .nresamples(2_000)
+        .output_directory(&estimates_folder())
         .configure_from_args();
     let mut bench = Bench { criterion, summary: Summary::default() };
     bench.interpreter()?;
+    bench.workgroups()?;
     bench.reader();
     bench.checker()?;
     bench.summary.print();

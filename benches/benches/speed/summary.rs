@@ -1,45 +1,63 @@
-//! The closing table. It takes each case's fastest call, which other work on the machine disturbs least.
+//! The closing table. It takes criterion's estimate of each case's mean time.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use wavecheck_benches::instructions;
 use wavecheck_benches::loops::LOOPS;
+use wavecheck_benches::{instructions, launch};
 
 use crate::{LONG_FUNCTION_TRIALS, LONG_FUNCTIONS, MASKS, MODES};
 
-/// Nanoseconds for an instruction, a byte or a trial, by group and case.
+pub fn estimates_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("criterion")
+}
+
+/// Nanoseconds for an instruction, a byte, a trial or a workgroup, by group and case.
 #[derive(Default)]
 pub struct Summary(BTreeMap<(String, String), f64>);
 
 impl Summary {
-    pub fn record(&mut self, group: &str, case: &str, nanoseconds: f64) {
-        let best = self.0.entry((group.to_owned(), case.to_owned())).or_insert(nanoseconds);
-        *best = best.min(nanoseconds);
+    /// Reads the estimate for a case that has just run, and that handles this many things in a call.
+    pub fn record(&mut self, group: &str, case: &str, count: u64) {
+        let path = estimates_folder().join(group).join(case.replace('/', "_")).join("new/estimates.json");
+        let estimates = fs::read(path).ok().and_then(|text| serde_json::from_slice::<serde_json::Value>(&text).ok());
+        let mean = estimates.and_then(|estimates| estimates["mean"]["point_estimate"].as_f64());
+        self.0.extend(mean.map(|mean| ((group.to_owned(), case.to_owned()), mean / count as f64)));
     }
 
     /// `None` for a case that the filter left out.
-    fn best(&self, group: &str, case: &str) -> Option<f64> {
+    fn mean(&self, group: &str, case: &str) -> Option<f64> {
         self.0.get(&(group.to_owned(), case.to_owned())).copied()
     }
 
     pub fn print(&self) {
-        match self.best("floor", "partial") {
+        match self.mean("floor", "partial") {
             Some(floor) => {
                 self.print_ratios(floor);
                 self.print_instructions(floor);
             }
             None => println!("\nFor ratios to the floor, let the filter match it too: 'floor|dpp'."),
         }
-        if let Some(byte) = self.best("parse", "mir") {
+        for count in launch::WORKGROUP_COUNTS {
+            if let Some(each) = self.mean("workgroup", &count.to_string()) {
+                println!(
+                    "a launch of {count} workgroups: {:.1} ms, {:.0} us each",
+                    each * count as f64 / 1e6,
+                    each / 1e3
+                );
+            }
+        }
+        if let Some(byte) = self.mean("parse", "mir") {
             println!("parse: {:.0} MB/s", 1e3 / byte);
         }
-        if let Some(trial) = self.best("trials", "20") {
+        if let Some(trial) = self.mean("trials", "20") {
             println!("trials of a 20-instruction function: {:.0} a second", 1e9 / trial);
         }
         for (group, what) in [("lower", "lower".to_owned()), ("check", format!("check, {LONG_FUNCTION_TRIALS} trials"))]
         {
             for length in LONG_FUNCTIONS {
-                if let Some(each) = self.best(group, &length.to_string()) {
+                if let Some(each) = self.mean(group, &length.to_string()) {
                     println!("{what}, {length} instructions: {:.1} ms, {each:.0} ns each", each * length as f64 / 1e6);
                 }
             }
@@ -49,7 +67,7 @@ impl Summary {
     fn print_instructions(&self, floor: f64) {
         for (group, loops) in instructions::groups() {
             let mut ratios: Vec<_> =
-                loops.iter().filter_map(|case| Some((self.best(group, case.name)? / floor, case.name))).collect();
+                loops.iter().filter_map(|case| Some((self.mean(group, case.name)? / floor, case.name))).collect();
             ratios.sort_by(|first, second| second.0.total_cmp(&first.0));
             let cells: Vec<_> = ratios.iter().map(|(ratio, name)| format!("{name:24}{ratio:5.1}")).collect();
             if !cells.is_empty() {
@@ -69,7 +87,7 @@ impl Summary {
         println!("\nTime for a MIR instruction, as a multiple of the floor's {floor:.1} ns:\n");
         print_row("", &[&columns[..], &["tracked : fast".to_owned()]].concat());
         for case in &LOOPS {
-            let mut ratios: Vec<_> = columns.iter().map(|column| Some(self.best(case.name, column)? / floor)).collect();
+            let mut ratios: Vec<_> = columns.iter().map(|column| Some(self.mean(case.name, column)? / floor)).collect();
             let tracking = |mask: usize| Some(ratios[MASKS.len() + mask]? / ratios[mask]?);
             ratios.push((0..MASKS.len()).filter_map(tracking).reduce(f64::max));
             if ratios.iter().any(Option::is_some) {

@@ -122,7 +122,7 @@ fn fingerprints(function: &Function, by_number: bool) -> Vec<u64> {
         instruction
             .memory
             .iter()
-            .for_each(|access| (access.ty, access.align, access.volatile, access.atomic).hash(&mut hasher));
+            .for_each(|access| (access.ty, access.align, access.volatile, access.ordering).hash(&mut hasher));
         hasher.finish()
     };
     function.instructions().map(fingerprint).collect()

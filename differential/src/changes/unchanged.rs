@@ -78,7 +78,7 @@ impl Walk<'_> {
 
 fn same_access(before: &MemoryOperand, after: &MemoryOperand) -> bool {
     let facts = |access: &MemoryOperand| {
-        (access.load, access.store, access.volatile, access.atomic, access.invariant, access.ty, access.align)
+        (access.load, access.store, access.volatile, access.ordering, access.invariant, access.ty, access.align)
     };
     // llc adds the address space of the IR pointer, and leaves out space 0.
     let spaces = before.address_space.zip(after.address_space);

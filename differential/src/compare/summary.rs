@@ -42,7 +42,8 @@ pub(super) fn summarize(state: &State, start: &Start<'_>, environment: &Environm
     for (offset, bytes) in launch.arguments.iter().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)) {
         parts.push(argument(state, environment, *offset, bytes));
     }
-    for (address, bytes) in launch.memory.iter().filter(|(_, bytes)| bytes.len() <= 16) {
+    let is_buffer = |address: u64| state.buffers().any(|buffer| buffer.1 == address);
+    for (address, bytes) in launch.memory.iter().filter(|(address, bytes)| bytes.len() <= 16 && !is_buffer(*address)) {
         parts.push(format!("{} = {}", Place::of(*address), hex::encode(bytes)));
     }
     parts.retain(|part| !part.is_empty());

@@ -1,13 +1,14 @@
 //! An llc that misbehaves, and a user who stops the program.
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
-use std::time::Duration;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
 
 use assert_cmd::Command;
 
-use crate::desk::{Desk, constant};
+use crate::desk::{Desk, Outcome, constant};
 
 const CHECK: &str = "check a.mir --pass p --llc ./llc --json";
 
@@ -50,20 +51,45 @@ fn a_flood_costs_one_result() {
     assert_costs_one_result("exec dd if=/dev/zero bs=1048576 seek=300 count=1", "", "llc wrote more than");
 }
 
+/// Makes llc a wrapper, whose child holds a pipe open for as long as it lives.
+const WRAPPER: &str = "sleep 600 > ../../pipe";
+
+/// Acts on the program once llc's child has started, and returns once that child has ended.
+fn outlive_child(options: &str, act: impl FnOnce(&mut Child)) -> (Option<i32>, usize) {
+    let desk = desk(WRAPPER);
+    assert_eq!(desk.shell("mkfifo pipe").status, 0);
+    let mut program = desk.command(&format!("{CHECK} --function bad{options}")).stdout(Stdio::null()).spawn().unwrap();
+    let mut pipe = fs::File::open(desk.path("pipe")).unwrap();
+    act(&mut program);
+    let start = Instant::now();
+    assert_eq!(pipe.read(&mut [0]).unwrap(), 0);
+    assert!(start.elapsed() < Duration::from_secs(500), "the child ran to its end");
+    (program.wait().unwrap().code(), leftovers(&desk))
+}
+
 #[test]
 fn an_interrupt_leaves_no_child_and_no_file() {
-    let desk = desk("echo $$ > ../../pid.new; mv ../../pid.new ../../pid; exec sleep 60");
-    let mut program = desk.command(CHECK).spawn().unwrap();
-    let llc = loop {
-        assert!(program.try_wait().unwrap().is_none());
-        match fs::read_to_string(desk.path("pid")) {
-            Ok(id) => break id,
-            Err(_) => std::thread::sleep(Duration::from_millis(10)),
-        }
-    };
-    let signal = |name: &str, id: &str| Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).ok().is_ok();
-    assert!(signal("INT", &program.id().to_string()));
-    assert_eq!((program.wait().unwrap().code(), leftovers(&desk), signal("0", &llc)), (Some(130), 0, false));
+    let interrupt =
+        |program: &mut Child| drop(Command::new("sh").args(["-c", &format!("kill -INT {}", program.id())]).unwrap());
+    assert_eq!(outlive_child("", interrupt), (Some(130), 0));
+}
+
+#[test]
+fn no_child_outlives_a_timeout_or_a_kill() {
+    assert_eq!(outlive_child(" --timeout 1", |_| {}), (Some(3), 0));
+    assert_eq!(outlive_child("", |program| program.kill().unwrap()).0, None);
+}
+
+#[test]
+fn an_llc_that_is_too_old_is_passed_over_or_refused() {
+    let desk = desk(":");
+    fs::write(desk.path("a.ll"), "define void @f() {\n  ret void\n}\n").unwrap();
+    fs::copy(desk.path("llc"), desk.path("llc-19")).unwrap();
+    fs::write(desk.path("llc"), "#!/bin/sh\necho 'LLVM version 14.0.6'\n").unwrap();
+    desk.run("check a.ll --mcpu gfx900 --llc ./llc").assert_says(2, "needs llc 15 or later");
+    let mut command = desk.command("check a.ll --mcpu gfx900");
+    command.env("PATH", desk.path(""));
+    assert!(Outcome::of(command).stderr.contains("llc-19 (LLVM version 19.1.0); --llc names another"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn a_function_that_llc_refuses_does_not_stop_the_others() {
     let desk = Desk::with(&[("a.mir", &file)]);
     let outcome = desk.run("check a.mir --pass si-fold-operands --mcpu gfx900 --llc llc-19 --json");
     assert_eq!(outcome.rows(&["function", "reason"]), ["unknown pass-failed", "invalid pass-failed", "good null"]);
-    desk.run("check a.mir --pass no-such-pass --llc llc-19").assert_says(2, "no-such-pass is not registered");
+    desk.run("check a.mir --pass no-such-pass --llc llc-19").assert_says(2, "has no pass no-such-pass");
 }
 
 #[test]
@@ -100,4 +100,64 @@ fn selection_is_checked_against_the_ir() {
     let replay = "diff found/reaches_one/before.ll found/reaches_one/after.mir --input found/reaches_one/input.json";
     assert_eq!(desk.run(replay).status, 1);
     assert_eq!(desk.run("check found/reaches_one/llc-input.ll --llc llc-22").status, 1);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_pass_is_checked_under_each_run_line_and_a_misspelt_one_is_refused() {
+    let lines = "; DEFINE: %{llc} = llc -mtriple=amdgcn < %s\n; RUN: %{llc} -mcpu=fiji && %{llc} -mcpu=gfx1030\n";
+    let desk = Desk::with(&[("a.ll", &format!("{lines}{SCALING_KERNEL}"))]);
+    assert_eq!(desk.run("check a.ll --pass amdgpu-isel --llc llc-22 --json").rows(&["mcpu"]), ["fiji", "gfx1030"]);
+    desk.run("check a.ll --pass machine-sinc --llc llc-22").assert_says(2, "did you mean machine-sink?");
+    desk.run("check a.ll --mcpu gfx900 --llc llc-22 -- -no-such-flag").assert_says(2, "Unknown command line argument");
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn bitcode_is_reduced_to_a_report_without_the_rest_of_its_module() {
+    let secret =
+        "@recipe = addrspace(1) global i32 7\ndefine ptr addrspace(1) @secret() {\n  ret ptr addrspace(1) @recipe\n}\n";
+    let desk = Desk::with(&[("a.ll", &format!("{secret}{SCALING_KERNEL}"))]);
+    assert_eq!(desk.shell("llvm-as-22 a.ll").status, 0);
+    assert_eq!(desk.run("reduce a.bc --mcpu gfx900 --llc llc-22 --out ir").status, 1);
+    assert_eq!(desk.run("check a.ll --mcpu gfx900 --llc llc-22 --out whole").status, 1);
+    assert_eq!(desk.run("reduce whole/scale_by_neighbour/before.mir --llc llc-22 --out mir").status, 1);
+    for (folder, input) in [("ir/scale_by_neighbour", "llc-input.ll"), ("mir/scale_by_neighbour", "before.mir")] {
+        assert_eq!(desk.shell(&format!("grep -r -e secret -e recipe {folder}")).stdout, "");
+        assert_eq!(desk.run(&format!("check {folder}/{input} --llc llc-22")).status, 1);
+        let report = std::fs::read_to_string(desk.path(&format!("{folder}/report.md"))).unwrap();
+        assert!(
+            ["gcn-dpp-combine", "LLVM version 22", "RUN: llc"].iter().all(|fact| report.contains(fact)),
+            "{report}"
+        );
+    }
+    let reduced = std::fs::read_to_string(desk.path("ir/scale_by_neighbour/llc-input.ll")).unwrap();
+    assert!(!reduced.contains("load") && !reduced.contains("store"), "{reduced}");
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_mutated_corpus_gives_one_folder_for_a_cause_across_campaigns() {
+    let desk = Desk::with(&[("a.ll", include_str!("../../../examples/float-to-bool.ll"))]);
+    let folders = || Vec::from_iter(desk.path("found").read_dir().unwrap().map(|entry| entry.unwrap().file_name()));
+    let campaign = || {
+        desk.run(
+            "fuzz --corpus a.ll --mcpu gfx900 --llc llc-22 --cases 8 --timeout 60 --out found --json -- -global-isel=0",
+        )
+    };
+    assert!(campaign().rows(&["verdict", "pass"]).contains(&"mismatch amdgpu-isel".to_owned()));
+    let first = folders();
+    assert!(first.contains(&"amdgpu_isel_fptoui".into()), "{first:?}");
+    assert_eq!((campaign().status, folders()), (1, first));
+}
+
+#[test]
+#[ignore = "needs llc-19 and llc-22"]
+fn llc_reads_all_generated_ir() {
+    for (llc, cpu) in [("llc-19", "fiji"), ("llc-22", "gfx1100")] {
+        let options = "--cases 16 --trials 2 --timeout 60 --out found --json -- -global-isel=0 -O1";
+        let rows =
+            Desk::with(&[]).run(&format!("fuzz --stage ir --mcpu {cpu} --llc {llc} {options}")).rows(&["reason"]);
+        assert!(rows.len() == 16 && !rows.contains(&"invalid-mir".to_owned()), "{llc}: {rows:?}");
+    }
 }

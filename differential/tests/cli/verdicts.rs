@@ -51,12 +51,14 @@ fn json_has_the_documented_keys() {
     let keys = |value: &serde_json::Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
     assert_eq!(
         keys(&row),
-        "file line function pass mcpu verdict reason detail trials valid_trials never_ran caveats counterexample"
+        "file line function pass mcpu verdict reason detail trials valid_trials never_ran caveats counterexample \
+         demangled flags obstacle news"
     );
     let found = &row["counterexample"];
     assert_eq!(
         keys(found),
-        "seed trial summary input input_summary lanes changes first_difference exposed_by assumptions folder replay replay_pass"
+        "seed trial summary input input_summary lanes changes first_difference exposed_by assumptions folder replay \
+         replay_pass element source_line trace"
     );
     assert_eq!([&found["seed"], &found["lanes"]], [&json!(9), &json!("X...............".repeat(4))]);
 }

@@ -138,7 +138,7 @@ fn side_by_side(trace: &Trace) -> Vec<String> {
 
 fn value(step: &TraceStep) -> String {
     let dword = |dword: &Option<u32>| dword.map_or("????????".to_owned(), |dword| format!("{dword:08x}"));
-    step.result.iter().rev().map(dword).collect()
+    Vec::from_iter(step.result.iter().rev().map(dword)).join("_")
 }
 
 fn brief(instruction: &str) -> String {

@@ -16,21 +16,21 @@ pub struct Record {
     pub file: String,
     pub line: Option<usize>,
     pub function: String,
-    pub demangled: Option<String>,
     pub pass: Option<String>,
     pub mcpu: String,
-    pub flags: String,
     pub verdict: VerdictName,
     pub reason: Option<Reason>,
     pub detail: Option<String>,
-    /// The part of an inconclusive result's detail that like results share.
-    pub obstacle: Option<String>,
-    pub news: Option<News>,
     pub trials: u32,
     pub valid_trials: u32,
     pub never_ran: Vec<String>,
     pub caveats: Vec<String>,
     pub counterexample: Option<Box<Witness>>,
+    pub demangled: Option<String>,
+    pub flags: String,
+    /// The part of an inconclusive result's detail that like results share.
+    pub obstacle: Option<String>,
+    pub news: Option<News>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -66,12 +66,12 @@ pub struct Witness {
     pub first_difference: Option<FirstDifference>,
     pub exposed_by: Option<String>,
     pub assumptions: Vec<String>,
-    pub element: Option<ElementRecord>,
-    pub source_line: Option<String>,
-    pub trace: Option<Trace>,
     pub folder: Option<String>,
     pub replay: Option<String>,
     pub replay_pass: Option<String>,
+    pub element: Option<ElementRecord>,
+    pub source_line: Option<String>,
+    pub trace: Option<Trace>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]

@@ -17,7 +17,8 @@ pub fn pipeline(rows: &[Record]) -> String {
     let counts: Vec<_> =
         seen.iter().rev().map(|&(verdict, _)| format!("{} {}", passes(verdict).len(), verdict.name())).collect();
     let (worst, style) = seen.first().copied().unwrap_or((Unchanged, GREEN));
-    let what = format!("{} ({}): {} passes changed it", subject.readable_name(), subject.mcpu, changing.len());
+    let count = if changing.len() == 1 { "1 pass".to_owned() } else { format!("{} passes", changing.len()) };
+    let what = format!("{} ({}): {count} changed it", subject.readable_name(), subject.mcpu);
     let mut lines = vec![format!("{}: {}; {}", paint(style, worst.name()), printable(&what), counts.join(", "))];
 
     let mut add = |label: &str, text: String| lines.push(format!("  {}: {}", paint(YELLOW, label), printable(&text)));

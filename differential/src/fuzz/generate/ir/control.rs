@@ -114,6 +114,7 @@ impl Writer {
 
     pub fn call_helper(&mut self) {
         let (name, ty) = (self.fresh(&format!("{}.helper", self.name)), self.dice.ty());
+        let ty = ty.as_passed().unwrap_or(ty);
         let mut helper = Self::new(&name, Kind::Helper, self.target, self.dialect, Dice::new(self.dice.bits()));
         // A callee must have its caller's float mode.
         helper.attributes = self

@@ -9,27 +9,17 @@ mod integers;
 mod intrinsics;
 mod memory;
 mod mutate;
+mod program;
 mod ty;
 mod vectors;
 mod writer;
-
-use std::collections::BTreeSet;
-use std::fmt;
 
 use wavecheck_isa::{Dialect, Target};
 
 use super::dice::Dice;
 pub(in crate::fuzz) use mutate::mutated;
+pub use program::IrProgram;
 use writer::{Kind, Writer};
-
-/// Functions of LLVM IR. Its text is a module.
-#[derive(Clone, Debug, Default)]
-pub struct IrProgram {
-    variables: String,
-    functions: String,
-    /// The lines that several programs in one module share.
-    declarations: BTreeSet<String>,
-}
 
 impl IrProgram {
     pub(in crate::fuzz) fn new(name: &str, target: Target, dialect: Dialect, setting: u64, steps: &[u64]) -> Self {
@@ -41,19 +31,5 @@ impl IrProgram {
             writer.step();
         }
         writer.finish()
-    }
-
-    /// Adds functions with other names.
-    pub(in crate::fuzz) fn append(&mut self, other: Self) {
-        self.variables += &other.variables;
-        self.functions += &other.functions;
-        self.declarations.extend(other.declarations);
-    }
-}
-
-impl fmt::Display for IrProgram {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.variables, self.functions)?;
-        self.declarations.iter().try_for_each(|line| writeln!(f, "{line}"))
     }
 }

@@ -62,6 +62,12 @@ impl Ty {
         self.width() * self.length
     }
 
+    /// A wider type for an argument or result, if llc would cut the elements of this one. That would hide all else.
+    pub fn as_passed(self) -> Option<Self> {
+        let whole = self.width().next_multiple_of(32);
+        (self.length > 1 && whole > 32 && whole != self.width()).then(|| self.as_ints(whole))
+    }
+
     /// As the name of an intrinsic has it.
     pub fn suffix(self) -> String {
         let letters = match self.scalar {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use wavecheck_isa::{Dialect, Target};
 
-use super::IrProgram;
+use super::program::IrProgram;
 use super::ty::{I32, Ty, Value};
 use crate::fuzz::generate::dice::Dice;
 
@@ -171,6 +171,10 @@ impl Writer {
         if self.kind == Kind::Kernel && !is_uniform {
             return self.load_own(ty);
         }
+        if let Some(wide) = ty.as_passed().filter(|_| self.kind != Kind::Kernel) {
+            let whole = self.input(wide);
+            return Value { ty, text: self.temporary(format_args!("trunc {whole} to {ty}")) };
+        }
         let scalars = self
             .parameters
             .iter()
@@ -251,6 +255,11 @@ impl Writer {
 
     /// Returns as many of the values as fit, and gives the type.
     fn give_back(&mut self, mut results: Vec<Value>) -> String {
+        for result in &mut results {
+            if let Some(ty) = result.ty.as_passed() {
+                *result = Value { ty, text: self.temporary(format_args!("zext {result} to {ty}")) };
+            }
+        }
         let mut dwords = 0;
         results.reverse();
         results.retain(|result| {

@@ -32,7 +32,8 @@ impl Symptom {
 
     /// `function` is the name of the one that llc failed on.
     pub fn of_failure(failure: &PassFailure, function: &str) -> Self {
-        let gist = failure.gist().replace(function, "");
+        // A diagnostic starts with the function's type.
+        let gist = failure.gist().rsplit("): ").next().unwrap_or_default().replace(function, "");
         Self::Failure(gist.split(|letter: char| letter.is_ascii_digit()).collect())
     }
 }
