@@ -1,0 +1,17 @@
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -global-isel < %s
+; Summary: A bitcast between vectors whose elements do not divide each other scrambles the bits
+; Kind: wrong value
+; Pass: legalizer
+; Processors: gfx803, gfx90a, gfx942, gfx1030, gfx1100, gfx1201
+; LLVM: 22
+; Reached from IR: yes
+; Ordinary: no
+; Cause: LegalizerHelper::lowerBitcast splits the source into its elements and casts each to an element of the result, which has another size. Stores and variable indices of such vectors go through this cast.
+; Witness: %pair = <0, 0x100000000> must give 0x10000 in the last dword, and the code gives 0.
+; Disputed: none
+; Upstream: no report found
+
+define <3 x i32> @as_dwords(<2 x i48> %pair) {
+  %dwords = bitcast <2 x i48> %pair to <3 x i32>
+  ret <3 x i32> %dwords
+}
