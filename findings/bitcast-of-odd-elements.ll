@@ -9,7 +9,7 @@
 ; Cause: LegalizerHelper::lowerBitcast splits the source into its elements and casts each to an element of the result, which has another size. Stores and variable indices of such vectors go through this cast.
 ; Witness: %pair = <0, 0x100000000> must give 0x10000 in the last dword, and the code gives 0.
 ; Disputed: none
-; Upstream: no report found
+; Upstream: https://github.com/llvm/llvm-project/issues/199333
 
 define <3 x i32> @as_dwords(<2 x i48> %pair) {
   %dwords = bitcast <2 x i48> %pair to <3 x i32>
