@@ -6,7 +6,7 @@
 ; LLVM: 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: LegalizerHelper::lowerBitcast splits the source into its elements and casts each to an element of the result, which has another size. Stores and variable indices of such vectors go through this cast.
+; Cause: LegalizerHelper::lowerBitcast assumes that one count of elements divides the other, and here casts each element to a piece of another size. Stores and variable indices of such vectors go through this cast. LLVM 15, 19 and 21 crash instead.
 ; Witness: %pair = <0, 0x100000000> must give 0x10000 in the last dword, and the code gives 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/issues/199333
