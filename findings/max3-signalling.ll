@@ -1,0 +1,19 @@
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a < %s
+; Summary: Two maximumnum calls become one V_MAX3, whose inputs are not quieted
+; Kind: wrong value
+; Pass: amdgpu-isel
+; Processors: gfx803, gfx90a, gfx942, gfx1030, gfx1100
+; LLVM: 21, 22
+; Reached from IR: yes
+; Ordinary: no
+; Cause: In IEEE mode the hardware's maximum gives a NaN for a signalling input, so a lone maximumnum quiets its inputs first. The three-operand form that a chain is combined into does not.
+; Witness: %x = 0 and %y = 0x7f800002 give a NaN, and should give 1.0.
+; Disputed: none
+; Upstream: no report found
+define float @at_least_one(float %x, float %y) {
+  %floor = call float @llvm.maximumnum.f32(float %x, float 1.0)
+  %greatest = call float @llvm.maximumnum.f32(float %floor, float %y)
+  ret float %greatest
+}
+
+declare float @llvm.maximumnum.f32(float, float)
