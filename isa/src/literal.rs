@@ -92,6 +92,15 @@ impl FloatFormat {
         }
     }
 
+    pub(crate) fn fraction_bits(self) -> u32 {
+        match self {
+            Self::Half => 10,
+            Self::BFloat => 7,
+            Self::Single => 23,
+            Self::Double => 52,
+        }
+    }
+
     /// The bit pattern of a literal. Plain hexadecimal spells a double, whatever the format.
     pub fn parse(self, text: &str) -> Option<u64> {
         if let Some(digits) = text.strip_prefix("0xH").or_else(|| text.strip_prefix("0xR")) {
@@ -105,17 +114,17 @@ impl FloatFormat {
             None => return None,
         };
         let value = f64::from_bits(double);
-        let (fraction_bits, rounded) = match self {
-            Self::Half => (10, f16::from_f64(value).to_bits().into()),
-            Self::BFloat => (7, bf16::from_f64(value).to_bits().into()),
-            Self::Single => (23, (value as f32).to_bits().into()),
+        let rounded = match self {
+            Self::Half => f16::from_f64(value).to_bits().into(),
+            Self::BFloat => bf16::from_f64(value).to_bits().into(),
+            Self::Single => (value as f32).to_bits().into(),
             Self::Double => return Some(double),
         };
         if !value.is_nan() {
             return Some(rounded);
         }
         // A conversion would set the quiet bit, so the payload is moved by hand.
-        let sign_bit = self.width() - 1;
+        let (sign_bit, fraction_bits) = (self.width() - 1, self.fraction_bits());
         let exponent = (1 << sign_bit) - (1 << fraction_bits);
         let payload = (double & ((1 << 52) - 1)) >> (52 - fraction_bits);
         Some(double >> 63 << sign_bit | exponent | if payload == 0 { 1 << (fraction_bits - 1) } else { payload })

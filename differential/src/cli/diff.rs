@@ -91,8 +91,9 @@ impl Diff {
         }
         let by_name = names.each_ref().map(|named| named.iter().cloned().collect::<FxHashMap<_, _>>());
         for (side, other) in [(0, 1), (1, 0)] {
-            let alone: Vec<_> =
-                names[side].iter().map(|named| named.0).filter(|name| !by_name[other].contains_key(name)).collect();
+            let is_lost =
+                |name: &&str| !by_name[other].contains_key(name) && !sources[side].may_drop(&versions[side].ir, name);
+            let alone: Vec<_> = names[side].iter().map(|named| named.0).filter(is_lost).collect();
             if !alone.is_empty() {
                 let (alone, path) = (some_of(&alone), sources[side].path.display());
                 let cause = format!("functions are matched by name, and this file lacks {alone} of {path}");

@@ -32,14 +32,16 @@ impl Request<'_> {
     pub fn plans(&self, source: &Source, ir: &IrModule) -> Vec<Plan> {
         let flags = self.code.with_processor(&self.flags, None);
         match source.language {
-            Language::Ir => self.for_ir(source, ir, flags),
+            Language::Ir => self.for_ir(source, ir, flags).into_iter().map(|plan| with_system(plan, ir)).collect(),
             Language::Mir => self.for_mir(source, flags),
         }
     }
 
     fn for_ir(&self, source: &Source, ir: &IrModule, flags: LlcFlags) -> Vec<Plan> {
-        if flags.processor().is_some() {
-            vec![Plan::Run(None, flags)]
+        if let Some(given) = flags.processor() {
+            let note = processor::disagreement(ir, &given)
+                .map(|note| Event::Note(format!("{}: {note}", source.path.display())).into());
+            note.into_iter().chain([Plan::Run(None, flags)]).collect()
         } else if !source.run_lines.is_empty() {
             of_run_lines(source, &flags, |merged| merged.passes().map(|_| "it runs single passes on LLVM IR"))
         } else if self.pass.is_some() || processor::is_named_by(ir) {
@@ -67,6 +69,16 @@ impl Request<'_> {
             })
         }
     }
+}
+
+/// Under `-march` alone llc keeps the host's system. That is none of AMD's, and a kernel's arguments then lie elsewhere.
+fn with_system(mut plan: Plan, ir: &IrModule) -> Plan {
+    if let Plan::Run(_, flags) = &mut plan
+        && (flags.value("march"), flags.value("mtriple"), &ir.triple) == (Some("amdgcn"), None, &None)
+    {
+        flags.set("mtriple", "amdgcn");
+    }
+    plan
 }
 
 /// `objection` says why a line's flags, with the user's, do not suit the file.

@@ -43,6 +43,18 @@ pub fn is_named_by(ir: &IrModule) -> bool {
     of_module(ir).is_some() || ir.functions.iter().any(|function| function.attributes.contains_key("target-cpu"))
 }
 
+/// What a user should know who gives llc one processor, for a module that names another.
+pub fn disagreement(ir: &IrModule, given: &str) -> Option<String> {
+    let differs = |own: &String| own.parse::<Target>().ok() != given.parse().ok();
+    let of_function =
+        ir.functions.iter().filter_map(|function| function.attributes.get("target-cpu").cloned()).find(differs);
+    let kept =
+        of_function.map(|own| format!("llc keeps the target-cpu {own} where a function has it, in place of {given}"));
+    kept.or_else(|| {
+        of_module(ir).filter(differs).map(|own| format!("the module is for {own}, and is compiled for {given}"))
+    })
+}
+
 fn of_module(ir: &IrModule) -> Option<String> {
     processor_of_triple(ir.triple.as_deref()?)
 }

@@ -15,8 +15,10 @@ use super::status::Error;
 use super::terminal::printable;
 use wavecheck::Checker;
 use wavecheck_isa::Dialect;
-use wavecheck_isa::ir::{Definition, Untranslatable};
+use wavecheck_isa::ir::{Definition, Untranslatable, with_older_floats};
 
+/// What a kernel is before and after it is IR.
+const OTHER_LANGUAGES: [&str; 11] = ["hip", "cu", "cl", "c", "cpp", "py", "ttir", "ttgir", "s", "amdgcn", "hsaco"];
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +64,11 @@ pub struct Mir {
 impl<'a> Source<'a> {
     /// Only bitcode needs an llc.
     pub fn read(path: &'a Path, llc: &LlcChoice) -> Result<Self, Error> {
+        if OTHER_LANGUAGES.iter().any(|extension| has_extension(path, extension)) {
+            let advice =
+                "this is neither LLVM IR nor MIR. Clang gives IR with -S -emit-llvm, and Triton keeps it as .llir";
+            return Err(Error::in_file(path, advice));
+        }
         let bytes = files::read_bytes(path)?;
         let text = match bytes.starts_with(BITCODE_MAGIC) {
             true => llc
@@ -71,6 +78,7 @@ impl<'a> Source<'a> {
             false => files::not_empty(path, files::text_of(path, &bytes)?)?,
         };
         let language = Language::of_extension(path).unwrap_or_else(|| Language::of_text(&text));
+        let text = if language == Language::Ir { with_older_floats(&text) } else { text };
         Ok(Self { path, language, run_lines: run_lines(&text), text })
     }
 
@@ -113,6 +121,11 @@ impl<'a> Source<'a> {
         }
         let module = Module::new(Some(self.text.clone()), functions);
         Ok(Mir { module, ir, errors: Vec::new(), untranslated, doubts })
+    }
+
+    /// Whether a pass on IR may remove or add the function.
+    pub fn may_drop(&self, ir: &IrModule, function: &str) -> bool {
+        self.language == Language::Ir && ir.function(function).is_some_and(|function| function.is_discardable)
     }
 
     /// The error for IR that is malformed, with its place.

@@ -4,6 +4,7 @@
 
 use wavecheck_isa::mir::{Function, Instruction};
 use wavecheck_isa::opcode::{Issue, Properties, Pseudo};
+use wavecheck_isa::{AddressSpace, Features, Target};
 
 /// llc's last passes, in order.
 const LATE_PASSES: [&str; 12] = [
@@ -21,12 +22,29 @@ const LATE_PASSES: [&str; 12] = [
     "amdgpu-preload-kern-arg-prolog",
 ];
 
-/// What is not checked of a pass.
-const UNCHECKED: [(&str, &str); 3] = [
-    ("si-insert-waitcnts", "the waits for a load into LDS, and for the sources of GDS and of gfx6's stores"),
-    ("post-RA-hazard-rec", "every hazard: the manual lists the rules"),
-    ("amdgpu-wait-sgpr-hazards", "the hazards of scalar registers"),
+/// What is not checked of a pass, and the instructions that this concerns.
+const UNCHECKED: [(&str, &str, Concerns); 3] = [
+    (
+        "si-insert-waitcnts",
+        "the waits for a load into LDS, and for the sources of GDS and of gfx6's stores",
+        has_unchecked_wait,
+    ),
+    ("post-RA-hazard-rec", "the hazards that the manual does not list", |_, _| true),
+    ("amdgpu-wait-sgpr-hazards", "the hazards of scalar registers", |_, _| true),
 ];
+
+type Concerns = fn(&Instruction, Target) -> bool;
+
+fn has_unchecked_wait(instruction: &Instruction, target: Target) -> bool {
+    let is_in = |space| instruction.memory.iter().any(|access| access.address_space == Some(space));
+    match Issue::of(&instruction.opcode) {
+        Issue::VectorMemory(_) if instruction.defs.is_empty() => {
+            instruction.memory.is_empty() || is_in(AddressSpace::LOCAL) || !target.has(Features::GFX7_OPCODES)
+        }
+        Issue::Lds => !is_in(AddressSpace::LOCAL),
+        _ => false,
+    }
+}
 
 /// What lies between two versions.
 #[derive(Clone, Copy)]
@@ -84,8 +102,9 @@ impl<'a> Stage<'a> {
         passes.into_iter().flat_map(|passes| passes.split(',')).filter(|name| name.parse::<u32>().is_err())
     }
 
-    pub(super) fn unchecked(self) -> impl Iterator<Item = &'static str> {
-        UNCHECKED.into_iter().filter(move |row| self.names().any(|name| name == row.0)).map(|row| row.1)
+    pub(super) fn unchecked(self, function: &Function, target: Target) -> impl Iterator<Item = &'static str> {
+        let named = UNCHECKED.into_iter().filter(move |row| self.names().any(|name| name == row.0));
+        named.filter(move |row| function.instructions().any(|one| row.2(one, target))).map(|row| row.1)
     }
 
     pub(super) fn duty(self, promise: Promise, versions: [&Function; 2]) -> Option<Duty> {

@@ -31,7 +31,9 @@ impl Checker {
     #[doc(hidden)]
     pub fn check_timing(&self, comparison: &mut Comparison, versions: [&Function; 2], ir: &IrModule, stage: Stage<'_>) {
         let is_unchanged = matches!(comparison.verdict, Verdict::Unchanged);
-        comparison.caveats.extend(stage.unchecked().filter(|_| !is_unchanged).map(Caveat::Unchecked));
+        comparison
+            .caveats
+            .extend(stage.unchecked(versions[1], self.target).filter(|_| !is_unchanged).map(Caveat::Unchecked));
         if matches!(comparison.verdict, Verdict::Mismatch(_)) {
             return;
         }

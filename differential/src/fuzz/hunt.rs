@@ -2,18 +2,17 @@
 //!
 //! Most cases are compared only at the two ends of the compilation, which is quick. One that differs there has every
 //! pass checked, to name the guilty one, and so has each case of every sixteenth batch. A mismatch is reduced unless
-//! an earlier finding in the same pass has only operations that it has too.
+//! it may have a cause that is common.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::{Definition, Draft, IrModule};
 
 use super::generate::{Dice, IrProgram, MOST_IR_STEPS, mutated_ir};
+use super::ir_cause::{Causes, IrCause};
 use super::reduce::ir::{IrReducer, Symptom, assemble, operations, take_apart};
 use super::schedule::{Batch, Dealing, Limit, Shard, batches};
 use crate::compare::Checker;
@@ -70,28 +69,6 @@ pub struct Finding {
     pub cause: IrCause,
 }
 
-/// What stands for a bug.
-#[derive(Clone, Deserialize, Serialize)]
-pub struct IrCause {
-    /// The pass without its instance, and for a crash its message.
-    pub symptom: String,
-    /// Those that a function needs to show it.
-    pub operations: BTreeSet<String>,
-}
-
-impl IrCause {
-    fn explains(&self, other: &Self) -> bool {
-        self.symptom == other.symptom && self.operations.is_subset(&other.operations)
-    }
-}
-
-impl fmt::Display for IrCause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.symptom)?;
-        self.operations.iter().try_for_each(|operation| write!(f, " {operation}"))
-    }
-}
-
 /// The module that has a case, and the name of its function.
 #[derive(Clone)]
 struct Program {
@@ -113,7 +90,7 @@ impl Hunt<'_> {
         let start = Instant::now();
         let is_late = || matches!(self.limit, Limit::Time(limit) if start.elapsed() >= limit);
         let (mut batches, mut known) =
-            (batches(1, (CASES_IN_BATCH, Dealing::Batches), self.shard, self.limit), self.known.clone());
+            (batches(1, (CASES_IN_BATCH, Dealing::Batches), self.shard, self.limit), Causes::new(&self.known));
         while !is_late() {
             let round: Vec<_> = batches.by_ref().take(BATCHES_IN_ROUND).collect();
             if round.is_empty() {
@@ -127,16 +104,15 @@ impl Hunt<'_> {
     }
 
     /// Each suspect is reduced unless what is known explains it.
-    fn triage(&self, mut suspects: Vec<Suspect>, known: &mut Vec<IrCause>, report: &mut impl FnMut(Catch)) {
+    fn triage(&self, mut suspects: Vec<Suspect>, known: &mut Causes, report: &mut impl FnMut(Catch)) {
         while !suspects.is_empty() {
             let (explained, mut new): (Vec<_>, Vec<_>) =
-                suspects.into_iter().partition(|suspect| suspect.is_explained(known));
+                suspects.into_iter().partition(|suspect| known.is_common(&suspect.cause(&suspect.program.module)));
             explained.into_iter().for_each(|suspect| report(suspect.catch));
             suspects = new.split_off(new.len().min(REDUCED_TOGETHER));
             let findings: Vec<_> = new.par_iter().map(|suspect| self.reduce(suspect)).collect();
             for (mut suspect, found) in new.into_iter().zip(findings) {
-                let is_new = !known.iter().any(|cause| cause.explains(&found.cause));
-                known.extend(is_new.then(|| found.cause.clone()));
+                let is_new = known.add(&found.cause);
                 if let Haul::Mismatch { finding, .. } | Haul::Failed { finding, .. } = &mut suspect.catch.haul {
                     *finding = is_new.then_some(found);
                 }
@@ -290,10 +266,5 @@ impl Suspect {
             }
             (Symptom::Failure(gist), _) => IrCause { symptom: gist.clone(), operations: BTreeSet::new() },
         }
-    }
-
-    fn is_explained(&self, known: &[IrCause]) -> bool {
-        let own = self.cause(&self.program.module);
-        known.iter().any(|cause| cause.explains(&own))
     }
 }

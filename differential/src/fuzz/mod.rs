@@ -23,6 +23,7 @@ mod cause;
 mod favourites;
 mod generate;
 mod hunt;
+mod ir_cause;
 mod liveness;
 mod profile;
 mod reduce;
@@ -34,7 +35,9 @@ pub use campaign::{Campaign, Case, Outcome, Subject};
 pub use cause::Cause;
 pub use generate::{ir_programs, programs};
 #[doc(hidden)]
-pub use hunt::{Catch, Finding, Haul, Hunt, IrCause};
+pub use hunt::{Catch, Finding, Haul, Hunt};
+#[doc(hidden)]
+pub use ir_cause::IrCause;
 pub use profile::{Profile, Stage};
 #[doc(hidden)]
 pub use reduce::ir::{IrReducer, Symptom};

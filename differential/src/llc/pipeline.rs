@@ -18,6 +18,7 @@ use crate::compare::{Checker, Stage};
 use crate::failure::PassFailure;
 use crate::hindrance::{Hindrance, Reason};
 use crate::pass::Pins;
+use crate::state::State;
 use crate::verdict::{Comparison, Verdict};
 
 /// What a pipeline compiles.
@@ -171,6 +172,21 @@ impl Pipeline {
         on_ir.chain(self.check_machine_passes(checker, history)).collect()
     }
 
+    /// The coalescer may put a value into lanes of a register that nothing defined. Only llc's live intervals, which it
+    /// does not print, still know that those lanes are free. So a difference counts only if it is one before that too.
+    fn across_allocation(
+        &self,
+        checker: &Checker,
+        [earlier, after]: [&Function; 2],
+        input: &State,
+    ) -> Option<Comparison> {
+        let agreed = |checker: &Checker| {
+            let comparison = checker.compare(earlier, after, &self.ir, &self.first.functions);
+            matches!(comparison.verdict, Verdict::Preserved | Verdict::Inexact).then_some(comparison)
+        };
+        agreed(&Checker { input: Some(input.clone()), ..checker.clone() }).and_then(|_| agreed(checker))
+    }
+
     fn check_machine_passes<'a>(&'a self, checker: &Checker, history: &'a History) -> Vec<Step<'a>> {
         let compare =
             |chain: &[Function]| checker.compare_chain(&Vec::from_iter(chain), &self.ir, &self.first.functions);
@@ -194,6 +210,13 @@ impl Pipeline {
                     None => compare(&history.chains[chain][version..version + 2]).swap_remove(0),
                 },
             };
+            if let (Verdict::Mismatch(found), Effect::Changed { chain, version }) = (&comparison.verdict, effect)
+                && pass.starts_with("virtregrewriter")
+                && let Some(earlier) = history.before_coalescing(*chain)
+            {
+                let pair = [earlier, &history.chains[*chain][version + 1]];
+                comparison = self.across_allocation(checker, pair, &found.input).unwrap_or(comparison);
+            }
             // A pass that adds no wait may be wrong too.
             let pair = versions.or(latest.map(|latest| [latest; 2]));
             pair.into_iter()

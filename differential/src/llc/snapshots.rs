@@ -22,6 +22,17 @@ pub(super) struct History {
     pub announced: usize,
 }
 
+impl History {
+    pub fn before_coalescing(&self, wanted_chain: usize) -> Option<&Function> {
+        self.passes.iter().find_map(|(pass, effect)| match *effect {
+            Effect::Changed { chain, version } if chain == wanted_chain && pass == "register-coalescer" => {
+                Some(&self.chains[chain][version])
+            }
+            _ => None,
+        })
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Effect {
     Unchanged,

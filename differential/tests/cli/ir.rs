@@ -216,3 +216,76 @@ fn a_grid_runs_every_wave_and_they_meet_at_barriers() {
     }
     assert_eq!(desk.run("diff f.ll racy.ll --mcpu gfx1200 --json").json()["verdict"], "mismatch");
 }
+
+#[test]
+fn an_atomic_on_a_byte_leaves_its_neighbours() {
+    let module = "@four = addrspace(1) global i32 287454020
+        define i32 @f(i32 %lane) {
+          %second = getelementptr i8, ptr addrspace(1) @four, i32 1
+          %own = trunc i32 %lane to i8
+          %negated = sub i8 0, %own
+          %old = atomicrmw min ptr addrspace(1) %second, i8 %negated monotonic
+          fence seq_cst
+          %all = load i32, ptr addrspace(1) @four
+          ret i32 %all
+        }";
+    assert_eq!(results(module), each_lane(|_| 0x1122_c144));
+}
+
+#[test]
+fn a_call_to_null_never_happens_and_nsz_frees_the_sign_of_a_zero_divisor() {
+    let call = "br i1 %c, label %a, label %b\na:\ncall void null()\nret i32 1\nb:\nret i32 2";
+    assert_eq!(verdict("i32 @f(i1 %c)", call, "ret i32 2"), "preserved");
+
+    let quotient = |flag| format!("%zero = fmul float %x, 0.0\n%r = fdiv {flag} float 1.0, %zero\nret float %r");
+    let positive = quotient("")
+        .replace("%zero\nret", "%size\nret")
+        .replace("%r =", "%size = call float @llvm.fabs(float %zero)\n%r =");
+    assert_eq!(
+        ["nsz", ""].map(|flag| verdict("float @f(float %x)", &quotient(flag), &positive)),
+        ["preserved", "mismatch"]
+    );
+}
+
+#[test]
+fn a_bfloat_product_may_be_fused_where_flags_allow() {
+    let fused = "%w = fpext bfloat %x to float\n%f = call float @llvm.fma(float %w, float %w, float %w)\n\
+                 %r = fptrunc float %f to bfloat\nret bfloat %r";
+    let apart = |flag| format!("%p = fmul {flag} bfloat %x, %x\n%r = fadd {flag} bfloat %p, %x\nret bfloat %r");
+    let signature = "bfloat @f(bfloat nofpclass(nan inf sub) %x)";
+    assert_eq!(["contract", ""].map(|flag| verdict(signature, &apart(flag), fused)), ["inexact", "mismatch"]);
+}
+
+#[test]
+fn code_may_branch_on_the_exponent_of_an_infinity() {
+    let branching = "%both = call { float, i32 } @llvm.frexp(float %x)\n%e = extractvalue { float, i32 } %both, 1\n\
+                     %c = icmp sgt i32 %e, 5\nbr i1 %c, label %a, label %b\na:\nret float %x\nb:\nret float %x";
+    assert_eq!(verdict("float @f(float %x)", "ret float %x", branching), "preserved");
+}
+
+#[test]
+fn an_internal_function_may_be_inlined_away() {
+    let called = "define internal i8 @g() {\n ret i8 3\n}\ndefine i8 @f() {\n %r = call i8 @g()\n ret i8 %r\n}";
+    let desk = Desk::with(&[
+        ("a.ll", called),
+        ("b.ll", "define i8 @f() {\n ret i8 3\n}"),
+        ("c.ll", &called.replace("internal", "")),
+    ]);
+    assert_eq!(["diff a.ll b.ll", "diff c.ll b.ll"].map(|command| desk.run(command).status), [0, 2]);
+}
+
+#[test]
+fn either_zero_gives_the_same_integer() {
+    let index = |flag| {
+        format!(
+            "%f = uitofp i1 %c to float\n%g = fmul {flag} float %f, 3.0\n%h = fadd float %g, 0.5\n\
+                 %i = fptoui float %h to i32\n%q = getelementptr i8, ptr addrspace(1) %p, i32 %i\n%r = load i8, ptr addrspace(1) %q\nret i8 %r"
+        )
+    };
+    let signature = "i8 @f(i1 %c, ptr addrspace(1) %p)";
+    assert_eq!(verdict(signature, &index(""), &index("nsz")), "preserved");
+    assert_eq!(
+        verdict(signature, &index("nsz"), &index("nsz").replace("0.5", "1.0").replace("3.0", "2.0")),
+        "mismatch"
+    );
+}

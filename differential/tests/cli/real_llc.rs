@@ -147,7 +147,7 @@ fn a_mutated_corpus_gives_one_folder_for_a_cause_across_campaigns() {
     };
     assert!(campaign().rows(&["verdict", "pass"]).contains(&"mismatch amdgpu-isel".to_owned()));
     let first = folders();
-    assert!(first.contains(&"amdgpu_isel_fptoui".into()), "{first:?}");
+    assert!(first.contains(&"amdgpu_isel_fptoui_half".into()), "{first:?}");
     assert_eq!((campaign().status, folders()), (1, first));
 }
 

@@ -9,6 +9,7 @@ mod excerpt;
 mod layout;
 mod outline;
 mod read;
+mod respell;
 mod stores;
 mod tokens;
 mod translate;
@@ -26,6 +27,7 @@ pub use self::{
     definition::Definition,
     draft::{Draft, DraftBlock, Line, Words},
     excerpt::excerpt,
+    respell::with_older_floats,
     stores::Store,
     translate::{Setting, Translation},
     untranslatable::Untranslatable,
@@ -109,6 +111,9 @@ pub struct IrFunction {
     pub fence_scopes: Vec<Scope>,
     #[doc(hidden)]
     pub stores: Vec<Store>,
+    /// No other module counts on this one to have it.
+    #[doc(hidden)]
+    pub is_discardable: bool,
 }
 
 /// Which registers a callable function saves for its caller.

@@ -141,6 +141,8 @@ impl<'a> Tables<'a> {
             saves,
             fence_scopes: tokens.0.windows(4).filter_map(fence_scope).collect(),
             stores: Store::all_in(tokens),
+            is_discardable: is_local
+                || ["linkonce", "linkonce_odr", "available_externally"].iter().any(|word| prefix.has_word(word)),
             attributes: groups.into_iter().flat_map(Tokens::string_attributes).collect(),
             required_workgroup_size: self
                 .attached(suffix, "reqd_work_group_size")

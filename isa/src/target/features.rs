@@ -8,6 +8,8 @@ bitflags::bitflags! {
 
         /// The opcodes and short forms that gfx8 dropped.
         const GFX6_OPCODES = 1 << 0;
+        /// The short forms that gfx8 dropped and gfx10 brought back.
+        const RESTORED_SHORT_FORMS = 1 << 95;
         /// The opcodes that gfx7 added. Those below are alike.
         const GFX7_OPCODES = 1 << 1;
         const GFX8_OPCODES = 1 << 2;

@@ -95,6 +95,7 @@ use Features as F;
 
 /// Many tests name no processor, and mix the opcodes of these generations.
 const GFX6_TO_GFX90A: Features = F::of(&[
+    F::RESTORED_SHORT_FORMS,
     F::of(&[F::GFX6_OPCODES, F::GFX7_OPCODES, F::GFX8_OPCODES, F::GFX9_OPCODES, F::GFX90A_OPCODES]),
     F::of(&[F::GFX940_OPCODES, F::GFX10_OPCODES, F::FMA_LITERALS, F::LEGACY_EXP_AND_LOG, F::MAD_MIX, F::FMA_MIX]),
     F::of(&[F::FMAC_AND_XNOR, F::DOT_PRODUCTS, F::SIGNED_DOT_PRODUCTS, F::ACCUMULATING_F16_DOT, F::AGPRS]),
@@ -110,6 +111,7 @@ const GFX6: Design = Design {
     features: F::empty(),
     tolerated: GFX6_TO_GFX90A,
 }
+.with(&[F::RESTORED_SHORT_FORMS])
 .with(&[F::GFX6_OPCODES, F::BEFORE_GFX10, F::BEFORE_GFX11, F::BEFORE_GFX12, F::MAD_F32])
 .with(&[F::DWORD_SCALAR_OFFSETS, F::LDS_LIMIT_IN_M0, F::FREXP_BUG, F::ZEROED_HIGH_HALVES, F::IEEE_MODE]);
 
@@ -119,7 +121,7 @@ const GFX7: Design = Design { generation: Generation::Gfx7, ..GFX6 }
 
 const GFX8: Design = Design { generation: Generation::Gfx8, buffers: BufferRules::Gfx8, ..GFX7 }
     .with(&[F::GFX8_OPCODES, F::DPP, F::WAVE_DPP, F::SDWA, F::SDWA_MAC, F::INTEGER_CLAMP, F::UNPACKED_D16])
-    .without(&[F::GFX6_OPCODES, F::DWORD_SCALAR_OFFSETS]);
+    .without(&[F::GFX6_OPCODES, F::RESTORED_SHORT_FORMS, F::DWORD_SCALAR_OFFSETS]);
 
 const GFX810: Design = GFX8.with(&[F::PACKED_D16]).without(&[F::UNPACKED_D16]);
 
@@ -155,7 +157,7 @@ const GFX1010: Design = Design {
     ..GFX904
 }
 .with(&[F::GFX10_OPCODES, F::FMAC_AND_XNOR, F::FMA_LITERALS, F::PERMLANE, F::ROW_SHARE, F::ROW_XMASK])
-.with(&[F::HALF_WAVE_PERMUTE, F::GFX1010_ERRATA])
+.with(&[F::HALF_WAVE_PERMUTE, F::RESTORED_SHORT_FORMS, F::GFX1010_ERRATA])
 .without(&[F::BEFORE_GFX10, F::LEGACY_EXP_AND_LOG, F::WAVE_DPP, F::ZEROED_HIGH_HALVES, F::SRAM_ECC]);
 const GFX1011: Design = GFX1010.with(&[F::DOT_PRODUCTS, F::SIGNED_DOT_PRODUCTS, F::ACCUMULATING_F16_DOT]);
 const GFX1030: Design = GFX1011.with(&[F::GFX1030_OPCODES]).without(&[F::MAD_F32, F::GFX1010_ERRATA]);

@@ -60,7 +60,11 @@ impl Spacing for Erratum {
             (Self::ExecSource, Scalar(_)) => is_read(PhysReg::EXEC),
             (Self::PermlaneAfterCompare, Vector(_)) => first.writes_any([PhysReg::EXEC]),
             (Self::TranscendentalResult, Vector(VectorKind::Transcendental)) => {
-                first.writes_any(then.reads.iter().copied().filter(|source| source.file().is_vector()))
+                let is_other_half = |a: PhysReg, b: PhysReg| a != b && a.extent().bits() + b.extent().bits() == 32;
+                let is_result = |source: &PhysReg| {
+                    first.writes.iter().any(|&result| result.overlaps(*source) && !is_other_half(result, *source))
+                };
+                then.reads.iter().filter(|source| source.file().is_vector()).any(is_result)
             }
             (Self::MatrixResult, Vector(VectorKind::WaveMatrix)) => first.writes_any(then.factors()),
             _ => false,

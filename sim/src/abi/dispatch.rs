@@ -19,6 +19,7 @@ impl Environment<'_> {
             own_stack: self.own_stack.clone(),
             shows_lds: self.shows_lds && launch.workgroups.is_none(),
             drops_lanes: self.convention.is_shader(),
+            workitem_ids: Default::default(),
         };
         self.symbols.initialize(|address, bytes| start.write(address, bytes));
         start.write_dwords(QUEUE + 0x40, [SHARED_APERTURE, PRIVATE_APERTURE]);

@@ -202,8 +202,9 @@ impl Run<'_> {
         let opaque = &self.program.tables.opaque[id as usize];
         let claims = Claims { atomic: true, ..Claims::default() };
         let halves = || {
-            (0..opaque.result.bits() as u16 / 32)
-                .map(|half| (32 * half, Access { offset: 4 * half, bytes: 4, align_log: 0, claims }))
+            let bytes = (opaque.result.bits() / 8).min(4) as u8;
+            (0..opaque.result.bits().div_ceil(32) as u16)
+                .map(move |half| (32 * half, Access { offset: 4 * half, bytes, align_log: 0, claims }))
         };
         let (mut olds, mut old_undefined) = ([0; LANES], [0; LANES]);
         for lane in self.file.active.iter() {

@@ -1,5 +1,5 @@
 //! Running float operations. A result is undefined if any operand bit is, unless that operand is a NaN
-//! whatever those bits are.
+//! whatever those bits are, or a zero of either sign.
 
 use wavecheck_isa::valu::Kind;
 
@@ -8,6 +8,21 @@ use crate::machine::lanes::{LANES, LaneMask, Lanes};
 use crate::machine::simd::lanes_where;
 use crate::micro::{Op, Slot};
 use crate::primitive::{FloatCodec, Format, HostFloat, LaneBits};
+
+/// The active lanes in which operands have undefined bits that matter.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Taint {
+    spoiled: LaneMask,
+    /// Only the sign of a zero is undefined. That can change only the sign of a zero or of an infinity.
+    signless: LaneMask,
+}
+
+impl Taint {
+    /// For a function that may tell the two zeros apart in any way.
+    pub fn whole(self) -> Self {
+        Self { spoiled: self.spoiled | self.signless, signless: LaneMask::NONE }
+    }
+}
 
 impl RegisterFile {
     /// One lane of a two-slot operand, and its undefined bits.
@@ -33,7 +48,7 @@ impl RegisterFile {
     /// Runs `compute`, which writes the values of a float primitive, and tracks undefined bits around it.
     #[inline(always)]
     pub(super) fn float(&mut self, (operands, result): ([Kind; 3], Kind), op: &Op, compute: impl Fn(&mut Self)) {
-        let tainted = if self.tracked { self.tainted_operands(op, operands) } else { LaneMask::NONE };
+        let tainted = if self.tracked { self.tainted_operands(op, operands) } else { Taint::default() };
         compute(self);
         if self.tracked {
             self.mark_result(op, result, tainted);
@@ -98,19 +113,18 @@ impl RegisterFile {
         (0..LANES).fold(0, |most, lane| (a[lane] & exponent).max(b[lane] & exponent).max(most)) != exponent
     }
 
-    /// The active lanes in which an operand's undefined bits can change the result.
     #[inline(always)]
-    pub(super) fn tainted_operands(&mut self, op: &Op, kinds: [Kind; 3]) -> LaneMask {
+    pub(super) fn tainted_operands(&mut self, op: &Op, kinds: [Kind; 3]) -> Taint {
         let [a0, a1, b0, b1, c0, c1, _] = op.src;
         let dirty = self.dirty(a0) | self.dirty(a1) | self.dirty(b0) | self.dirty(b1) | self.dirty(c0) | self.dirty(c1);
-        if (dirty & self.active).is_empty() { LaneMask::NONE } else { self.find_tainted_out_of_line(op, kinds) }
+        if (dirty & self.active).is_empty() { Taint::default() } else { self.find_tainted_out_of_line(op, kinds) }
     }
 
-    out_of_line! { find_tainted_out_of_line = find_tainted(op: &Op, kinds: [Kind; 3]) -> LaneMask }
+    out_of_line! { find_tainted_out_of_line = find_tainted(op: &Op, kinds: [Kind; 3]) -> Taint }
 
     #[inline(always)]
-    fn find_tainted(&self, op: &Op, kinds: [Kind; 3]) -> LaneMask {
-        let mut all = LaneMask::NONE;
+    fn find_tainted(&self, op: &Op, kinds: [Kind; 3]) -> Taint {
+        let mut all = Taint::default();
         for (position, kind) in kinds.into_iter().enumerate() {
             let (low, high) = (op.src[2 * position], op.src[2 * position + 1]);
             let mut tainted = self.tainted(low) | self.tainted(high);
@@ -118,47 +132,59 @@ impl RegisterFile {
                 let undefined = self.undefined(low);
                 tainted = tainted & lanes_where(|lane| undefined.0[lane] << 16 != 0);
             }
-            if !tainted.is_empty() {
-                let nans = Format::of_kind(kind).map_or(
-                    LaneMask::NONE,
-                    #[inline(always)]
-                    |format| {
-                        let top = top_slot(format, low, high);
-                        let (values, undefined) = (self.lanes(top), self.undefined(top));
-                        quiet_nans(format, &Lanes::from_fn(|lane| values[lane] & !undefined.0[lane]))
-                    },
-                );
-                all = all | (tainted & !nans);
+            if let Some(format) = Format::of_kind(kind).filter(|_| !tainted.is_empty()) {
+                let top = top_slot(format, low, high);
+                let (values, undefined, size) = (self.lanes(top), self.undefined(top), top_dword(format.sign()) - 1);
+                let mut zeros = tainted & lanes_where(|lane| (values[lane] | undefined.0[lane]) & size == 0);
+                if format == Format::Double {
+                    zeros = zeros & !self.dirty(low) & lanes_where(|lane| self.lanes(low)[lane] == 0);
+                }
+                all.signless = all.signless | zeros;
+                tainted =
+                    tainted & !zeros & !quiet_nans(format, &Lanes::from_fn(|lane| values[lane] & !undefined.0[lane]));
             }
+            all.spoiled = all.spoiled | tainted;
         }
         all
     }
 
     /// Sets the undefined bits of a result that has been written.
     #[inline(always)]
-    pub(super) fn mark_result(&mut self, op: &Op, kind: Kind, tainted: LaneMask) {
+    pub(super) fn mark_result(&mut self, op: &Op, kind: Kind, taint: Taint) {
         let nans = match Format::of_kind(kind) {
             Some(format) => quiet_nans(format, self.vector(top_slot(format, op.dst[0], op.dst[1]))),
             None => LaneMask::NONE,
         };
-        if !((tainted | nans) & self.active).is_empty() {
-            return self.mark_undefined_out_of_line(op, kind, tainted, nans);
+        if !((taint.spoiled | taint.signless | nans) & self.active).is_empty() {
+            return self.mark_undefined_out_of_line(op, kind, taint, nans);
         }
         for half in 0..kind.bits().div_ceil(32) as usize {
             self.put_defined(op, half);
         }
     }
 
-    out_of_line! { mark_undefined_out_of_line = mark_undefined(op: &Op, kind: Kind, tainted: LaneMask, nans: LaneMask) -> () }
+    out_of_line! { mark_undefined_out_of_line = mark_undefined(op: &Op, kind: Kind, taint: Taint, nans: LaneMask) -> () }
 
     #[inline(always)]
-    fn mark_undefined(&mut self, op: &Op, kind: Kind, tainted: LaneMask, nans: LaneMask) {
-        let (tainted, nans) = (tainted.expand(), nans.expand());
-        let freedom = Format::of_kind(kind).map_or(0, Format::nan_freedom);
+    fn mark_undefined(&mut self, op: &Op, kind: Kind, taint: Taint, nans: LaneMask) {
+        let format = Format::of_kind(kind);
+        let signless = format
+            .filter(|_| !taint.signless.is_empty())
+            .map_or(LaneMask::NONE, |format| self.zeros_and_infinities(format, op));
+        let (spoiled, nans, signless) = (taint.spoiled.expand(), nans.expand(), (signless & taint.signless).expand());
+        let masks = [width_mask(kind), format.map_or(0, Format::nan_freedom), format.map_or(0, Format::sign)];
         for half in 0..kind.bits().div_ceil(32) as usize {
-            let (all, freedom) = ((width_mask(kind) >> (32 * half)) as u32, (freedom >> (32 * half)) as u32);
-            self.put_undefined(op, half, &Lanes::from_fn(|lane| (tainted.0[lane] & all) | (nans.0[lane] & freedom)));
+            let [all, freedom, sign] = masks.map(|mask| (mask >> (32 * half)) as u32);
+            let undefined =
+                |lane: usize| (spoiled.0[lane] & all) | (nans.0[lane] & freedom) | (signless.0[lane] & sign);
+            self.put_undefined(op, half, &Lanes::from_fn(undefined));
         }
+    }
+
+    /// Among the results. The smallest denormal doubles count too.
+    fn zeros_and_infinities(&self, format: Format, op: &Op) -> LaneMask {
+        let (top, size) = (self.lanes(top_slot(format, op.dst[0], op.dst[1])), top_dword(format.sign()) - 1);
+        lanes_where(|lane| (top[lane] & size == 0) | (top[lane] & size == top_dword(format.infinity())))
     }
 }
 

@@ -15,7 +15,7 @@ impl Run<'_> {
         if op.dst[0].is_scalar() {
             return self.scalar_opaque(opaque, op);
         }
-        let tainted = file.tainted_operands(op, opaque.sources);
+        let tainted = file.tainted_operands(op, opaque.sources).whole();
         let mut operands = [[0; LANES]; 3];
         for (operand, slots) in operands.iter_mut().zip(op.src.chunks_exact(2)) {
             let (low, high) = (file.lanes(slots[0]), file.lanes(slots[1]));

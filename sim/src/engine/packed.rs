@@ -28,8 +28,12 @@ impl RegisterFile {
             for slot in [a, b, c] {
                 if !self.tainted(slot).is_empty() {
                     let (own, unknown) = (self.lanes(slot), self.undefined(slot).0);
-                    let spoiled = |lane: usize| nonzero_halves(unknown[lane]) & !nan_halves(own[lane] & !unknown[lane]);
-                    undefined = Lanes::from_fn(|lane| undefined.0[lane] | spoiled(lane));
+                    let spread = |lane: usize| {
+                        let doubtful = nonzero_halves(unknown[lane]) & !nan_halves(own[lane] & !unknown[lane]);
+                        let is_no_zero = nonzero_halves((own[lane] | unknown[lane]) & !SIGNS);
+                        doubtful & (is_no_zero | zero_or_infinite_halves(values.0[lane]) & SIGNS)
+                    };
+                    undefined = Lanes::from_fn(|lane| undefined.0[lane] | spread(lane));
                 }
             }
             self.put_undefined(op, 0, &undefined);
@@ -40,6 +44,8 @@ impl RegisterFile {
 
 const EACH_HALF: u32 = 0x1_0001;
 const NAN_FREEDOM: u32 = Format::Half.nan_freedom() as u32 * EACH_HALF;
+const SIGNS: u32 = Format::Half.sign() as u32 * EACH_HALF;
+const INFINITIES: u32 = Format::Half.infinity() as u32 * EACH_HALF;
 const QUIET_NAN: u32 = Format::Half.quiet_nan() as u32 * EACH_HALF;
 
 /// All ones in each half that is not zero.
@@ -52,4 +58,9 @@ fn nonzero_halves(word: u32) -> u32 {
 #[inline(always)]
 fn nan_halves(word: u32) -> u32 {
     !nonzero_halves(!word & QUIET_NAN)
+}
+
+#[inline(always)]
+fn zero_or_infinite_halves(word: u32) -> u32 {
+    !(nonzero_halves(word & !SIGNS) & nonzero_halves(word & !SIGNS ^ INFINITIES))
 }

@@ -59,7 +59,8 @@ impl RegisterFile {
         for entry in &program.entries {
             match (entry.unit.and_then(|unit| start.launch.registers.get(&unit)), entry.preset) {
                 (_, Some(preset @ Preset::Exec { .. })) | (None, Some(preset)) => {
-                    self.define(entry.slot, |lane| start.preset(preset, lane))
+                    let values = start.preset(preset);
+                    self.define(entry.slot, |lane| values.0[lane])
                 }
                 (Some(RegisterValue::Uniform(value)), _) => self.define(entry.slot, |_| *value),
                 (Some(RegisterValue::Lanes(values)), _) => self.define(entry.slot, |lane| values[lane]),

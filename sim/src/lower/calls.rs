@@ -26,6 +26,20 @@ pub(super) fn known_callee<'a>(regs: &mut Registers<'a>, call: &Instruction) -> 
     Ok(scope.callees.iter().find(|callee| is_followed && callee.name == name && !callee.blocks.is_empty()))
 }
 
+/// What such a register happens to hold is no argument. One that the call keeps may hold something else of the caller's.
+pub(super) fn forget_undefined_arguments(regs: &mut Registers<'_>, call: &Instruction) {
+    let Some(kept) = KeptRegisters::of_call(call, regs.scope().environment.context.dialect) else { return };
+    let undefined = call.implicit.iter().filter(|one| !one.is_def() && one.flags.contains(RegFlags::UNDEF));
+    for register in
+        undefined.filter_map(RegOperand::as_physical).filter(|one| !one.units().any(|unit| kept.contains(unit)))
+    {
+        regs.write_physical(
+            register,
+            regs.b.junk(register.extent().bits(), Uniformity::varying_if(register.file().is_vector())),
+        );
+    }
+}
+
 /// Leaves junk in the registers that the call's mask does not keep, and in the stack above the stack pointer.
 pub(super) fn clobber(regs: &mut Registers<'_>, call: &Instruction) {
     let (b, scope) = (regs.b, regs.scope().clone());

@@ -8,7 +8,7 @@ use wavecheck_isa::mir::{Block, Function, Instruction, RegFlags, RegOperand};
 use wavecheck_isa::opcode::{Operation, Properties, Unknown};
 use wavecheck_isa::{Features, PhysReg, Target};
 
-use super::calls::{clobber, known_callee};
+use super::calls::{clobber, forget_undefined_arguments, known_callee};
 use super::flow::Flow;
 use super::handler::hardware::changed_mode_bits;
 use super::handler::{self, output, unknown};
@@ -257,7 +257,10 @@ fn call<'a>(regs: &mut Registers<'a>, flow: &Flow<'a>, recorder: &mut Recorder, 
         regs.write(result, regs.b.constant(64, PROGRAM_COUNTER))?;
     }
     match callee {
-        Some(callee) => follow(regs, flow, recorder, call, callee)?,
+        Some(callee) => {
+            forget_undefined_arguments(regs, call);
+            follow(regs, flow, recorder, call, callee)?;
+        }
         None if call.is_tail_call() => output::leave(regs, flow, recorder, [])?,
         None => {}
     }

@@ -1,6 +1,6 @@
 //! The contents of memory that nothing has written.
 
-use super::lanes::Lanes;
+use super::lanes::{LANES, Lanes};
 
 /// What memory holds until it is written, and what undefined bits hold: a function of the address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +30,15 @@ impl Filler {
     }
 
     #[inline(always)]
+    fn of_palette(&self, choice: u32) -> u64 {
+        self.palette[((u64::from(choice) * self.palette.len() as u64) >> 32) as usize]
+    }
+
+    #[inline(always)]
     fn mix(&self, key: u64, index: usize, mask: u32, share: u8) -> u32 {
         let choice = scramble((key >> 32) as u32, index / 2);
         if (choice as u8) < share && !self.palette.is_empty() {
-            let value = self.palette[((u64::from(choice) * self.palette.len() as u64) >> 32) as usize];
-            return (value >> (index % 2 * 32)) as u32;
+            return (self.of_palette(choice) >> (index % 2 * 32)) as u32;
         }
         scramble(key as u32, index) & mask
     }
@@ -47,10 +51,19 @@ impl Filler {
     #[inline(always)]
     pub(crate) fn page(&self, page: u64) -> Lanes {
         let key = self.key(page);
-        if self.palette_share == 0 {
-            return Lanes::from_fn(|index| scramble(key as u32, index) & self.mask);
+        let mut dwords = Lanes::from_fn(|index| scramble(key as u32, index) & self.mask);
+        if self.palette_share > 0 && !self.palette.is_empty() {
+            let choices: [u32; LANES / 2] = std::array::from_fn(|pair| scramble((key >> 32) as u32, pair));
+            for (pair, choice) in dwords.0.as_chunks_mut::<2>().0.iter_mut().zip(choices) {
+                let value = self.of_palette(choice);
+                *pair = std::hint::select_unpredictable(
+                    (choice as u8) < self.palette_share,
+                    [value as u32, (value >> 32) as u32],
+                    *pair,
+                );
+            }
         }
-        Lanes::from_fn(|index| self.mix(key, index, self.mask, self.palette_share))
+        dwords
     }
 
     /// Half of junk comes from the palette, so that a compare with an undefined value goes both ways.

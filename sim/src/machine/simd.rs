@@ -166,8 +166,8 @@ mod x86 {
         #[inline(always)]
         fn blend(self, signs: __m256i, set: __m256i, clear: __m256i) -> __m256i {
             unsafe {
-                let floats = _mm256_castsi256_ps;
-                _mm256_castps_si256(_mm256_blendv_ps(floats(clear), floats(set), floats(signs)))
+                let [clear, set, signs] = transmute::<[__m256i; 3], [__m256; 3]>([clear, set, signs]);
+                transmute::<__m256, __m256i>(_mm256_blendv_ps(clear, set, signs))
             }
         }
 

@@ -1,7 +1,7 @@
 //! The state of memory when a function starts, which every version's run shares.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use wavecheck_isa::WaveSize;
@@ -58,6 +58,8 @@ pub struct Start<'a> {
     pub(crate) shows_lds: bool,
     /// A shader may kill lanes, and returns nothing for them.
     pub(crate) drops_lanes: bool,
+    /// Along each axis. Every version needs them, and they take divisions.
+    pub(crate) workitem_ids: OnceLock<[Lanes; 3]>,
 }
 
 impl Start<'_> {
@@ -71,7 +73,7 @@ impl Start<'_> {
         let exec = launch.exec.unwrap_or(LaneMask::ALL) & launch.occupied_lanes(self.wave_size) & self.lanes();
         let Self { wave_size, junk, shows_lds, drops_lanes, .. } = *self;
         let (pages, own_stack) = (self.pages.clone(), self.own_stack.clone());
-        Start { launch, wave_size, exec, pages, junk, own_stack, shows_lds, drops_lanes }
+        Start { launch, wave_size, exec, pages, junk, own_stack, shows_lds, drops_lanes, workitem_ids: OnceLock::new() }
     }
 
     #[doc(hidden)]
@@ -121,13 +123,19 @@ impl Start<'_> {
     pub(crate) fn write(&mut self, mut address: u64, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             let (page, _) = locate(address);
-            let dwords = Arc::make_mut(&mut self.pages).entry(page).or_insert_with(|| self.launch.filler.page(page));
+            let unwritten = || {
+                if bytes.len() as u64 >= PAGE_BYTES && address == page {
+                    Lanes::ZERO
+                } else {
+                    self.launch.filler.page(page)
+                }
+            };
+            let dwords = Arc::make_mut(&mut self.pages).entry(page).or_insert_with(unwritten);
             let first = (address - page) as usize;
             let (here, rest) = bytes.split_at(bytes.len().min(PAGE_BYTES as usize - first));
-            for (position, &byte) in (first..).zip(here) {
-                let (dword, shift) = (&mut dwords.0[position / 4], position % 4 * 8);
-                *dword = *dword & !(0xff << shift) | u32::from(byte) << shift;
-            }
+            let mut all = dwords.0.map(u32::to_le_bytes);
+            all.as_flattened_mut()[first..][..here.len()].copy_from_slice(here);
+            dwords.0 = all.map(u32::from_le_bytes);
             (address, bytes) = (address.wrapping_add(here.len() as u64), rest);
         }
     }
@@ -174,8 +182,9 @@ impl Start<'_> {
         }
     }
 
-    pub(crate) fn preset(&self, preset: Preset, lane: usize) -> u32 {
-        match preset {
+    #[inline(always)]
+    pub(crate) fn preset(&self, preset: Preset) -> Lanes {
+        Lanes::splat(match preset {
             Preset::Constant(value) => value,
             Preset::Exec { high } => self.exec.halves()[usize::from(high)],
             Preset::WorkgroupId(axis) => self.launch.workgroup_id[axis as usize],
@@ -186,9 +195,18 @@ impl Start<'_> {
                 self.dword(page, index).0
             }
             Preset::WorkitemIds(shifts) => {
-                let ids = self.launch.workitem_id(lane as u32, self.wave_size).into_iter().zip(shifts);
-                ids.fold(0, |packed, (id, shift)| packed | shift.map_or(0, |shift| id << shift))
+                let present = self.workitem_ids().iter().zip(shifts).filter_map(|(ids, shift)| Some((ids, shift?)));
+                return present.fold(Lanes::ZERO, |packed, (ids, shift)| {
+                    Lanes::from_fn(|lane| packed.0[lane] | ids.0[lane] << shift)
+                });
             }
-        }
+        })
+    }
+
+    fn workitem_ids(&self) -> &[Lanes; 3] {
+        self.workitem_ids.get_or_init(|| {
+            let ids: [_; LANES] = std::array::from_fn(|lane| self.launch.workitem_id(lane as u32, self.wave_size));
+            [0, 1, 2].map(|axis| Lanes::from_fn(|lane| ids[lane][axis]))
+        })
     }
 }

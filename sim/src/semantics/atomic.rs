@@ -11,11 +11,20 @@ use crate::primitive::{Eval, Format, Opaque};
 /// A function of what memory held and of the operands. `None` for a width that no atomic has.
 pub(crate) fn update(op: AtomicOp, bits: u32) -> Option<Opaque> {
     let function = match bits {
+        8 if is_on_integers(op) => function::<8>(op),
+        16 if is_on_integers(op) => function::<16>(op),
         32 => function::<32>(op),
         64 => function::<64>(op),
         _ => return None,
     };
     Some(Opaque { eval: Eval::Bits(function), sources: [Kind::Int(bits); 3], result: Kind::Int(bits) })
+}
+
+fn is_on_integers(op: AtomicOp) -> bool {
+    !matches!(
+        op,
+        FloatCompareSwap | FloatAdd | FloatSub | FlushingFloatAdd | FloatMin | FloatMax | PackedBf16Add | PackedHalfAdd
+    )
 }
 
 fn function<const BITS: u32>(op: AtomicOp) -> fn([u64; 3]) -> u64 {

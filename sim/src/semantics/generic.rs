@@ -1,7 +1,7 @@
 //! A row from either of the generic tables, and what fast-math flags make of it.
 
 use wavecheck_isa::mir::Flags;
-use wavecheck_isa::opcode::GenericOp;
+use wavecheck_isa::opcode::{GenericFloat, GenericOp};
 
 use super::arguments::Arguments;
 use super::{generic_float, generic_int};
@@ -26,6 +26,10 @@ pub(crate) fn poison(op: GenericOp, flags: Flags, arguments: Arguments<'_>, bits
 /// The exact result, with the error that the flags allow it.
 pub(crate) fn relaxed<'b>(op: GenericOp, flags: Flags, arguments: Arguments<'b>, exact: Value<'b>) -> Value<'b> {
     let GenericOp::Float(op) = op else { return exact };
+    // The sign of a zero divisor is that of the infinity.
+    let is_division = matches!(op, GenericFloat::G_FDIV | GenericFloat::amdgcn_fdiv_fast);
+    let exact =
+        if is_division && flags.contains(Flags::NSZ) { exact.any_sign_if(arguments[1].is_zero()) } else { exact };
     let approximated = || generic_float::approximated(op, arguments, exact);
     let regrouped = || generic_float::regrouped(op, flags, arguments, exact);
     let relaxed = flags.intersects(Flags::AFN | Flags::ARCP).then(approximated).flatten();

@@ -33,7 +33,7 @@ pub(super) fn compute(op: GenericFloat, [a, b, c, _]: Arguments<'_>, bits: u32) 
         G_FNEG => a.fneg(),
         G_FABS => a.fabs(),
         G_FCOPYSIGN => a.copysign(b),
-        G_FFREXP => significand(a).concat(binary_exponent(a).unspecified_if(!a.is_finite())),
+        G_FFREXP => significand(a).concat(binary_exponent(a)),
         G_IS_FPCLASS => (b.zext(32) >> a.class()).bit(0),
 
         // Rounding.
@@ -106,6 +106,8 @@ pub(super) fn approximated<'b>(op: GenericFloat, [a, b, ..]: Arguments<'b>, exac
             let is_odd = !reciprocal.is_finite() | reciprocal.exponent().is(0) | b.exponent().is(0);
             exact.allowed(3, unbounded_if(is_odd | !exact.is_finite() | a.is_denormal(), flush_error(a)))
         }
+        // It comes from a rounded quotient, which may be off by one or by far more.
+        G_FREM => exact.allowed(0, a.builder().float(64, f64::INFINITY)),
         G_FSQRT => exact.allowed(if a.format() == Format::Double { 1 << 29 } else { 2 }, any_for_denormal()),
         G_FLOG2 | G_FLOG | G_FLOG10 => exact.allowed(0, any_for_denormal()),
         _ => return None,

@@ -6,7 +6,7 @@ use super::record::{ADDED, DIFFERS, Record, Trace, TraceStep, VerdictName, Witne
 use crate::cli::terminal::{BOLD, DIM, GREEN, RED, YELLOW, paint, printable};
 
 const MAX_CHANGES: usize = 24;
-const MAX_NEVER_RAN: usize = 4;
+const FEW_CHANGES: usize = 4;
 const LANES_IN_ROW: usize = 16;
 const LANES_IN_BANK: usize = 4;
 /// Of each side of a trace.
@@ -56,7 +56,7 @@ pub fn record(record: &Record, detail: Detail) -> String {
     let agrees = !record.verdict.is_bad() || record.reason == Some(Reason::NotReached);
     if agrees && !record.never_ran.is_empty() {
         lines.push(format!("  {}", paint(YELLOW, "changed, but never ran:")));
-        lines.extend(changes(&record.never_ran, MAX_NEVER_RAN));
+        lines.extend(changes(&record.never_ran, FEW_CHANGES));
     }
     lines.extend(record.caveats.iter().map(|caveat| format!("  {}: {}", paint(YELLOW, "but"), printable(caveat))));
     lines.join("\n") + "\n"
@@ -67,7 +67,9 @@ fn labelled(label: &str, text: &str) -> String {
 }
 
 fn counterexample(found: &Witness, detail: Detail) -> Vec<String> {
-    let mut lines = changes(&found.changes, MAX_CHANGES);
+    // Where all of a long function has changed, its first lines say nothing.
+    let limit = if found.changes.len() > 4 * MAX_CHANGES { FEW_CHANGES } else { MAX_CHANGES };
+    let mut lines = changes(&found.changes, limit);
     lines.extend(found.element.iter().map(|element| paint(BOLD, &element.summary)));
     lines.push(paint(BOLD, &found.summary));
     lines.extend(lane_picture(found.lanes.as_deref().unwrap_or_default()));

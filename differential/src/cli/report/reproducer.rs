@@ -71,7 +71,11 @@ impl Reproducer {
 
     /// Keeps the module that llc was given, to compile again with these flags.
     pub fn compiled_from(self, text: &str, flags: &LlcFlags) -> Self {
-        Self { llc_input: Some(with_run_line(text, flags)), ..self }
+        let mut flags = flags.clone();
+        if flags.processor().is_none() {
+            flags.set("mcpu", &self.checker.target.to_string());
+        }
+        Self { llc_input: Some(with_run_line(text, &flags)), ..self }
     }
 
     /// Adds a report in Markdown.

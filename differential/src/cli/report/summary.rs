@@ -6,6 +6,8 @@ use super::record::Record;
 use super::record::VerdictName::{self, Inconclusive, Inexact, Mismatch, Preserved, Unchanged};
 use crate::cli::terminal::{GREEN, RED, YELLOW, paint, printable, some_of};
 
+const MAX_CAVEAT_LINES: usize = 4;
+
 pub fn pipeline(rows: &[Record]) -> String {
     let changing: Vec<_> = rows.iter().filter(|row| row.verdict != Unchanged).collect();
     let Some(subject) = rows.first() else { return String::new() };
@@ -36,11 +38,17 @@ pub fn pipeline(rows: &[Record]) -> String {
     let partly_run = changing.iter().filter(|row| obstacle(row).is_none() && !row.never_ran.is_empty());
     let partly_run: Vec<_> = partly_run.map(|row| format!("{} ({})", pass(row), row.never_ran.len())).collect();
     if !partly_run.is_empty() {
-        add("changed instructions that never ran", some_of(&Vec::from_iter(partly_run.iter().map(String::as_str))));
+        add(
+            "changed instructions that never ran (--verbose lists them)",
+            some_of(&Vec::from_iter(partly_run.iter().map(String::as_str))),
+        );
     }
     let caveats: BTreeSet<_> = changing.iter().flat_map(|row| &row.caveats).map(String::as_str).collect();
-    if !caveats.is_empty() {
-        add("but", some_of(&Vec::from_iter(caveats)));
+    let caveats = Vec::from_iter(caveats);
+    let (own_lines, rest) = caveats.split_at(caveats.len().min(MAX_CAVEAT_LINES));
+    own_lines.iter().for_each(|caveat| add("but", (*caveat).to_owned()));
+    if !rest.is_empty() {
+        add("but", some_of(rest));
     }
     lines.join("\n") + "\n"
 }

@@ -11,6 +11,10 @@ use crate::ty::AddressSpace;
 pub(super) const FAT_POINTER: AddressSpace = AddressSpace(7);
 pub(super) const RESOURCE: AddressSpace = AddressSpace(8);
 
+/// Masks of `G_IS_FPCLASS`.
+const SIGNALLING_CLASS: u32 = 1;
+const NORMAL_CLASSES: u32 = 0x108;
+
 pub(super) fn is_fat(kind: Kind) -> bool {
     kind.element.address_space() == Some(FAT_POINTER)
 }
@@ -30,12 +34,37 @@ pub(super) fn opcode_of(operation: &str) -> String {
 impl Translator<'_> {
     /// `opcode` may have flags before it, and operands that are not registers after it.
     pub fn arithmetic(&mut self, opcode: &str, result: Kind, operands: &[Reg]) -> Reg {
-        let operands = list(Vec::from_iter(operands.iter().map(|&operand| self.widened(operand))));
+        let widened = Vec::from_iter(operands.iter().map(|&operand| self.widened(operand)));
+        let text = format!("{opcode} {}", list(&widened));
         if result.float != Some(BFloat) {
-            return self.code.define(result, format_args!("{opcode} {operands}"));
+            return self.code.define(result, text);
         }
-        let wide = self.code.define(Kind::float(Single).times(result.length), format_args!("{opcode} {operands}"));
-        self.narrowed(wide)
+        let wide = self.code.define(Kind::float(Single).times(result.length), text);
+        let mut rounded = self.rounded(opcode, wide);
+        // A signalling NaN may be passed on as it is.
+        for operand in widened.into_iter().filter(|operand| operand.kind == wide.kind) {
+            let signals =
+                self.code.define(result.as_ints(1), format_args!("G_IS_FPCLASS {operand}, {SIGNALLING_CLASS}"));
+            let anything = self.code.undefined(result);
+            rounded = self.code.select(signals, anything, rounded);
+        }
+        rounded
+    }
+
+    /// Flags that let operations be fused or regrouped also let this rounding be left out.
+    fn rounded(&mut self, flags: &str, wide: Reg) -> Reg {
+        let result = self.narrowed(wide);
+        if !flags.contains("contract") && !flags.contains("reassoc") {
+            return result;
+        }
+        // Adding and taking away 2^15 times itself is exact, and has the tolerance of a float that is so much larger.
+        let own = self.widened(result);
+        let large = self.code.with_constant("G_FMUL", own, 32768_f32.to_bits());
+        let sum = self.code.binary("G_FADD", large, own);
+        let loose = self.code.binary("contract G_FSUB", sum, large);
+        let is_normal = self.code.define(own.kind.as_ints(1), format_args!("G_IS_FPCLASS {sum}, {NORMAL_CLASSES}"));
+        let either = self.code.select(is_normal, loose, own);
+        self.narrowed(either)
     }
 
     /// For an operation on the sign alone, which must keep a NaN's other bits.
@@ -108,7 +137,7 @@ impl Translator<'_> {
                 let wide = self.widened(value);
                 self.code.define(to, format_args!("G_FCANONICALIZE {wide}"))
             }
-            "fptrunc" if to.float == Some(BFloat) && from.float == Some(Single) => self.narrowed(value),
+            "fptrunc" if to.float == Some(BFloat) && from.float == Some(Single) => self.rounded(flags, value),
             // Going through a float would round twice.
             _ if to.float == Some(BFloat) && from.element.bits() > 24 => {
                 return unsupported(format!("{opcode} from {} bits to bfloat", from.element.bits()));

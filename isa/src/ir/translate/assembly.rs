@@ -28,6 +28,9 @@ impl<'a> Translator<'a> {
             if constraint.contains('*') {
                 return unsupported("assembly with an operand in memory");
             }
+            if constraint.starts_with('=') && constraint.contains("{exec") {
+                return unsupported("assembly that sets EXEC");
+            }
             if constraint.starts_with('=') {
                 let kind = *expect(kinds.next(), "a result for each output")?;
                 let (register, class) = (self.code.register(Kind::int(width(kind))), class(constraint, kind));

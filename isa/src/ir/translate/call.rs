@@ -109,6 +109,11 @@ impl<'a> Translator<'a> {
                 }
                 self.intrinsic(name, &site)?
             }
+            [Word("null" | "undef" | "poison"), ..] => {
+                let never = self.code.constant(Kind::int(1), 0);
+                self.code.require(never);
+                site.results.iter().map(|&kind| self.code.poison(kind)).collect()
+            }
             _ => {
                 let name = if let [Name('@', name), ..] = callee.0 { Some(*name) } else { None };
                 let pointer = expect(self.types.parse(&mut Tokens(&[Token::Word("ptr")])), "a pointer")?;

@@ -216,7 +216,8 @@ impl<'a> Translator<'a> {
                     Some(register) => Ok(self.code.define(Kind::int(32), format_args!("COPY {register}"))),
                     None => {
                         let address = self.stack_argument(&mut stack_end, 4, 4);
-                        self.load_part(address, Kind::int(32), Access::PLAIN)
+                        let dword = self.load_part(address, Kind::int(32), Access::PLAIN)?;
+                        Ok(self.with_clear_padding(dword, kind, Extension::of(*attributes)))
                     }
                 };
                 let dwords = (0..spread.dwords()).map(dword).collect::<Read<Vec<_>>>()?;
@@ -225,6 +226,17 @@ impl<'a> Translator<'a> {
             values.push(parts);
         }
         Ok(values)
+    }
+
+    /// A caller stores zeros in the rest of a value's last byte, and GlobalISel counts on that.
+    fn with_clear_padding(&mut self, dword: Reg, kind: Kind, extension: Extension) -> Reg {
+        let bits = kind.element.bits();
+        if bits > 32 || bits.is_multiple_of(8) || extension == Extension::Sign {
+            return dword;
+        }
+        let padding = self.code.with_constant("G_AND", dword, (1_u64 << bits.next_multiple_of(8)) - (1 << bits));
+        let is_set = self.code.compare("ne", padding, 0);
+        self.code.poison_if(is_set, dword)
     }
 
     fn stack_argument(&mut self, end: &mut u64, size: u64, align: u64) -> Reg {

@@ -205,7 +205,7 @@ operations! {
         V_CVT_FLR_I32_F32 => short(I32, &[F32]).no_omod(),
         V_CVT_RPI_I32_F32 => short(I32, &[F32]).no_omod(),
         V_CVT_OFF_F32_I4 => short(F32, &[I32]),
-        V_CVT_PKRTZ_F16_F32 => short(I32, &[F32, F32]).long_from_gfx8(),
+        V_CVT_PKRTZ_F16_F32 => short(I32, &[F32, F32]).long_in_gfx8_and_gfx9(),
         V_CVT_PK_U8_F32 => vop3(I32, &[F32, I32, I32]).no_omod(),
         V_CVT_PK_U16_F32 => vop3(I32, &[F32, F32]).no_omod().needs(F::GFX11_OPCODES),
         V_CVT_PK_I16_F32 => vop3(I32, &[F32, F32]).no_omod().needs(F::GFX11_OPCODES),

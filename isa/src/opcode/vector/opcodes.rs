@@ -89,6 +89,7 @@ fn requires(row: &VectorRow, signature: &Signature, form: Form) -> F {
     let is_short = !matches!(form, Form::E64 | Form::LongDpp);
     let conditions = [
         (F::GFX6_OPCODES, is_short && row.has(T::LONG_FROM_GFX8)),
+        (F::RESTORED_SHORT_FORMS, is_short && row.has(T::LONG_IN_GFX8_AND_GFX9)),
         (F::BEFORE_GFX10, is_short && row.has(T::LONG_FROM_GFX10)),
         (F::BEFORE_GFX10, row.has(T::WRITES_EXEC) && !signature.only_exec),
         (F::GFX10_OPCODES, signature.only_exec),

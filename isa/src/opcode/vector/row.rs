@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const WRITES_EXEC = 1 << 8;
         /// From gfx8 it has only the long form.
         const LONG_FROM_GFX8 = 1 << 9;
+        /// Likewise, but only until gfx10.
+        const LONG_IN_GFX8_AND_GFX9 = 1 << 24;
         /// LLVM says that the pseudo overwrites VCC and EXEC.
         const CLOBBERS_MASKS = 1 << 10;
         const READS_AGPR = 1 << 11;
@@ -164,6 +166,10 @@ impl VectorRow {
 
     pub(super) const fn long_from_gfx8(self) -> Self {
         self.with(VectorTraits::LONG_FROM_GFX8)
+    }
+
+    pub(super) const fn long_in_gfx8_and_gfx9(self) -> Self {
+        self.with(VectorTraits::LONG_IN_GFX8_AND_GFX9)
     }
 
     pub(super) const fn high_half(self, high_half: HighHalf) -> Self {

@@ -21,6 +21,10 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericOp) -
         if row.results == 1 {
             value = value.zext(ty.bits());
         }
+        // This exponent is some one number, so code may branch on it. Only an audit knows that it could be another.
+        if op == GenericOp::Float(GenericFloat::G_FFREXP) && scope.is_audited() {
+            value = value.zext(ty.bits()).concat(value.slice(ty.bits(), 32).unspecified_if(!all[0].is_finite()));
+        }
         let poison = semantics::generic::poison(op, at.instruction.flags, all, ty.bits());
         if !row.has(GenericTraits::FLOAT) || Format::of_kind(value.as_float().1).is_none() {
             return Ok(Held::from(value).poison_if(poison));

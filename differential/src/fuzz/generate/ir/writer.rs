@@ -168,7 +168,9 @@ impl Writer {
 
     pub fn input(&mut self, ty: Ty) -> Value {
         let is_uniform = self.dice.percent(if self.is_uniform { 90 } else { 12 });
-        if self.kind == Kind::Kernel && !is_uniform {
+        // Nothing says what pads such a vector in the kernarg segment.
+        let is_padded = ty.length > 1 && !ty.width().is_multiple_of(8);
+        if self.kind == Kind::Kernel && (!is_uniform || is_padded) {
             return self.load_own(ty);
         }
         if let Some(wide) = ty.as_passed().filter(|_| self.kind != Kind::Kernel) {

@@ -1,7 +1,5 @@
 //! Edits of the values in a function.
 
-use std::collections::BTreeSet;
-
 use wavecheck_isa::ir::{Draft, Line, Words};
 
 use super::tidy::is_terminator;
@@ -15,21 +13,6 @@ const FLAGS: [&str; 19] = [
     "contract", "afn", "reassoc", "volatile", "tail", "noundef",
 ];
 /// Those that only carry values about, and seldom are what a bug is in.
-const PLUMBING: [&str; 12] = [
-    "ret",
-    "br",
-    "phi",
-    "load",
-    "store",
-    "getelementptr",
-    "alloca",
-    "extractvalue",
-    "unreachable",
-    "call",
-    "bitcast",
-    "amdgcn.workitem.id.x",
-];
-
 /// Edits that may remove much: of runs of lines, and of what is returned.
 pub(super) fn coarse<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator<Item = Draft> {
     let count = function.lines().count();
@@ -153,20 +136,4 @@ fn plainer(words: &Words) -> Vec<Words> {
     let metadata = words.0.windows(2).position(|pair| pair[0] == "," && pair[1].starts_with('!'));
     all.extend(metadata.map(|start| Words(words.0[..start].to_vec())));
     all
-}
-
-/// The opcodes and intrinsics of a function, without their types. Plumbing counts only if there is nothing else.
-pub(in crate::fuzz) fn operations(function: &Draft) -> BTreeSet<String> {
-    let is_type = |part: &str| {
-        part.contains(|letter: char| letter.is_ascii_digit()) && part.starts_with(['i', 'f', 'v', 'p', 'b'])
-    };
-    let operation = |line: &Line| match line.words.0.iter().find_map(|word| word.strip_prefix("@llvm.")) {
-        Some(name) => {
-            Vec::from_iter(name.split('.').filter(|part| !is_type(part) || part.starts_with("permlane"))).join(".")
-        }
-        None => line.words.0.iter().find(|word| *word != "tail").cloned().unwrap_or_default(),
-    };
-    let all: BTreeSet<_> = function.lines().map(operation).collect();
-    let work: BTreeSet<_> = all.iter().filter(|name| !PLUMBING.contains(&name.as_str())).cloned().collect();
-    if work.is_empty() { all } else { work }
 }

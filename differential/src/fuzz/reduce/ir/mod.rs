@@ -5,9 +5,10 @@
 
 mod edits;
 mod flow;
+mod operations;
 mod reducer;
 mod tidy;
 
-pub(in crate::fuzz) use edits::operations;
+pub(in crate::fuzz) use operations::operations;
 pub use reducer::{IrReducer, Symptom};
 pub(in crate::fuzz) use reducer::{assemble, take_apart};

@@ -34,7 +34,8 @@ impl Symptom {
     pub fn of_failure(failure: &PassFailure, function: &str) -> Self {
         // A diagnostic starts with the function's type.
         let gist = failure.gist().rsplit("): ").next().unwrap_or_default().replace(function, "");
-        Self::Failure(gist.split(|letter: char| letter.is_ascii_digit()).collect())
+        let words = gist.split(' ').filter(|word| !word.starts_with("0x"));
+        Self::Failure(Vec::from_iter(words).join(" ").replace(|letter: char| letter.is_ascii_digit(), ""))
     }
 }
 

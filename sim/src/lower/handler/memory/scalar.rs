@@ -105,6 +105,11 @@ pub(super) fn buffer_load<'a>(
     // LLVM turns this into a vector load at will, and that reads nothing through a descriptor without a format.
     if scope.is_audited() && !scope.environment.has_given_input {
         let format = if matches!(b.target().buffer_rules(), BufferRules::Gfx10 | BufferRules::Gfx11) {
+            // Its other ways to check a range are not a scalar load's, and from gfx11 a second bit swizzles.
+            b.require(descriptor.slice(124, 2).is(3) & !descriptor.bit(62), Fault::NotRawBuffer);
+            // A vector load there wants all of a dword in range, and a scalar one its first byte.
+            let is_cut = is_in_range(descriptor, offset & -4, 0) & !is_in_range(descriptor, offset, bytes - 1);
+            b.require(!is_cut, Fault::DisputedRange);
             descriptor.slice(108, 7)
         } else {
             descriptor.slice(111, 4)
