@@ -1,0 +1,20 @@
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -global-isel < %s
+; Summary: The combiner does not end on a <2 x i16> shift of an or with a constant
+; Kind: hang
+; Pass: amdgpu-postlegalizer-combiner
+; Processors: gfx900, gfx90a, gfx1100
+; LLVM: 19, 21, 22
+; Reached from IR: yes
+; Ordinary: no
+; Cause: Not traced. The shift must first appear in the legalizer, as that of this funnel shift does: the pre-legalizer combiner rewrites a plain one.
+; Witness: llc prints nothing, and does not end.
+; Disputed: none
+; Upstream: no report found
+
+define <2 x i16> @set_and_funnel(<2 x i16> %high, <2 x i16> %low) {
+  %set = or <2 x i16> %high, <i16 3, i16 3>
+  %shifted = call <2 x i16> @llvm.fshl.v2i16(<2 x i16> %set, <2 x i16> %low, <2 x i16> <i16 3, i16 3>)
+  ret <2 x i16> %shifted
+}
+
+declare <2 x i16> @llvm.fshl.v2i16(<2 x i16>, <2 x i16>, <2 x i16>)
