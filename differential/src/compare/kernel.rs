@@ -17,6 +17,7 @@ pub(super) struct Pointer {
     name: String,
     offset: u64,
     address: u64,
+    stated_type: Option<ElementType>,
 }
 
 pub(super) fn pointers(environment: &Environment<'_>, start: &Start<'_>, given: Option<&State>) -> Vec<Pointer> {
@@ -36,7 +37,8 @@ pub(super) fn pointers(environment: &Environment<'_>, start: &Start<'_>, given: 
                 None if parameter.leaves.len() > 1 => format!("{}.{}", parameter.name_at(position), leaf.offset),
                 None => parameter.name_at(position),
             };
-            pointers.push(Pointer { name, offset, address });
+            let stated_type = given.and_then(|given| given.element_type(&name));
+            pointers.push(Pointer { name, offset, address, stated_type });
         }
     }
     pointers
@@ -67,7 +69,7 @@ pub(super) fn element(
 ) -> Option<Element> {
     let distance = |pointer: &&Pointer| (address < pointer.address, address.abs_diff(pointer.address));
     let pointer = pointers.iter().filter(|pointer| distance(pointer).1 < FURTHEST_ELEMENT).min_by_key(distance)?;
-    let ty = store.and_then(|(instruction, _)| stored_type(environment, instruction)).unwrap_or(ElementType::U32);
+    let ty = pointer.stated_type.or_else(|| stored_type(environment, store?.0)).unwrap_or(ElementType::U32);
     let index = (address.wrapping_sub(pointer.address) as i64).div_euclid(ty.bytes() as i64);
     let first = pointer.address.wrapping_add_signed(index * ty.bytes() as i64);
     let value = |outcome: &Outcome| {

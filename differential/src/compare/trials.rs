@@ -17,8 +17,9 @@ const DRAWN_FIRST: u32 = 8;
 const BUDGET: u64 = 50_000;
 /// A shorter chain may spend as much as one of this length.
 const SHORTEST_CHAIN: usize = 12;
-/// A thorough check of a few changes may take so many times the trials, and twice as many times the budget.
+/// A thorough check of a few changes may take so many times the trials, and so many times the budget.
 const FOCUS: u32 = 4;
+const FOCUSED_BUDGET: u64 = 32;
 /// What a trial costs besides its runs.
 const TRIAL_COST: u64 = 100;
 const MOST_REPAIRS: u32 = 3;
@@ -76,7 +77,7 @@ impl<'a, 'l> Trials<'a, 'l> {
         let budget = BUDGET * (self.links.iter().flatten().count() + 1).max(SHORTEST_CHAIN) as u64;
         let (most_trials, budget) = match &*self.links {
             [Ok(link)] if self.checker.is_thorough && link.changed().count() <= MOST_IN_FOCUS => {
-                (MOST_TRIALS * FOCUS, budget * u64::from(2 * FOCUS))
+                (MOST_TRIALS * FOCUS, budget * FOCUSED_BUDGET)
             }
             _ => (MOST_TRIALS, budget),
         };

@@ -109,8 +109,10 @@ impl<'a> Generator<'a> {
             launch.arguments = self.arguments(&mut trial, kernel);
         }
         if !self.environment.is_kernel() {
-            launch.exec =
-                Some(if number == 1 { LaneMask::ALL } else { exec(&mut trial.rng, self.environment.target().wave()) });
+            let drawn =
+                if number == 1 { LaneMask::ALL } else { exec(&mut trial.rng, self.environment.target().wave()) };
+            let possible = self.workgroups.possible_lanes();
+            launch.exec = Some(if (drawn & possible).is_empty() { possible } else { drawn & possible });
         }
         self.registers(&mut trial, &mut launch.registers);
         launch.filler = match trial.tame {

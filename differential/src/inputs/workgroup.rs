@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use wavecheck_isa::Features;
-use wavecheck_sim::{Environment, Grid, Launch};
+use wavecheck_sim::{Environment, Grid, LaneMask, Launch};
 
 use super::values::{chance, pick};
 
@@ -91,6 +91,12 @@ impl Workgroups {
         // Neighbouring schedules have opposite orders.
         launch.schedule =
             together.filter(|_| last_wave > 0).map(|_| 2 * rng.u32(..=last_wave) + trial / WHOLE_PERIOD % 2);
+    }
+
+    /// The lanes that a wave can have, if its workgroup is to be smaller than a wave.
+    pub fn possible_lanes(&self) -> LaneMask {
+        let most = self.required.map_or(self.most, |size| size.into_iter().fold(1, u32::saturating_mul));
+        if (1..self.wave_size).contains(&most) { LaneMask::first(most) } else { LaneMask::ALL }
     }
 
     /// It leaves room for a further workgroup, in a grid whose size has 32 bits.

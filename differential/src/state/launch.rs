@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use wavecheck_isa::{Target, Unit, WaveSize};
 use wavecheck_sim::{Filler, Grid, LaneMask, Launch, RegisterValue};
 
+use crate::element::ElementType;
+
 /// What a state leaves out is generated when checking, and is zero or the default when running.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
@@ -23,6 +25,8 @@ pub struct State {
     pub(super) buffers: BTreeMap<String, Vec<u8>>,
     /// Those of the buffers that are not where their order puts them.
     pub(super) addresses: BTreeMap<String, u64>,
+    /// What the user says that buffers hold. It only shapes a report, and is not stored.
+    pub(super) element_types: BTreeMap<String, ElementType>,
     /// Other bytes of memory, each run with its address.
     pub(super) memory: Vec<(u64, Vec<u8>)>,
     pub(super) filler: Option<Filler>,
@@ -55,6 +59,15 @@ impl State {
         self.arguments.retain(|(at, _)| *at != offset);
         self.arguments.push((offset, Argument::Buffer(name.to_owned())));
         self.buffers.insert(name.to_owned(), bytes);
+    }
+
+    #[doc(hidden)]
+    pub fn set_element_type(&mut self, buffer: &str, ty: ElementType) {
+        self.element_types.insert(buffer.to_owned(), ty);
+    }
+
+    pub(crate) fn element_type(&self, buffer: &str) -> Option<ElementType> {
+        self.element_types.get(buffer).copied()
     }
 
     pub(crate) fn set_buffer_at(&mut self, offset: u64, name: &str, address: u64, bytes: Vec<u8>) {
@@ -97,6 +110,7 @@ impl State {
                 .collect(),
             buffers: given.map(|given| given.buffers.clone()).unwrap_or_default(),
             addresses: given.map(|given| given.addresses.clone()).unwrap_or_default(),
+            element_types: BTreeMap::new(),
             filler: Some(launch.filler.clone()),
             wave32_key: (target.wave() == WaveSize::Wave32).then(|| "registers".to_owned()),
         }

@@ -47,7 +47,7 @@ fn a_baseline_fails_only_on_news() {
     fs::write(desk.path("tests/empty.mir"), "").unwrap();
     let gate = |options: &str| desk.run(&format!("check {options} --baseline accepted.jsonl"));
     gate("tests --llc ./old").assert_says(2, "--update-baseline writes one");
-    gate("tests --llc ./old --update-baseline").assert_says(0, "accepts 3 results");
+    gate("tests --llc ./old --update-baseline").assert_says(0, "has 3 lines");
     // Neither the number of a RUN line nor the spelling of a path counts.
     fs::write(
         desk.path("tests/mended.mir"),
@@ -67,7 +67,7 @@ fn a_baseline_fails_only_on_news() {
     );
     assert_eq!((outcome.status, gate("tests/novel.mir --llc ./new").status), (1, 3));
 
-    gate("tests/mended.mir tests/broken.mir --llc ./new --update-baseline").assert_says(0, "accepts 3 results");
+    gate("tests/mended.mir tests/broken.mir --llc ./new --update-baseline").assert_says(0, "has 3 lines");
     assert!(
         gate("tests --llc ./new").stdout.ends_with("0 became wrong, 0 became right, 1 no longer decided, 2 known\n")
     );

@@ -204,6 +204,9 @@ pub struct MemoryOperand {
     pub address_space: Option<AddressSpace>,
     /// The number of its `!tbaa` node.
     pub tbaa: Option<u32>,
+    /// Likewise of its `!alias.scope`.
+    #[doc(hidden)]
+    pub alias_scope: Option<u32>,
     /// The number of its `!range` node.
     pub range: Option<u32>,
 }

@@ -36,7 +36,9 @@ impl BufferAccess {
         let is_scratch = self.mode != BufferMode::Addr64 && self.swizzled_element_log(base_high, control).is_some();
         let align = if self.dword && (is_scratch || !self.is_unaligned) { !3 } else { !0 };
         if self.mode == BufferMode::Addr64 {
-            return base.wrapping_add(u64::from(offset) << 32 | u64::from(index)) & align;
+            let sum = base.wrapping_add(u64::from(offset) << 32 | u64::from(index));
+            // A negative base has only 48 bits, and the carry out of those is lost.
+            return if sum >> 48 == 1 { sum - (1 << 48) } else { sum } & align;
         }
 
         let add_lane = control >> 23 & 1 != 0;

@@ -39,6 +39,8 @@ fn the_address_sums_index_offset_soffset_and_immediate() {
     }
     let unchecked = machine("gfx700", 0, 0, DWORD_FORMAT).lanes("vgpr2_vgpr3", |lane| 8 * lane);
     unchecked.expect(&load("ADDR64", "$vgpr2_vgpr3,", 32, 8), "$vgpr0", |lane| bytes(40 + 8 * lane, 4));
+    let negative = unchecked.set("sgpr0_sgpr1", (-16_i64) as u64 as u128).lanes("vgpr2_vgpr3", |lane| BASE + 8 * lane);
+    negative.expect(&load("ADDR64", "$vgpr2_vgpr3,", 32, 8), "$vgpr0", |lane| bytes(24 + 8 * lane, 4));
 }
 
 #[test]

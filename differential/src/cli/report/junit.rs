@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anstream::adapter::strip_str;
-use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event as Xml};
+use quick_xml::{ElementWriter, Writer};
 
 use super::human::{self, Detail};
 use super::record::{News, Record, VerdictName};
@@ -73,18 +73,30 @@ impl Junit {
         let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
         xml.write_event(Xml::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
         let all = xml.create_element("testsuites").with_attribute(("name", "wavecheck"));
+        let all = with_counts(all, self.suites.values().flatten());
         all.write_inner_content(|xml| self.suites.iter().try_for_each(|(file, cases)| write_suite(xml, file, cases)))?;
         Ok(xml.into_inner())
     }
 }
 
+fn with_counts<'x, 'c>(
+    element: ElementWriter<'x, Vec<u8>>,
+    cases: impl Iterator<Item = &'c Case> + Clone,
+) -> ElementWriter<'x, Vec<u8>> {
+    let of = |outcome| cases.clone().filter(|case| case.outcome == outcome).count();
+    let counts = [
+        ("tests", cases.clone().count()),
+        ("failures", of(Outcome::Failure)),
+        ("errors", of(Outcome::Error)),
+        ("skipped", of(Outcome::Skipped)),
+    ];
+    counts
+        .into_iter()
+        .fold(element, |element, (name, count)| element.with_attribute((name, count.to_string().as_str())))
+}
+
 fn write_suite(xml: &mut Writer<Vec<u8>>, file: &str, cases: &[Case]) -> io::Result<()> {
-    let mut suite =
-        xml.create_element("testsuite").with_attributes([("name", file), ("tests", &cases.len().to_string())]);
-    for (name, outcome) in [("failures", Outcome::Failure), ("errors", Outcome::Error), ("skipped", Outcome::Skipped)] {
-        let count = cases.iter().filter(|case| case.outcome == outcome).count();
-        suite = suite.with_attribute((name, count.to_string().as_str()));
-    }
+    let suite = with_counts(xml.create_element("testsuite").with_attribute(("name", file)), cases.iter());
     suite.write_inner_content(|xml| cases.iter().try_for_each(|case| write_case(xml, file, case))).map(drop)
 }
 

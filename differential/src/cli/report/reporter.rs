@@ -191,7 +191,7 @@ impl Reporter {
         self.shard.map(|(writer, _)| writer.finish()).transpose()?;
         self.junit.map(|junit| junit.write()).transpose()?;
         if let Some(baseline) = self.baseline.filter(Baseline::is_updated) {
-            terminal::note(&format!("the baseline now accepts {}", terminal::counted(baseline.write()?, "result")));
+            terminal::note(&format!("the baseline now has {}", terminal::counted(baseline.write()?, "line")));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The closing table: verdicts by pass, and what most often stood in the way.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wavecheck::Reason;
 
@@ -20,6 +20,8 @@ pub struct Tally {
     total: Counts,
     obstacles: BTreeMap<(Reason, String), usize>,
     news: BTreeMap<News, usize>,
+    /// The passes with a mismatch that is not known.
+    guilty: BTreeSet<String>,
     first_function: Option<(String, String)>,
     has_several_functions: bool,
     pub skipped_lines: usize,
@@ -33,6 +35,8 @@ impl Tally {
         self.has_several_functions |= first.0 != record.file || first.1 != record.function;
         if let Some(pass) = record.argument() {
             self.by_pass.entry(printable(pass)).or_default()[record.verdict as usize] += 1;
+            self.guilty
+                .extend((record.verdict == VerdictName::Mismatch && !record.is_known()).then(|| printable(pass)));
         }
         if let Some((reason, obstacle)) = record.reason.zip(record.obstacle.as_ref()) {
             *self.obstacles.entry((reason, obstacle.chars().take(MAX_OBSTACLE_CHARS).collect())).or_default() += 1;
@@ -86,11 +90,7 @@ impl Tally {
             );
         }
         lines.extend([String::new(), paint(BOLD, &self.headline())]);
-        let guilty: Vec<_> = passes
-            .iter()
-            .filter(|(_, [_, _, mismatches, ..])| *mismatches > 0)
-            .map(|(pass, _)| pass.as_str())
-            .collect();
+        let guilty = Vec::from_iter(self.guilty.iter().map(String::as_str));
         if self.by_pass.len() > 1 && !guilty.is_empty() {
             lines.push(paint(RED.bold(), &format!("mismatches in: {}", guilty.join(" "))));
         }

@@ -51,6 +51,11 @@ impl Translator<'_> {
         rounded
     }
 
+    /// As any operation may leave a float, in a mode that flushes denormals.
+    fn perhaps_flushed(&mut self, value: Reg) -> Reg {
+        self.code.with_constant("G_FMUL", value, 1_f32.to_bits())
+    }
+
     /// Flags that let operations be fused or regrouped also let this rounding be left out.
     fn rounded(&mut self, flags: &str, wide: Reg) -> Reg {
         let result = self.narrowed(wide);
@@ -135,9 +140,12 @@ impl Translator<'_> {
             }
             "fpext" if is_bfloat(value) && to.float == Some(Single) => {
                 let wide = self.widened(value);
-                self.code.define(to, format_args!("G_FCANONICALIZE {wide}"))
+                self.perhaps_flushed(wide)
             }
-            "fptrunc" if to.float == Some(BFloat) && from.float == Some(Single) => self.rounded(flags, value),
+            "fptrunc" if to.float == Some(BFloat) && from.float == Some(Single) => {
+                let value = self.perhaps_flushed(value);
+                self.rounded(flags, value)
+            }
             // Going through a float would round twice.
             _ if to.float == Some(BFloat) && from.element.bits() > 24 => {
                 return unsupported(format!("{opcode} from {} bits to bfloat", from.element.bits()));

@@ -33,6 +33,7 @@ pub(super) fn memory_operand(cursor: &mut Cursor) -> Parsed<MemoryOperand> {
             let node = cursor.opaque_operand()?.strip_prefix('!').and_then(|digits| digits.parse().ok());
             match kind {
                 "tbaa" => memory.tbaa = node,
+                "alias.scope" => memory.alias_scope = node,
                 "range" => memory.range = node,
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics at a flat address, and how their bytes lie in registers.
 
 use wavecheck_isa::decode::Decoded;
-use wavecheck_isa::mir::{Instruction, RegOperand};
+use wavecheck_isa::mir::{Instruction, MemoryOperand, RegOperand};
 use wavecheck_isa::opcode::{Atomic, AtomicOp, Half, Transfer};
 use wavecheck_isa::valu::Field;
 use wavecheck_isa::{AddressSpace, Features, PhysReg};
@@ -150,10 +150,16 @@ fn claims(instruction: &Instruction) -> Claims {
             invariant: only.invariant || only.address_space == Some(AddressSpace::CONSTANT),
             dereferenceable,
             volatility,
-            type_tag: only.tbaa.map_or(0, |node| (node % 0xffff) as u16 + 1),
+            type_tag: kind_of_object(only).map_or(0, |node| (node % 0xffff) as u16 + 1),
         },
         _ => Claims { dereferenceable, volatility, ..Claims::default() },
     }
+}
+
+/// Accesses of different kinds do not overlap. llc gives each variable in LDS a scope of its own when it merges them.
+fn kind_of_object(access: &MemoryOperand) -> Option<u32> {
+    let scope = access.alias_scope.filter(|_| access.address_space == Some(AddressSpace::LOCAL));
+    scope.or(access.tbaa)
 }
 
 fn align_log(instruction: &Instruction) -> u32 {
