@@ -1,4 +1,4 @@
-; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -O0 < %s
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -O0 < %s
 ; Summary: In a cycle with two entries, a PHI of a block that loops to itself stops being updated
 ; Kind: wrong value
 ; Pass: fix-irreducible
@@ -7,11 +7,11 @@
 ; Reached from IR: yes
 ; Ordinary: no
 ; Cause: reconnectPhis in ControlFlowUtils.cpp moves the PHI to the new guard. For the edge from the block to itself, it takes the moved PHI in place of the PHI's incoming value.
-; Witness: With all flags false the result is 1 after two rounds. After the pass, %count stays 0 and the loop never ends.
+; Witness: With all flags false the function returns after two rounds. After the pass, %count stays 0 and the loop never ends.
 ; Disputed: none
 ; Upstream: no report found
 
-define i32 @count_up(i1 %skip, i1 %back) {
+define void @count_up(i1 %skip, i1 %back) {
 entry:
   br i1 %skip, label %tail, label %loop
 
@@ -22,9 +22,8 @@ loop:
   br i1 %first, label %loop, label %tail
 
 tail:
-  %last = phi i32 [ 0, %entry ], [ %count, %loop ]
   br i1 %back, label %loop, label %exit
 
 exit:
-  ret i32 %last
+  ret void
 }
