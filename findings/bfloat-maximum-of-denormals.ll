@@ -1,0 +1,19 @@
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1201 < %s
+; Summary: Where floats are flushed, the maximum of a positive bfloat denormal and -0 is -0
+; Kind: wrong value
+; Pass: amdgpu-isel
+; Processors: gfx803, gfx90a, gfx942, gfx1030, gfx1100, gfx1201
+; LLVM: 19, 21, 22
+; Reached from IR: yes
+; Ordinary: no
+; Cause: The expansion compares the two as floats, where they are equal, and so picks the second. Its correction of the sign of zero then looks for the exact bits of +0.
+; Witness: %a = 0x0001 and %b = 0x8000 must give 0x0001, or +0 if that is flushed. The code gives 0x8000.
+; Disputed: none
+; Upstream: no report found
+
+define bfloat @larger(bfloat %a, bfloat %b) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+  %larger = call bfloat @llvm.maximumnum.bf16(bfloat %a, bfloat %b)
+  ret bfloat %larger
+}
+
+declare bfloat @llvm.maximumnum.bf16(bfloat, bfloat)
