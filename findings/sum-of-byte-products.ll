@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The fault is in APIntOps::ScaleBitMask, under SelectionDAG::computeKnownBits. What makes the node that it fails on was not traced.
+; Cause: APIntOps::ScaleBitMask divides by zero under SelectionDAG::computeKnownBits. Only processors with dot products crash, so the combine that forms V_DOT4 is the likely source; that was not traced.
 ; Witness: llc ends with SIGFPE.
 ; Disputed: none
 ; Upstream: no report found
