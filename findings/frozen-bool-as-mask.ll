@@ -7,7 +7,7 @@
 ; Reached from IR: yes
 ; Ordinary: yes
 ; Cause: The scalar G_FREEZE of one bit is selected as a copy to a lane mask, with a V_CMP. The extension that uses it still takes it for a scalar boolean, so the result is whether lane 0 is active.
-; Witness: With EXEC = 0x2 and equal arguments the result is true. The code returns 2, whose low bit is false.
+; Witness: With EXEC = 0x4 and equal arguments the result is true. The code returns 4, whose low bit is false.
 ; Disputed: none
 ; Upstream: no report found
 
