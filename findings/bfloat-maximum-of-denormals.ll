@@ -1,5 +1,5 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1201 < %s
-; Summary: Where floats are flushed, the maximum of a positive bfloat denormal and -0 is -0
+; Summary: Where floats are flushed, maximumnum of bfloat denormals gives the second operand, even the smaller
 ; Kind: wrong value
 ; Pass: amdgpu-isel
 ; Processors: gfx803, gfx90a, gfx942, gfx1030, gfx1100, gfx1201
