@@ -7,7 +7,7 @@
 ; Reached from IR: yes
 ; Ordinary: no
 ; Cause: The expansion compares the two as floats, where they are equal, and so picks the second. Its correction of the sign of zero then looks for the exact bits of +0.
-; Witness: %a = 0x0001 and %b = 0x8000 must give 0x0001, or +0 if that is flushed. The code gives 0x8000.
+; Witness: 0x0002 and 0x0001 must give 0x0002, or 0 if they are flushed, and the code gives 0x0001. Likewise 0x0001 and -0 give -0.
 ; Disputed: none
 ; Upstream: no report found
 
