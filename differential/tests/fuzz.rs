@@ -7,8 +7,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use assert_cmd::Command;
+use proptest::prelude::Strategy;
+use proptest::test_runner::{Config, RngAlgorithm, TestCaseError, TestError, TestRng, TestRunner};
 use serde_json::Value;
-use wavecheck::fuzz::{Campaign, Case, Limit, Outcome, Profile, Statistics, Subject};
+use wavecheck::fuzz::{Campaign, Case, Limit, Outcome, Profile, Stage, Statistics, Subject, ir_programs, programs};
 use wavecheck::isa::mir::{Function, Instruction, Module, Operand};
 use wavecheck::isa::{Dialect, Target};
 use wavecheck::pass::builtin;
@@ -48,6 +50,26 @@ fn each_built_in_pass_preserves_generated_programs() {
             }
             assert!(statistics.decided >= 30, "{name} on {cpu}: {statistics}");
         }
+    }
+}
+
+#[test]
+fn proptest_shrinks_a_failing_program_to_a_few_instructions() {
+    let (target, dialect) = (Target::GFX900, Dialect::LLVM_22);
+    let runner = || {
+        TestRunner::new_with_rng(
+            Config { failure_persistence: None, ..Config::default() },
+            TestRng::deterministic_rng(RngAlgorithm::ChaCha),
+        )
+    };
+    let functions = programs(Profile::new(Stage::Generic), target, dialect).prop_map(|function| function.to_string());
+    let modules = ir_programs(target, dialect);
+    // One step is left, which in IR may be a whole loop.
+    for (strategy, culprit, most) in [(functions.boxed(), "G_MUL ", 12), (modules.boxed(), " mul ", 24)] {
+        let result =
+            runner().run(&strategy, |text| if text.contains(culprit) { Err(TestCaseError::fail("")) } else { Ok(()) });
+        let Err(TestError::Fail(_, small)) = result else { panic!("nothing has {culprit}") };
+        assert!(small.lines().filter(|line| line.contains(" = ")).count() <= most, "{small}");
     }
 }
 
@@ -170,8 +192,8 @@ fn reduce_saves_nothing_for_a_correct_pass() {
 #[ignore = "needs llc-22"]
 fn generated_functions_pass_the_verifier() {
     let out = tempfile::tempdir().unwrap();
-    for stage in ["generic", "selected", "allocated"] {
-        for cpu in ["gfx600", "gfx803", "gfx900", "gfx90a"] {
+    for stage in ["generic", "selected", "out-of-ssa", "allocated"] {
+        for cpu in ["gfx600", "gfx803", "gfx90a", "gfx1100"] {
             let arguments = format!("fuzz --pass none --stage {stage} --mcpu {cpu} --llc llc-22 --cases 200");
             let (_, rows, _) = wavecheck(&arguments, out.path());
             let invalid: Vec<_> = rows.iter().filter(|row| row["reason"] == "invalid-mir").collect();
@@ -228,4 +250,11 @@ fn reduce_shrinks_a_file() {
     assert_eq!(wavecheck(arguments, out.path()).0, 1);
     let reduced: Module = fs::read_to_string(out.path().join("amplify/before.mir")).unwrap().parse().unwrap();
     assert_eq!(reduced.functions[0].instructions().count(), 6);
+}
+
+#[test]
+#[ignore = "needs llc-19"]
+fn a_rewrite_that_needs_several_coincidences_is_reached() {
+    let out = tempfile::tempdir().unwrap();
+    assert_eq!(wavecheck("fuzz --pass si-shrink-instructions --mcpu gfx900 --llc llc-19 --cases 600", out.path()).0, 1);
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::{Definition, Draft, IrModule};
 
-use super::generate::{Dice, IrProgram, MOST_IR_STEPS, mutated_ir};
+use super::generate::{Dice, IrProgram, MOST_IR_STEPS, Step, mutated_ir};
 use super::ir_cause::{Causes, IrCause};
 use super::reduce::ir::{IrReducer, Symptom, assemble, operations, take_apart};
 use super::schedule::{Batch, Dealing, Limit, Shard, batches};
@@ -195,7 +195,7 @@ impl Hunt<'_> {
         let (mut all, dialect) = (IrProgram::default(), self.checker.dialect.unwrap_or(Dialect::LLVM_22));
         for &number in numbers {
             let dice = self.dice(number);
-            let steps = Vec::from_iter((0..dice.between(1..=MOST_IR_STEPS as u32)).map(|_| dice.bits()));
+            let steps = Vec::from_iter((0..dice.between(1..=MOST_IR_STEPS as u32)).map(|_| Step::whole(dice.bits())));
             all.append(IrProgram::new(&name(number), self.checker.target, dialect, dice.bits(), &steps));
         }
         all.to_string()

@@ -18,14 +18,21 @@ pub enum Stage {
     Selected,
     /// Machine opcodes on physical registers.
     Allocated,
+    /// Machine opcodes on virtual registers, with no PHIs and with control flow that sets EXEC.
+    OutOfSsa,
 }
 
 impl Stage {
+    const fn is_generic(self) -> bool {
+        matches!(self, Self::Generic | Self::Legalized | Self::Banked)
+    }
+
     /// The passes of llc that bring a generated function to this stage. What is legal is for each llc to say.
     pub fn preparation(self) -> Option<&'static str> {
         match self {
             Self::Legalized => Some("legalizer"),
             Self::Banked => Some("legalizer,regbankselect"),
+            Self::OutOfSsa => Some("livevars,phi-node-elimination,si-lower-control-flow,twoaddressinstruction"),
             Self::Generic | Self::Selected | Self::Allocated => None,
         }
     }
@@ -56,6 +63,11 @@ pub(super) enum Construct {
     TypedBufferLoad,
     /// An earlier instruction again, or nearly.
     Repeat,
+    /// A register is changed in place by a constant, and all that this leaves is read.
+    Update,
+    /// A value passes through the stack, a call or an accumulator.
+    Detour,
+    Atomic,
     Branch,
     UniformBranch,
     Loop,
@@ -77,6 +89,9 @@ const MACHINE: Weights = &[
     (Select, 3),
     (Memory, 2),
     (Repeat, 1),
+    (Update, 2),
+    (Detour, 2),
+    (Atomic, 1),
     (Branch, 2),
     (Loop, 1),
 ];
@@ -94,6 +109,8 @@ const GENERIC: Weights = &[
     (ExtendingLoad, 1),
     (Copy, 1),
     (Repeat, 2),
+    (Detour, 1),
+    (Atomic, 1),
     (Branch, 1),
     (Loop, 1),
 ];
@@ -113,8 +130,14 @@ pub struct Profile {
 }
 
 const SHUFFLES: Profile = Profile::new(Stage::Selected).leaning(&[(Shuffle, 150)]).short();
-const FOLDS: Profile =
-    Profile::new(Stage::Selected).leaning(&[(Constant, 30), (Copy, 12), (Tuple, 8), (Modifier, 8), (Scalar, 8)]);
+const FOLDS: Profile = Profile::new(Stage::Selected).leaning(&[
+    (Constant, 30),
+    (Copy, 12),
+    (Tuple, 8),
+    (Modifier, 8),
+    (Scalar, 8),
+    (Detour, 4),
+]);
 const PEEPHOLES: Profile = Profile::new(Stage::Selected)
     .leaning(&[(Constant, 60), (Copy, 130), (Tuple, 30), (Scalar, 25)])
     .favouring(MULTIPLY_ADDS_AND_TESTS);
@@ -127,12 +150,21 @@ const PASSES: &[(&str, Profile)] = &[
     ("gcn-dpp-combine", SHUFFLES),
     ("si-fold-operands", FOLDS),
     ("si-peephole-sdwa", Profile::new(Stage::Selected).leaning(&[(Field, 50)]).short()),
-    ("si-shrink-instructions", Profile::new(Stage::Allocated).leaning(&[(Scalar, 20), (Copy, 10)]).short()),
-    ("si-load-store-opt", Profile::new(Stage::Selected).leaning(&[(Memory, 60)])),
+    (
+        "si-shrink-instructions",
+        Profile::new(Stage::Allocated).leaning(&[(Scalar, 20), (Update, 25), (Copy, 10)]).short(),
+    ),
+    ("si-load-store-opt", Profile::new(Stage::Selected).leaning(&[(Memory, 60), (Atomic, 6)])),
     ("peephole-opt", PEEPHOLES),
     ("machine-cse", REDUNDANCY),
     ("machine-sink", CONTROL),
     ("early-machinelicm", CONTROL.leaning(&[(Loop, 30)])),
+    ("phi-node-elimination", CONTROL),
+    ("register-coalescer", Profile::new(Stage::OutOfSsa).leaning(&[(Copy, 20), (Tuple, 25), (Branch, 10), (Loop, 8)])),
+    (
+        "si-optimize-exec-masking-pre-ra",
+        Profile::new(Stage::OutOfSsa).leaning(&[(Branch, 40), (UniformBranch, 20), (Select, 10)]),
+    ),
     ("machine-cp", Profile::new(Stage::Allocated).leaning(&[(Copy, 150)])),
     ("si-optimize-exec-masking", MASKS),
     ("si-pre-emit-peephole", MASKS.leaning(&[(UniformBranch, 120), (Scalar, 20)])),
@@ -152,7 +184,7 @@ const PASSES: &[(&str, Profile)] = &[
 impl Profile {
     /// Code of this stage, with no particular pass in mind.
     pub const fn new(stage: Stage) -> Self {
-        let favourites = if matches!(stage, Stage::Selected | Stage::Allocated) { EVERYDAY } else { EVERYDAY_GENERIC };
+        let favourites = if stage.is_generic() { EVERYDAY_GENERIC } else { EVERYDAY };
         Self { stage, leaning: &[], favourites, favours_short: false, float_percent: 35 }
     }
 
@@ -172,7 +204,7 @@ impl Profile {
     }
 
     pub(super) fn is_generic(&self) -> bool {
-        !matches!(self.stage, Stage::Selected | Stage::Allocated)
+        self.stage.is_generic()
     }
 
     pub(super) fn weights(&self) -> Vec<(Construct, u32)> {

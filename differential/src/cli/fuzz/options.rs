@@ -50,6 +50,7 @@ pub enum StageName {
     Legalized,
     Banked,
     Selected,
+    OutOfSsa,
     Allocated,
 }
 
@@ -61,6 +62,7 @@ impl StageName {
             Self::Legalized => Some(Stage::Legalized),
             Self::Banked => Some(Stage::Banked),
             Self::Selected => Some(Stage::Selected),
+            Self::OutOfSsa => Some(Stage::OutOfSsa),
             Self::Allocated => Some(Stage::Allocated),
         }
     }

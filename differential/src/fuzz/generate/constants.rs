@@ -46,6 +46,13 @@ impl Dice {
         signed(pattern, width)
     }
 
+    /// A dword that is too large to be inline, but that some shorter encoding has room for.
+    pub fn pattern(&self) -> i64 {
+        let (bit, inline) = (1_u32 << self.between(7..=31), self.inline(Kind::Int(32)) as u32);
+        let short = signed(self.bits(), 16) as u32;
+        signed(self.pick(&[bit, !bit, !inline, inline.reverse_bits(), short, short & 0xffff]).into(), 32)
+    }
+
     pub fn real(&self) -> f64 {
         match self.below(10) {
             0..=2 => self.pick(&[0.0, 1.0]),

@@ -5,6 +5,8 @@ use wavecheck_isa::{PhysReg, RegFile};
 
 use super::dice::Dice;
 
+pub(super) const SCRATCH_DESCRIPTOR: &str = "$sgpr0_sgpr1_sgpr2_sgpr3";
+
 #[derive(Default)]
 pub(super) struct Listing {
     /// The copies of the arguments, which open the entry block.
@@ -13,12 +15,19 @@ pub(super) struct Listing {
     /// The number of the block being written.
     pub block: u32,
     registers: u32,
+    stack_objects: u32,
 }
 
 impl Listing {
     pub fn new_register(&mut self) -> u32 {
         self.registers += 1;
         self.registers - 1
+    }
+
+    /// It has four dwords.
+    pub fn new_stack_object(&mut self) -> u32 {
+        self.stack_objects += 1;
+        self.stack_objects - 1
     }
 
     /// Starts the next block, and gives its number.
@@ -34,9 +43,18 @@ impl Listing {
         self.lines.len() - 1
     }
 
-    /// `header` is lines of YAML.
-    pub fn finish(self, header: &str) -> Function {
-        let mut text = format!("name: generated\ntracksRegLiveness: true\n{header}body: |\n  bb.0:\n");
+    /// `modes` is what [`float_modes`] gave.
+    pub fn finish(self, modes: &str) -> Function {
+        let (mut text, mut info) = ("name: generated\ntracksRegLiveness: true\n".to_owned(), modes.to_owned());
+        if self.stack_objects > 0 {
+            text += "stack:\n";
+            text.extend((0..self.stack_objects).map(|id| format!("  - {{ id: {id}, size: 16, alignment: 4 }}\n")));
+            info += &format!("  scratchRSrcReg: '{SCRATCH_DESCRIPTOR}'\n  stackPtrOffsetReg: '$sgpr32'\n");
+        }
+        if !info.is_empty() {
+            text += &format!("machineFunctionInfo:\n{info}");
+        }
+        text += "body: |\n  bb.0:\n";
         for line in self.arguments.iter().chain(&self.lines) {
             text.extend([if line.starts_with("bb.") { "  " } else { "    " }, line, "\n"]);
         }
@@ -112,9 +130,9 @@ impl<V: Copy + PartialEq> Scope<V> {
     }
 }
 
-/// The header that sets the float modes, which are often left at their defaults.
+/// The entry of `machineFunctionInfo` that sets the float modes, which are often left at their defaults.
 pub(super) fn float_modes(dice: &Dice, modes: &[&[&str]]) -> String {
     let cleared = modes.iter().filter(|_| dice.percent(60)).flat_map(|keys| *keys);
     let lines: String = cleared.map(|key| format!("    {key}: false\n")).collect();
-    if lines.is_empty() || dice.percent(65) { String::new() } else { format!("machineFunctionInfo:\n  mode:\n{lines}") }
+    if lines.is_empty() || dice.percent(65) { String::new() } else { format!("  mode:\n{lines}") }
 }

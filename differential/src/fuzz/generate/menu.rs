@@ -72,11 +72,13 @@ impl Menu {
     }
 }
 
-/// The generator has no registers of 16 bits. Up to LLVM 19, the opcodes that do without have other names.
+/// The generator has no registers of 16 bits. Up to LLVM 19, the opcodes that do without have other names. Their short
+/// forms reach only the first 128 registers, which takes classes of their own.
 fn is_written(opcode: Opcode, target: Target, dialect: Dialect) -> bool {
     let halves = opcode.vector().map_or(Halves::Unnamed, |(_, signature)| signature.halves);
+    let is_long = matches!(opcode.form, Form::E64 | Form::LongDpp);
     opcode.is_available(target)
-        && (halves == Halves::Unnamed || halves == Halves::Fake16 && dialect >= Dialect::LLVM_22)
+        && (halves == Halves::Unnamed || halves == Halves::Fake16 && is_long && dialect >= Dialect::LLVM_22)
 }
 
 fn weight(opcode: Opcode, profile: &Profile) -> u32 {

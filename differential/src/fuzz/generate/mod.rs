@@ -2,7 +2,7 @@
 //!
 //! A function is a list of steps, each with a seed of its own. A step writes one construct, and takes each operand
 //! from the values in scope or writes another construct to make it. So any list of seeds gives a valid function, and
-//! proptest shrinks one by leaving steps out. Results that nothing uses are returned.
+//! proptest shrinks one by leaving steps out and making them shallower. Results that nothing uses are returned.
 
 mod constants;
 mod dice;
@@ -12,9 +12,9 @@ mod listing;
 mod machine;
 mod menu;
 mod mutate;
+mod step;
 
-use proptest::collection::vec;
-use proptest::prelude::{Strategy, any};
+use proptest::prelude::Strategy;
 use wavecheck_isa::mir::Function;
 use wavecheck_isa::{Dialect, Target};
 
@@ -23,6 +23,8 @@ pub(super) use dice::Dice;
 pub(super) use ir::{IrProgram, mutated as mutated_ir};
 use menu::Menu;
 pub(super) use mutate::mutated;
+pub(super) use step::Step;
+use step::recipes;
 
 const MOST_STEPS: usize = 4;
 pub(super) const MOST_IR_STEPS: usize = 5;
@@ -32,8 +34,7 @@ pub(super) const MOST_IR_STEPS: usize = 5;
 /// For a stage that has a [`preparation`](super::Stage::preparation), they are the input of those passes.
 pub fn programs(profile: Profile, target: Target, dialect: Dialect) -> impl Strategy<Value = Function> {
     let menu = Menu::new(profile, target, dialect);
-    let seed = || any::<u64>().no_shrink();
-    (seed(), vec(seed(), 1..=MOST_STEPS)).prop_map(move |(setting, steps)| match profile.is_generic() {
+    recipes(1..=MOST_STEPS).prop_map(move |(setting, steps)| match profile.is_generic() {
         true => generic::function(&menu, setting, &steps),
         false => machine::function(&menu, setting, &steps),
     })
@@ -42,8 +43,7 @@ pub fn programs(profile: Profile, target: Target, dialect: Dialect) -> impl Stra
 /// Modules of LLVM IR that this version of LLVM reads. Each has a function or a kernel named `generated`, which returns
 /// or stores what it computes.
 pub fn ir_programs(target: Target, dialect: Dialect) -> impl Strategy<Value = String> {
-    let seed = || any::<u64>().no_shrink();
     let write =
         move |(setting, steps): (_, Vec<_>)| IrProgram::new("generated", target, dialect, setting, &steps).to_string();
-    (seed(), vec(seed(), 1..=MOST_IR_STEPS)).prop_map(write)
+    recipes(1..=MOST_IR_STEPS).prop_map(write)
 }

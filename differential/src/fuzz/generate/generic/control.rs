@@ -1,9 +1,11 @@
-//! Uniform branches and loops in generic code.
+//! Branches, loops and calls in generic code.
 
-use wavecheck_isa::Type;
+use wavecheck_isa::{AddressSpace, Type};
 
 use super::value::{GenericValue, Number, S1, S32};
 use super::writer::Writer;
+
+const WITH_EFFECTS: &str = "G_INTRINSIC_W_SIDE_EFFECTS intrinsic";
 
 impl Writer<'_> {
     /// Writes some steps, and gives a value from among them.
@@ -20,16 +22,35 @@ impl Writer<'_> {
 
     pub(super) fn branch(&mut self, ty: Type, number: Number) {
         let skipped = self.operand_or_constant(ty, number, 30);
-        let (uniform, bound) = (self.argument(S32, true), self.integer(S32, self.dice.pick(&[0, 1, 64])));
+        let is_divergent = self.dice.percent(40);
+        let (tested, bound) = (self.argument(S32, !is_divergent), self.integer(S32, self.dice.pick(&[0, 1, 64])));
         let predicate = self.dice.pick(&["slt", "sgt", "ne"]);
-        let condition = self.temporary(S1, &format!("G_ICMP intpred({predicate}), {uniform}, {bound}"));
+        let condition = self.temporary(S1, &format!("G_ICMP intpred({predicate}), {tested}, {bound}"));
         let (head, depth) = (self.listing.block, self.scope.depth());
-        self.branch_on(condition, if self.dice.percent(50) { [head + 1, head + 2] } else { [head + 2, head + 1] });
+        let (condition, skipping) = if is_divergent { self.narrow_exec(condition) } else { (condition, None) };
+        let is_inverted = !is_divergent && self.dice.percent(50);
+        self.branch_on(condition, if is_inverted { [head + 2, head + 1] } else { [head + 1, head + 2] });
         let arm = self.listing.open_block();
         let value = self.body(ty, number);
         self.scope.close(depth, &self.dice);
         self.listing.open_block();
         self.define(ty, &format!("G_PHI {skipped}, %bb.{head}, {value}, %bb.{arm}"));
+        self.listing.lines.extend(skipping.map(|lanes| format!("{WITH_EFFECTS}(@llvm.amdgcn.end.cf), {lanes}")));
+    }
+
+    /// Gives the condition to branch on, and the lanes that skip.
+    fn narrow_exec(&mut self, condition: GenericValue) -> (GenericValue, Option<GenericValue>) {
+        let (enters, skipping) = (self.fresh(S1), self.fresh(Type::scalar(self.menu.target.wave().lanes())));
+        let results = format!("{}, {}", enters.definition(), skipping.definition());
+        self.listing.lines.push(format!("{results} = {WITH_EFFECTS}(@llvm.amdgcn.if), {condition}"));
+        (enters, Some(skipping))
+    }
+
+    pub(super) fn through_call(&mut self, number: Number) -> GenericValue {
+        let (callee, value) = (self.argument(Type::pointer(AddressSpace::FLAT), true), self.operand(S32, number));
+        let call = format!("$sgpr30_sgpr31 = G_SI_CALL {callee}, 0, csr_amdgpu, implicit $vgpr0, implicit-def $vgpr0");
+        self.listing.lines.extend([format!("$vgpr0 = COPY {value}"), call]);
+        self.define(S32, "COPY $vgpr0")
     }
 
     pub(super) fn repeat_while(&mut self, ty: Type, number: Number) {

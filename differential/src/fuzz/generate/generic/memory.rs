@@ -2,8 +2,8 @@
 
 use wavecheck_isa::{AddressSpace, Type};
 
-use super::value::Number::Integer;
-use super::value::{GenericValue, S16, S32};
+use super::value::Number::{self, Integer};
+use super::value::{GenericValue, S16, S32, S64};
 use super::writer::Writer;
 
 impl Writer<'_> {
@@ -46,6 +46,23 @@ impl Writer<'_> {
         let data = self.operand_or_constant(ty, Integer, 10);
         let (address, access) = self.address(if truncates { Type::scalar(self.dice.pick(&[8, 16])) } else { ty }, true);
         self.listing.lines.push(format!("G_STORE {data}, {address} :: (store {access})"));
+    }
+
+    pub(super) fn atomic(&mut self, ty: Type) -> Option<GenericValue> {
+        let space = [S32, S64].contains(&ty).then(|| self.dice.pick(&[AddressSpace::GLOBAL, AddressSpace::LOCAL]))?;
+        let (address, data) =
+            (self.argument(Type::pointer(space), self.dice.percent(30)), self.operand_or_constant(ty, Integer, 30));
+        let operation = self.dice.pick(&["ADD", "SUB", "AND", "OR", "XOR", "MIN", "UMAX", "XCHG"]);
+        let access = format!("(load store monotonic ({ty}), addrspace {})", space.0);
+        Some(self.define(ty, &format!("G_ATOMICRMW_{operation} {address}, {data} :: {access}")))
+    }
+
+    pub(super) fn through_stack(&mut self, ty: Type, number: Number) -> Option<GenericValue> {
+        let value = (ty.element().bits().is_multiple_of(8) && ty.bits() <= 128).then(|| self.operand(ty, number))?;
+        let object = self.listing.new_stack_object();
+        let address = self.temporary(Type::pointer(AddressSpace::PRIVATE), &format!("G_FRAME_INDEX %stack.{object}"));
+        self.listing.lines.push(format!("G_STORE {value}, {address} :: (store ({ty}), align 4, addrspace 5)"));
+        Some(self.define(ty, &format!("G_LOAD {address} :: (load ({ty}), align 4, addrspace 5)")))
     }
 
     /// A byte offset into a buffer.

@@ -8,6 +8,7 @@ use crate::fuzz::generate::constants::{float_pattern, signed};
 use crate::fuzz::generate::dice::Dice;
 use crate::fuzz::generate::listing::{Convention, Listing, Scope, float_modes};
 use crate::fuzz::generate::menu::{Menu, Opcode};
+use crate::fuzz::generate::step::Step;
 use crate::fuzz::liveness::{Clobbers, update_liveness};
 use crate::fuzz::profile::{Construct, Stage};
 
@@ -44,7 +45,7 @@ pub(super) struct Writer<'a> {
     pub last_opcode: Option<Opcode>,
 }
 
-pub fn function(menu: &Menu, setting: u64, steps: &[u64]) -> Function {
+pub fn function(menu: &Menu, setting: u64, steps: &[Step]) -> Function {
     let dice = Dice::new(setting);
     let header = float_modes(&dice, &[&["ieee"]]);
     let mut writer = Writer {
@@ -60,8 +61,8 @@ pub fn function(menu: &Menu, setting: u64, steps: &[u64]) -> Function {
         last_opcode: None,
     };
     // A step here writes a deeper tree than one of machine code does.
-    for &seed in steps.iter().take(steps.len().div_ceil(2)) {
-        writer.dice = Dice::new(seed);
+    for step in steps.iter().take(steps.len().div_ceil(2)) {
+        (writer.dice, writer.depth) = (Dice::new(step.seed), MAX_DEPTH.saturating_sub(step.depth));
         writer.step();
     }
     writer.return_results();
@@ -126,6 +127,9 @@ impl Writer<'_> {
             Construct::Tuple => self.tuple(ty, number),
             Construct::Shuffle => self.shuffle(ty, number),
             Construct::Memory => self.load(ty),
+            Construct::Detour if ty == S32 && self.dice.percent(50) => Some(self.through_call(number)),
+            Construct::Detour => self.through_stack(ty, number),
+            Construct::Atomic => self.atomic(ty),
             Construct::ExtendingLoad => self.extending_load(ty),
             Construct::ScalarBufferLoad => self.scalar_buffer_load(ty),
             Construct::TypedBufferLoad => self.typed_buffer_load(ty),

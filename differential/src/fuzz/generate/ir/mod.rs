@@ -17,17 +17,18 @@ mod writer;
 use wavecheck_isa::{Dialect, Target};
 
 use super::dice::Dice;
+use super::step::Step;
 pub(in crate::fuzz) use mutate::mutated;
 pub use program::IrProgram;
 use writer::{Kind, Writer};
 
 impl IrProgram {
-    pub(in crate::fuzz) fn new(name: &str, target: Target, dialect: Dialect, setting: u64, steps: &[u64]) -> Self {
+    pub(in crate::fuzz) fn new(name: &str, target: Target, dialect: Dialect, setting: u64, steps: &[Step]) -> Self {
         let dice = Dice::new(setting);
         let kind = dice.weighted(&[(Kind::Function, 5), (Kind::Kernel, 4)]);
         let mut writer = Writer::new(name, kind, target, dialect, dice);
-        for &seed in steps {
-            writer.dice = Dice::new(seed);
+        for step in steps {
+            (writer.dice, writer.deepest) = (Dice::new(step.seed), step.depth);
             writer.step();
         }
         writer.finish()

@@ -40,6 +40,8 @@ pub(super) struct Writer {
     pub is_in_branch: bool,
     /// How much deeper the current tree may get.
     pub depth: u32,
+    /// How deep that of a step may be.
+    pub deepest: u32,
     /// Whether most new inputs are the same in all lanes, so that the scalar unit works on them.
     pub is_uniform: bool,
     pub attributes: Vec<&'static str>,
@@ -70,6 +72,7 @@ impl Writer {
             scope,
             is_in_branch: false,
             depth: 0,
+            deepest: 0,
             is_uniform,
             attributes,
             names: 0,
@@ -78,8 +81,9 @@ impl Writer {
 
     /// Writes one construct, and leaves its result unused.
     pub fn step(&mut self) {
-        self.depth = self.dice.weighted(&[(1, 2), (2, 5), (3, 4), (4, 1)]);
-        let is_plain = self.is_in_branch || self.kind == Kind::Helper;
+        self.depth = self.dice.weighted(&[(1, 2), (2, 5), (3, 4), (4, 1)]).min(self.deepest);
+        // A step that has shrunk writes nothing that takes many lines.
+        let is_plain = self.is_in_branch || self.deepest == 0 || self.kind == Kind::Helper;
         let other = |weight| if is_plain { 0 } else { weight };
         type Construct = fn(&mut Writer);
         let constructs: [(Construct, u32); 8] = [

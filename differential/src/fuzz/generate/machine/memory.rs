@@ -1,8 +1,9 @@
 //! Loads and stores, in runs near one address.
 
 use wavecheck_isa::opcode::{
-    BufferAction, BufferAddressing, BufferOp, FlatAction, FlatAddressing, FlatOp, FlatSegment, FormatSource, LocalOp,
-    Operation, Properties, ScalarAction, ScalarBase, ScalarMemoryOp, ScalarOffset, Transfer,
+    Atomic, AtomicOp, BufferAction, BufferAddressing, BufferOp, Descriptor, FlatAction, FlatAddressing, FlatOp,
+    FlatSegment, FormatSource, LocalOp, Operation, Properties, ScalarAction, ScalarBase, ScalarMemoryOp, ScalarOffset,
+    Transfer,
 };
 use wavecheck_isa::valu::{Field, Form};
 use wavecheck_isa::{AddressSpace, Features, PhysReg, RegFile};
@@ -129,6 +130,38 @@ impl Writer<'_> {
         }
     }
 
+    /// On LDS or through a pointer, at the base that other accesses have.
+    pub(super) fn atomic(&mut self) -> Option<MachineValue> {
+        use AtomicOp::{Add, And, Increment, Or, SignedMin, Sub, UnsignedMax, Xor};
+        let how = Atomic { op: self.dice.pick(&[Add, Sub, And, Or, Xor, SignedMin, UnsignedMax, Increment]), bits: 32 };
+        let flat = |segment| {
+            Operation::Flat(FlatOp { segment, addressing: FlatAddressing::Vector, action: FlatAction::Atomic(how) })
+        };
+        let (family, operation) = self.dice.pick(&[
+            (Family::Local, Operation::Local(LocalOp::Atomic(how))),
+            (Family::Flat, flat(FlatSegment::Flat)),
+            (Family::Global, flat(FlatSegment::Global)),
+        ]);
+        let opcode = Descriptor::doing(operation, Form::Bare)
+            .find(|one| one.results == Some(1) && one.is_available(self.menu.target))?;
+        self.allow_all_lds(opcode);
+        let text = opcode.spell(self.menu.dialect, |field| match (field, family.base(field)) {
+            (_, Some(base)) => self.base(base).to_string(),
+            (Field::Data, _) => self.operand(Class::V32, I32).to_string(),
+            (Field::CachePolicy, _) => "1".to_owned(),
+            _ => "0".to_owned(),
+        });
+        Some(
+            self.define(Class::V32, &format!("{text} :: (load store monotonic (s32), addrspace {})", family.space().0)),
+        )
+    }
+
+    fn allow_all_lds(&mut self, opcode: &Descriptor) {
+        if opcode.is(Properties::READS_M0) && !self.listing.arguments.iter().any(|line| line.starts_with("$m0")) {
+            self.listing.arguments.push("$m0 = S_MOV_B32 -1".into());
+        }
+    }
+
     fn base(&mut self, base: Base) -> MachineValue {
         if let Some(&(_, value)) = self.bases.iter().find(|(known, _)| *known == base) {
             return value;
@@ -165,9 +198,7 @@ impl Writer<'_> {
     fn access(&mut self, access: Access, computes_address: bool) {
         let (Access { family, stores, dwords, offset }, target) = (access, self.menu.target);
         let Some(opcode) = self.menu.find(access.operation(), Form::Bare) else { return };
-        if opcode.is(Properties::READS_M0) && !self.listing.arguments.iter().any(|line| line.starts_with("$m0")) {
-            self.listing.arguments.push("$m0 = S_MOV_B32 -1".into());
-        }
+        self.allow_all_lds(opcode);
         let class = Class::of(if family.is_scalar() { RegFile::Sgpr } else { RegFile::Vgpr }, 32 * dwords);
         let offset = match family {
             Family::Local => offset & 0xffff,

@@ -1,6 +1,7 @@
 //! Functions of machine opcodes, in SSA form or on physical registers.
 
 mod control;
+mod detours;
 mod memory;
 mod moves;
 mod scalar;

@@ -22,6 +22,26 @@ impl Writer<'_> {
         }
     }
 
+    /// Many rewrites need several things at once: a constant of one pattern, a result in the place of its source, and to go
+    /// wrong, a reader of what else the instruction leaves. Drawn apart, those nearly never meet.
+    pub(super) fn update(&mut self) -> Option<MachineValue> {
+        let is_binary = |opcode: Opcode| {
+            opcode.scalar().is_some_and(|row| {
+                let is_plain =
+                    row.tied.is_none() && row.immediate.is_none() && row.literal_source.is_none() && !row.reads_scc;
+                is_plain && !row.is_float && row.sources == [32, 32] && row.result == Some(32)
+            })
+        };
+        let (opcode, own) = (self.menu.scalar.draw(&self.dice, is_binary)?, self.whole(Class::S32));
+        let mut operands = vec![own.to_string(), self.dice.pattern().to_string()];
+        operands.rotate_left(usize::from(self.dice.percent(25)));
+        operands.extend(opcode.implicit().iter().map(ToString::to_string));
+        self.ensure_scc();
+        let result = self.tied_to(own);
+        self.assign(result, &format!("{} {}", opcode.name, operands.join(", ")));
+        Some(self.scalar_select(Class::S32))
+    }
+
     pub(super) fn scalar(&mut self, wanted: Option<Class>) -> Option<MachineValue> {
         let suits = |opcode: Opcode| {
             opcode.scalar().is_some_and(|row| {

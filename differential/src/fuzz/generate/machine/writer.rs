@@ -9,6 +9,7 @@ use super::value::{Class, I32, MachineValue, Name};
 use crate::fuzz::generate::dice::Dice;
 use crate::fuzz::generate::listing::{Convention, Listing, Scope, float_modes};
 use crate::fuzz::generate::menu::{Menu, Opcode};
+use crate::fuzz::generate::step::Step;
 use crate::fuzz::liveness::{Clobbers, update_liveness};
 use crate::fuzz::profile::{Construct, Stage};
 use crate::masks::Masks;
@@ -42,7 +43,7 @@ pub(super) struct Writer<'a> {
     pub written: Vec<Written>,
 }
 
-pub fn function(menu: &Menu, setting: u64, steps: &[u64]) -> Function {
+pub fn function(menu: &Menu, setting: u64, steps: &[Step]) -> Function {
     let reserved = if menu.profile.stage() == Stage::Allocated { POOL } else { 0 };
     let mut writer = Writer {
         menu,
@@ -57,8 +58,8 @@ pub fn function(menu: &Menu, setting: u64, steps: &[u64]) -> Function {
         bases: Vec::new(),
         written: Vec::new(),
     };
-    for &seed in steps {
-        writer.dice = Dice::new(seed);
+    for step in steps {
+        (writer.dice, writer.depth) = (Dice::new(step.seed), MAX_DEPTH.saturating_sub(step.depth));
         writer.step();
     }
     writer.dice = Dice::new(setting);
@@ -126,6 +127,8 @@ impl Writer<'_> {
             Construct::UniformBranch if self.nesting < 2 => self.branch(Condition::Uniform),
             Construct::Loop if self.nesting < 2 => self.repeat_while(),
             Construct::Memory => self.accesses(),
+            Construct::Atomic => drop(self.atomic()),
+            Construct::Update => drop(self.update()),
             Construct::Scalar => self.any_scalar(),
             Construct::Repeat => self.repeat(),
             Construct::Copy if self.is_allocated() && self.dice.percent(25) => self.exchange(),
@@ -135,6 +138,7 @@ impl Writer<'_> {
             | Construct::Field
             | Construct::Modifier
             | Construct::Select
+            | Construct::Detour
             | Construct::Copy) => {
                 self.feed(construct);
             }
@@ -182,6 +186,8 @@ impl Writer<'_> {
             (Construct::Constant, _) => self.constant(class, kind),
             (Construct::Copy, _) => Some(self.copy(class, kind)),
             (Construct::Shuffle, Class::V32 | Class::V64) => self.shuffle(class, kind),
+            (Construct::Detour, Class::V32) => self.detour(),
+            (Construct::Atomic, Class::V32) => self.atomic(),
             (Construct::Field, Class::V32) => self.field(),
             (Construct::Modifier, Class::V32) => self.modifier(kind),
             (Construct::Select, Class::V32) => self.named(VectorInt::V_CNDMASK_B32, &[]),
