@@ -26,4 +26,8 @@ impl PassFailure {
     pub(crate) fn failed_selection() -> Self {
         Self::Refused("the pass set failedISel".to_owned())
     }
+
+    pub(crate) fn failed_allocation() -> Self {
+        Self::Refused("the pass ran out of registers".to_owned())
+    }
 }

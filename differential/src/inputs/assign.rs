@@ -32,7 +32,7 @@ impl Generator<'_> {
             match source {
                 Source::Register { unit, lane } => {
                     let Some(register) = launch.registers.get_mut(&unit) else { continue };
-                    *register = match unit.file().is_vector() {
+                    *register = match unit.file().is_vector() && !self.uniform_inputs.contains(&unit) {
                         true => RegisterValue::Lanes(Box::new(std::array::from_fn(|other| {
                             if other == lane { value } else { register.lane(other) }
                         }))),

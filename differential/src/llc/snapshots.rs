@@ -112,6 +112,8 @@ enum Stage {
     Lost,
     /// GlobalISel gave up, and llc will start again from the IR.
     AwaitingReset,
+    /// Register allocation failed, and llc goes on with made-up registers only to find more errors.
+    Abandoned,
 }
 
 impl Recorder {
@@ -155,7 +157,7 @@ impl Recorder {
 
     fn effect(&mut self, body: DumpBody) -> Option<Effect> {
         match (self.stage, body) {
-            (Stage::AwaitingReset, _) => None,
+            (Stage::AwaitingReset | Stage::Abandoned, _) => None,
             (Stage::Following | Stage::Lost, DumpBody::Unchanged) => Some(Effect::Unchanged),
             (_, DumpBody::Unreadable(error)) => {
                 self.stage = Stage::Lost;
@@ -172,6 +174,10 @@ impl Recorder {
         if failed_selection(&function) && !was_reset {
             self.stage = Stage::AwaitingReset;
             return Some(Effect::Unknown(Hindrance::Pass(PassFailure::failed_selection())));
+        }
+        if function.header.flag("failedRegAlloc") == Some(true) {
+            self.stage = Stage::Abandoned;
+            return Some(Effect::Unknown(Hindrance::Pass(PassFailure::failed_allocation())));
         }
         if self.stage != Stage::Following {
             let was_lost = self.stage == Stage::Lost;
@@ -220,6 +226,17 @@ mod tests {
         ];
         let second = Effect::Changed { chain: 0, version: 0 };
         assert_eq!(passes(&dump), [("fold".into(), Effect::Unchanged), ("fold,1".into(), second)]);
+    }
+
+    #[test]
+    fn nothing_is_compared_after_a_failed_allocation() {
+        let dump = [
+            changed("Select (isel)", "IsSSA", 1),
+            changed("Allocate (greedy)", "NoPHIs, FailedRegAlloc", 2),
+            changed("Rewrite (rewrite)", "NoPHIs, FailedRegAlloc", 3),
+        ];
+        let failed = Effect::Unknown(Hindrance::Pass(PassFailure::failed_allocation()));
+        assert_eq!(passes(&dump), [("greedy".into(), failed)]);
     }
 
     #[test]

@@ -289,3 +289,68 @@ fn either_zero_gives_the_same_integer() {
         "mismatch"
     );
 }
+
+#[test]
+fn arguments_beyond_the_registers_pass_on_the_stack() {
+    let module = "define i32 @g([31 x i32] %fill, i1 %flag, ptr addrspace(5) byval(i32) %copy, i32 %last) {
+          %held = load i32, ptr addrspace(5) %copy
+          store i32 0, ptr addrspace(5) %copy
+          %r = select i1 %flag, i32 %held, i32 %last
+          ret i32 %r
+        }
+        define i32 @f(i32 %lane) {
+          %own = alloca i32, addrspace(5)
+          store i32 %lane, ptr addrspace(5) %own
+          %odd = trunc i32 %lane to i1
+          %got = call i32 @g([31 x i32] zeroinitializer, i1 %odd, ptr addrspace(5) byval(i32) %own, i32 500)
+          %kept = load i32, ptr addrspace(5) %own
+          %result = add i32 %got, %kept
+          ret i32 %result
+        }";
+    assert_eq!(results(module), each_lane(|lane| lane + if lane % 2 == 1 { lane } else { 500 }));
+}
+
+#[test]
+fn which_lanes_meet_in_a_loop_of_two_entries_is_not_guessed() {
+    let with = |entry: &str, result: &str| {
+        format!(
+            "br i1 %c, label %a, label %{entry}\na:\nbr label %b\nb:\n%n = phi i1 [ true, %a ], [ false, %0 ]\n\
+             %seen = call i64 @llvm.amdgcn.ballot.i64(i1 true)\n%again = xor i1 %n, true\nbr i1 %again, label %a, label %end\n\
+             end:\n%r = select i1 %d, i64 {result}, i64 9\nret i64 %r"
+        )
+    };
+    let verdicts = ["b", "a"].map(|entry| verdict("i64 @f(i1 %c, i1 %d)", &with(entry, "%seen"), &with(entry, "5")));
+    assert_eq!(verdicts, ["preserved", "mismatch"]);
+}
+
+#[test]
+fn an_inreg_argument_is_uniform_even_in_a_vector_register() {
+    let first_lane = "%r = call i32 @llvm.amdgcn.readfirstlane(i32 %x)\nret i32 %r";
+    let verdicts = ["inreg", ""]
+        .map(|kind| verdict(&format!("i32 @f([30 x i32] inreg %fill, i32 {kind} %x)"), "ret i32 %x", first_lane));
+    assert_eq!(verdicts, ["preserved", "mismatch"]);
+}
+
+#[test]
+fn the_alignment_on_a_descriptor_is_that_of_the_access() {
+    let load = |promise| {
+        format!(
+            "%r = call i16 @llvm.amdgcn.raw.ptr.buffer.load.i16(ptr addrspace(8) {promise} %d, i32 0, i32 0, i32 0)\nret i16 %r"
+        )
+    };
+    assert_eq!(verdict("i16 @f(ptr addrspace(8) inreg %d)", &load(""), &load("align 2")), "unchanged");
+}
+
+#[test]
+fn only_a_move_may_overlap() {
+    let by_halves = "%p2 = getelementptr i8, ptr addrspace(3) %p, i32 2\n%q2 = getelementptr i8, ptr addrspace(3) %q, i32 2\n\
+        %a = load i16, ptr addrspace(3) %q, align 1\nstore i16 %a, ptr addrspace(3) %p, align 1\n\
+        %b = load i16, ptr addrspace(3) %q2, align 1\nstore i16 %b, ptr addrspace(3) %p2, align 1\nret void";
+    let near = "%own = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %own)\n\
+        %q = getelementptr [8 x i32], ptr addrspace(3) null, i32 %lane\n%p = getelementptr i16, ptr addrspace(3) %q, i2 %gap\n";
+    let verdicts = ["memcpy", "memmove"].map(|name| {
+        let whole = format!("{near}call void @llvm.{name}.p3.p3.i32(ptr addrspace(3) %p, ptr addrspace(3) %q, i32 4, i1 false)\nret void");
+        verdict("void @f(i2 inreg %gap)", &whole, &format!("{near}{by_halves}"))
+    });
+    assert_eq!(verdicts, ["preserved", "mismatch"]);
+}

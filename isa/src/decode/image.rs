@@ -82,6 +82,7 @@ impl<'i> Image<'i> {
         let name = kept.collect::<Vec<_>>().join("_").replace("GET_", "GET");
         let kinds = [
             ("IMAGE_GATHER", ImageAction::Gather),
+            ("IMAGE_MSAA_LOAD_X", ImageAction::Load),
             ("IMAGE_MSAA_LOAD", ImageAction::LoadSamples),
             ("IMAGE_STORE", ImageAction::Store),
             ("IMAGE_ATOMIC", ImageAction::Atomic),

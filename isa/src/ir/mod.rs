@@ -29,7 +29,7 @@ pub use self::{
     excerpt::excerpt,
     respell::with_older_floats,
     stores::Store,
-    translate::{Setting, Translation},
+    translate::{Setting, Translation, uniform_arguments},
     untranslatable::Untranslatable,
 };
 
@@ -114,6 +114,9 @@ pub struct IrFunction {
     /// No other module counts on this one to have it.
     #[doc(hidden)]
     pub is_discardable: bool,
+    /// It has no `ret`, and counts on some callee not to come back.
+    #[doc(hidden)]
+    pub ends_in_a_call: bool,
 }
 
 /// Which registers a callable function saves for its caller.
@@ -148,6 +151,8 @@ pub struct Parameter {
     #[doc(hidden)]
     pub is_immediate: bool,
     name: Option<String>,
+    /// The scalars and vectors that a call passes in registers, as far as those go.
+    passed: Vec<Type>,
 }
 
 impl Parameter {

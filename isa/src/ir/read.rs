@@ -141,6 +141,7 @@ impl<'a> Tables<'a> {
             saves,
             fence_scopes: tokens.0.windows(4).filter_map(fence_scope).collect(),
             stores: Store::all_in(tokens),
+            ends_in_a_call: tokens.0.contains(&Word("call")) && !tokens.0.contains(&Word("ret")),
             is_discardable: is_local
                 || ["linkonce", "linkonce_odr", "available_externally"].iter().any(|word| prefix.has_word(word)),
             attributes: groups.into_iter().flat_map(Tokens::string_attributes).collect(),
@@ -164,7 +165,9 @@ impl<'a> Tables<'a> {
         *end = offset.checked_add(layout.size)?;
         let mut leaves = Vec::new();
         layout.flatten(0, &mut leaves);
+        let parts = layout.parts().filter(|_| !tokens.has_word("byval")).unwrap_or_default();
         Some(Parameter {
+            passed: parts.into_iter().map(|(_, kind)| kind.ty()).collect(),
             offset,
             size: layout.size,
             leaves,

@@ -64,6 +64,14 @@ impl Target {
 
     /// The processor with the size of wave that a list such as `+xnack,+wavefrontsize64` asks for, if it names one.
     pub fn with_features(self, list: &str) -> Result<Self, UnsupportedTarget> {
+        // llc gives these to any processor, and they change the state that a function starts in.
+        let entry_features =
+            [("architected-sgprs", Features::IDS_IN_TTMP), ("architected-flat-scratch", Features::ARCHITECTED_SCRATCH)];
+        let is_borrowed =
+            |&(name, feature): &(&str, Features)| stated_in(list, name) == Some(true) && !self.has(feature);
+        if let Some((name, _)) = entry_features.into_iter().find(is_borrowed) {
+            return Err(UnsupportedTarget::borrowing(self.processor().name, name));
+        }
         let is_on = |wave: &WaveSize| stated_in(list, &format!("wavefrontsize{}", wave.lanes())) == Some(true);
         match [WaveSize::Wave64, WaveSize::Wave32].into_iter().find(is_on) {
             Some(wave) if self.processor().design.wave_sizes.contains(&wave) => Ok(Self { wave, ..self }),
@@ -181,6 +189,7 @@ mod tests {
         assert_eq!(lanes("gfx1030", "+wavefrontsize64,-wavefrontsize64"), Some(32));
         assert_eq!(lanes("gfx942:sramecc+:xnack-", ""), Some(64));
         assert_eq!(lanes("gfx942", "+wavefrontsize32"), None);
+        assert_eq!(["gfx900", "gfx1200"].map(|name| lanes(name, "+architected-sgprs")), [None, Some(32)]);
     }
 
     #[test]

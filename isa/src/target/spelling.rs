@@ -29,7 +29,7 @@ const PRODUCTS: [(&str, &str); 19] = [
     ("rx9", "gfx1201"),
 ];
 
-/// The name is of a processor that is not modelled or of none, or the processor lacks the size of wave.
+/// The name is of a processor that is not modelled or of none, or the processor lacks a feature that is asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{name} {cause}")]
 pub struct UnsupportedTarget {
@@ -43,6 +43,8 @@ enum Cause {
     Unmodelled,
     #[error("has no wave{}", .0.lanes())]
     Wave(WaveSize),
+    #[error("is not modelled with +{0}")]
+    Borrowed(&'static str),
     #[error("is not the name of a processor; did you mean {0}?")]
     Unknown(&'static str),
 }
@@ -56,6 +58,10 @@ impl UnsupportedTarget {
 
     pub(super) fn wave(name: &str, wave: WaveSize) -> Self {
         Self { name: name.to_owned(), cause: Cause::Wave(wave) }
+    }
+
+    pub(super) fn borrowing(name: &str, feature: &'static str) -> Self {
+        Self { name: name.to_owned(), cause: Cause::Borrowed(feature) }
     }
 
     /// Whether llc knows the name, so that giving it was no mistake.

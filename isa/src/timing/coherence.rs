@@ -109,7 +109,7 @@ fn synchronises(instruction: &Instruction) -> bool {
 }
 
 fn is_plain_load(instruction: &Instruction) -> bool {
-    instruction.memory.iter().all(|access| !access.store)
+    !instruction.is(Properties::WRITES_OUT) && instruction.memory.iter().all(|access| !access.store)
 }
 
 /// All ones where it cannot be read.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, ShaderStage};
+use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, Setting, ShaderStage, uniform_arguments};
 use wavecheck_isa::mir::{Flags, Function, Instruction, MemoryOperand, RegOperand, Yaml};
 use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Properties, Pseudo};
 use wavecheck_isa::{AddressSpace, Dialect, PhysReg, RegFile, Switches, Target, Unit};
@@ -186,7 +186,8 @@ impl<'a> Environment<'a> {
             own_stack,
             result_units: call_units.chain(exit_units.iter().copied()).collect(),
             exit_units,
-            is_fragment: versions.first().is_none_or(|first| !first.instructions().any(Instruction::is_return)),
+            is_fragment: versions.first().is_none_or(|first| !first.instructions().any(Instruction::is_return))
+                && !(has_calls && signature.is_some_and(|signature| signature.ends_in_a_call)),
             has_epilogue: instructions().any(|instruction| instruction.does(Output::ReturnToEpilog)),
             has_given_input: false,
             shows_lds: convention != CallingConvention::Kernel || kernel_shows_lds(versions),
@@ -211,6 +212,15 @@ impl<'a> Environment<'a> {
 
     pub fn is_kernel(&self) -> bool {
         self.convention == CallingConvention::Kernel
+    }
+
+    /// The registers that a caller fills with one value for all lanes.
+    #[doc(hidden)]
+    pub fn uniform_inputs(&self) -> BTreeSet<Unit> {
+        let Context { target, dialect, ir, triple, .. } = self.context;
+        let setting = Setting { module: ir, target, dialect, triple, switches: self.switches, selected: None };
+        let callable = self.signature.into_iter().filter(|_| self.convention == CallingConvention::Callable);
+        callable.flat_map(|signature| uniform_arguments(signature, setting)).flat_map(PhysReg::units).collect()
     }
 
     /// Whether the code can tell the workgroup's shape or position.

@@ -21,6 +21,7 @@ pub enum Assumption {
     MatrixCopies,
     ErrorWithinBound,
     SramEcc,
+    MixedRounding,
 }
 
 impl Assumption {
@@ -55,6 +56,9 @@ impl Assumption {
                 "an approximate result of the second version is off by as much as its bound allows"
             }
             Self::SramEcc => "error correction may be on, so a load into one half of a register clears the other",
+            Self::MixedRounding => {
+                "V_FMA_MIXLO and V_FMA_MIXHI round once, as measured; LLVM says that they round twice"
+            }
         }
     }
 }

@@ -56,7 +56,9 @@ pub(super) fn compute(op: GenericFloat, [a, b, c, _]: Arguments<'_>, bits: u32) 
         G_AMDGPU_FMAX_LEGACY => legacy_pick(a, Relation::GREATER, b),
         G_AMDGPU_FMIN3 => min(min(a, b), c),
         G_AMDGPU_FMAX3 => max(max(a, b), c),
-        G_AMDGPU_FMED3 | amdgcn_fmed3 => median(a, b, c),
+        G_AMDGPU_FMED3 => median(a, b, c),
+        // LangRef lets an operation take a signalling NaN for a quiet one.
+        amdgcn_fmed3 => median(a, b, c).unspecified_if(a.is_signalling() | b.is_signalling() | c.is_signalling()),
         G_AMDGPU_CLAMP => max(a, a).clamp(),
 
         // Approximate functions. The legalizer makes the first two for f64 too, which no instruction has.

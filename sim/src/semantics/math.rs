@@ -282,6 +282,7 @@ pub(super) fn fma_to_half<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value
     if !a.builder().has(Features::MEASURED_FLUSHING) {
         return a.fma(b, c).convert(16);
     }
+    a.builder().assume(Assumption::MixedRounding);
     // The product is exact in an f64. The sum is rounded to odd, so that rounding it again does no harm.
     let eval = Eval::Real(|[a, b, c]| {
         let (product, sum) = (a * b, a * b + c);

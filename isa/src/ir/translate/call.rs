@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::code::{Reg, list};
-use super::convention::{Extension, Free, Spread};
+use super::convention::{Extension, Free, Spread, result_doubt};
+use super::memory::Access;
 use super::translator::{Translator, Value, kinds_of, take_flags, take_words};
 use crate::ir::layout::{Kind, Layout, skip_to_type};
 use crate::ir::tokens::Token::{self, Name, Symbol, Word};
@@ -11,6 +12,7 @@ use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::{Read, expect, unsupported};
 use crate::ir::{CallingConvention, IrFunction, Saves};
 use crate::literal::unescape_name;
+use crate::ty::AddressSpace;
 
 pub(super) struct Argument<'a> {
     pub value: Value,
@@ -27,6 +29,9 @@ pub(super) struct Site<'a> {
     pub arguments: Vec<Argument<'a>>,
     /// The convention and the result's attributes.
     pub prefix: Tokens<'a>,
+    pub is_tail: bool,
+    /// A token controls its convergence.
+    pub has_token: bool,
 }
 
 const ARGUMENT_ATTRIBUTES: [&str; 24] = [
@@ -88,7 +93,8 @@ fn take_attributes<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
 impl<'a> Translator<'a> {
     pub fn call(&mut self, whole: Tokens<'a>) -> Read<Vec<Reg>> {
         let mut tokens = whole;
-        take_words(&mut tokens, &["tail", "musttail", "notail", "call"]);
+        let is_tail =
+            matches!(take_words(&mut tokens, &["tail", "musttail", "notail", "call"])[..], ["tail" | "musttail", ..]);
         let (flags, prefix) = (take_flags(&mut tokens), skip_to_type(&mut tokens));
         let layout = self.result_type(&mut tokens)?;
         let mut callee = tokens;
@@ -100,7 +106,8 @@ impl<'a> Translator<'a> {
         expect(tokens.symbol('('), "a list of arguments")?;
         let arguments = tokens.items().into_iter().filter(|item| !matches!(item.0[0], Word("metadata" | "token")));
         let arguments = arguments.map(|item| self.argument(item)).collect::<Read<_>>()?;
-        let mut site = Site { flags, results: kinds_of(&layout)?, arguments, prefix };
+        let has_token = tokens.0.contains(&Token::Quoted("convergencectrl"));
+        let mut site = Site { flags, results: kinds_of(&layout)?, arguments, prefix, is_tail, has_token };
         let mut results = match callee.0 {
             [Word("asm"), ..] => self.assembly(callee, &site)?,
             [Name('@', name), ..] if name.starts_with("llvm.") => {
@@ -162,6 +169,19 @@ impl<'a> Translator<'a> {
         Ok(Argument { value, attributes, literal })
     }
 
+    /// The next place in the callee's frame, which starts at the stack pointer.
+    fn outgoing_argument(&mut self, site: &Site<'a>, end: &mut u64, size: u64, align: u64) -> Read<Reg> {
+        // Its machine code would write over the caller's own arguments, which this code leaves alone.
+        if site.is_tail && !self.fixed_stack.is_empty() {
+            return unsupported("a tail call with arguments on the stack");
+        }
+        let offset = end.next_multiple_of(align.max(4));
+        *end = offset.saturating_add(size).min(u32::MAX.into());
+        let opcode = if self.setting.switches.flat_scratch { "COPY" } else { "G_AMDGPU_WAVE_ADDRESS" };
+        let base = self.code.define(Kind::pointer(AddressSpace::PRIVATE), format_args!("{opcode} $sp_reg"));
+        Ok(self.offset(base, offset))
+    }
+
     fn call_function(&mut self, name: Option<&str>, address: Reg, site: &Site<'a>) -> Read<Vec<Reg>> {
         let saves = if site.prefix.has_word("amdgpu_gfx") { Saves::Graphics } else { Saves::C };
         let unknown = IrFunction { saves, ..IrFunction::default() };
@@ -172,17 +192,30 @@ impl<'a> Translator<'a> {
         let (target, mut free) = (self.setting.target, Free::for_arguments(callee, self.setting));
         let mut operands = vec![address.to_string(), name.map_or("0".to_owned(), |name| format!("@\"{name}\""))];
         operands.push(if saves == Saves::Graphics { "csr_amdgpu_si_gfx" } else { "csr_amdgpu" }.to_owned());
+        let mut stack_end = 0;
         for Argument { value, attributes, .. } in &site.arguments {
             // LLVM's callers and callees do not agree on these registers.
             if attributes.has_word("inreg") && saves == Saves::C {
                 return unsupported("a call with an inreg argument");
             }
+            if let (Some((size, align)), &[from]) = (self.pointee(*attributes, "byval")?, &value.parts[..]) {
+                let to = self.outgoing_argument(site, &mut stack_end, size, align)?;
+                let length = self.code.constant(Kind::int(32), size.min(u32::MAX.into()));
+                let [store, load] =
+                    [("store", to), ("load", from)].map(|(action, at)| Access::PLAIN.operand(action, Kind::int(8), at));
+                self.code.emit(format_args!("G_MEMCPY {to}, {from}, {length}, 0 :: {store}, {load}"));
+                continue;
+            }
             for &part in &value.parts {
                 let spread = Spread::new(part.kind, Extension::of(*attributes), target);
                 self.doubt = self.doubt.or(spread.doubt(target));
                 for dword in spread.split(&mut self.code, part) {
-                    let register = free.take(attributes.has_word("inreg")).filter(|_| !attributes.has_word("byval"));
-                    let Some(register) = register else { return unsupported("a call with arguments on the stack") };
+                    let Some(register) = free.take(attributes.has_word("inreg")) else {
+                        let place = self.outgoing_argument(site, &mut stack_end, 4, 4)?;
+                        let padded = spread.padded(&mut self.code, dword);
+                        self.store_part(place, padded, Access::PLAIN)?;
+                        continue;
+                    };
                     if register.file().is_vector() {
                         self.code.emit(format_args!("{register} = COPY {dword}"));
                     } else {
@@ -200,6 +233,7 @@ impl<'a> Translator<'a> {
         let Some(registers): Option<Vec<Vec<_>>> = registers.collect() else {
             return unsupported("a result that is returned in memory");
         };
+        self.doubt = self.doubt.or(result_doubt(callee, registers.iter().flatten().count()));
         operands.extend(registers.iter().flatten().map(|register| format!("implicit-def {register}")));
         self.code.emit(format_args!("$sgpr30_sgpr31 = G_SI_CALL {}", list(operands)));
         let join = |(spread, registers): (Spread, Vec<_>)| {

@@ -28,6 +28,8 @@ const FIXED_INPUTS: [(&str, std::ops::Range<u16>); 8] = [
 pub(super) struct Free {
     scalar: VecDeque<u16>,
     vector: VecDeque<u16>,
+    /// A dword that wants a scalar register gets a vector one when those run out.
+    overflows: bool,
 }
 
 impl Free {
@@ -49,20 +51,39 @@ impl Free {
             _ if setting.dialect.is_some_and(|dialect| dialect < Dialect::LLVM_19) => (VecDeque::new(), 0..31),
             _ => ((0..30).filter(|index| !is_taken(index)).collect(), 0..31),
         };
-        Self { scalar, vector: vector.collect() }
+        Self { scalar, vector: vector.collect(), overflows: function.saves != Saves::Graphics }
     }
 
     pub fn for_results(function: &IrFunction) -> Self {
         let is_shader = function.convention.is_shader();
         let vectors = if is_shader || function.saves == Saves::Graphics { 136 } else { 32 };
-        Self { scalar: (0..if is_shader { 44 } else { 0 }).collect(), vector: (0..vectors).collect() }
+        Self { scalar: (0..if is_shader { 44 } else { 0 }).collect(), vector: (0..vectors).collect(), overflows: true }
     }
 
-    /// A dword that wants a scalar register gets a vector one when those run out.
     pub fn take(&mut self, wants_scalar: bool) -> Option<PhysReg> {
-        let scalar = wants_scalar.then(|| self.scalar.pop_front()).flatten().map(PhysReg::sgpr);
-        scalar.or_else(|| self.vector.pop_front().map(|index| PhysReg::tuple(RegFile::Vgpr, index, 1)))
+        if wants_scalar && !(self.overflows && self.scalar.is_empty()) {
+            return self.scalar.pop_front().map(PhysReg::sgpr);
+        }
+        self.vector.pop_front().map(|index| PhysReg::tuple(RegFile::Vgpr, index, 1))
     }
+}
+
+/// A callable function returns in memory what does not fit the registers that its occupancy leaves it.
+pub(super) fn result_doubt(function: &IrFunction, dwords: usize) -> Option<&'static str> {
+    (!function.convention.is_shader() && dwords > 32).then_some("whether a large result is returned in memory")
+}
+
+/// The registers of a callable function's `inreg` arguments. Each is the same in all lanes, even if it is a VGPR.
+pub fn uniform_arguments(function: &IrFunction, setting: Setting<'_>) -> Vec<PhysReg> {
+    let (mut free, mut registers) = (Free::for_arguments(function, setting), Vec::new());
+    for parameter in &function.parameters {
+        let kinds = parameter.passed.iter().map(|ty| Kind::int(ty.element().bits()).times(ty.length()));
+        let dwords = kinds.map(|kind| Spread::new(kind, Extension::Any, setting.target).dwords());
+        let taken: Vec<_> =
+            (0..dwords.fold(0, u32::saturating_add)).map_while(|_| free.take(parameter.inreg)).collect();
+        registers.extend(taken.into_iter().filter(|_| parameter.inreg));
+    }
+    registers
 }
 
 /// How a value of 31 bits or fewer fills its dword.
@@ -139,6 +160,13 @@ impl Spread {
             code.split(whole, Kind::int(32))
         };
         elements.into_iter().flat_map(split).collect()
+    }
+
+    /// One of its dwords as it is stored, with zeros above a narrow integer.
+    pub fn padded(self, code: &mut Code, dword: Reg) -> Reg {
+        let bits = self.kind.element.bits();
+        let is_narrow = bits < 32 && !self.is_packed && self.extension == Extension::Any;
+        if is_narrow { code.with_constant("G_AND", dword, (1 << bits) - 1) } else { dword }
     }
 
     pub fn join(self, code: &mut Code, dwords: &[Reg]) -> Reg {

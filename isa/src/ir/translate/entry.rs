@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::arithmetic::is_fat;
 use super::code::{Code, Reg, list};
-use super::convention::{Extension, Free, Spread};
+use super::convention::{Extension, Free, Spread, result_doubt};
 use super::flow::Flow;
 use super::memory::Access;
 use super::translator::{Setting, Translator, kinds_of, parts_of};
@@ -66,6 +66,7 @@ impl Definition {
                 fixed_stack: Vec::new(),
                 doubt: None,
                 is_in_entry_block: true,
+                is_in_irreducible_loop: false,
             };
             translator.function(Outline::new(Tokens(&tokens))?, &mut place)
         });
@@ -158,7 +159,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The type in `byref(T)` or `byval(T)`, and its alignment.
-    fn pointee(&mut self, attributes: Tokens<'a>, keyword: &str) -> Read<Option<(u64, u64)>> {
+    pub(super) fn pointee(&mut self, attributes: Tokens<'a>, keyword: &str) -> Read<Option<(u64, u64)>> {
         let Some(mut tokens) = attributes.after(Word(keyword)) else { return Ok(None) };
         tokens.next();
         let layout = self.ty(&mut tokens)?;
@@ -215,6 +216,8 @@ impl<'a> Translator<'a> {
                 let dword = |_| match free.take(is_scalar) {
                     Some(register) => Ok(self.code.define(Kind::int(32), format_args!("COPY {register}"))),
                     None => {
+                        // It is the same in all lanes, and the stack that a trial starts with is not.
+                        self.doubt = self.doubt.or(is_scalar.then_some("an inreg argument on the stack"));
                         let address = self.stack_argument(&mut stack_end, 4, 4);
                         let dword = self.load_part(address, Kind::int(32), Access::PLAIN)?;
                         Ok(self.with_clear_padding(dword, kind, Extension::of(*attributes)))
@@ -289,6 +292,7 @@ impl<'a> Translator<'a> {
                 registers.push(format!("implicit {register}"));
             }
         }
+        self.doubt = self.doubt.or(result_doubt(signature, registers.len()));
         let opcode = match signature.convention {
             CallingConvention::Callable => "SI_RETURN",
             _ if registers.is_empty() => "S_ENDPGM 0",

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::code::Reg;
-use super::order::{Stop, order};
+use super::order::{Stop, in_irreducible_loops, order};
 use super::translator::{Translator, comma, kinds_of, take_flags};
 use crate::ir::body::{Block, Statement};
 use crate::ir::debug::code_of;
@@ -56,6 +56,7 @@ impl<'a, 't> Flow<'a, 't> {
             return self.block(0);
         }
         let Some(stops) = order(&successors) else { return unsupported("loops that nest too deeply") };
+        let is_irreducible = in_irreducible_loops(&stops, &successors);
         let mask = Kind::int(self.mask_bits());
         self.waiting = (0..=self.blocks.len()).map(|_| self.translator.code.register(mask)).collect();
         (1..=self.blocks.len()).for_each(|position| self.clear(position));
@@ -71,6 +72,7 @@ impl<'a, 't> Flow<'a, 't> {
                     self.translator.code.emit(format_args!("S_CBRANCH_EXECZ %bb.{}, implicit $exec", id + 2));
                     self.translator.code.start_block(id + 1);
                     self.clear(position);
+                    self.translator.is_in_irreducible_loop = is_irreducible[position];
                     self.block(position)?;
                 }
                 Stop::Repeat(head) => {

@@ -9,6 +9,7 @@ use crate::dialect::Dialect;
 use crate::ir::CallingConvention;
 use crate::ir::layout::Kind;
 use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::literal::FloatFormat::Half;
 use crate::opcode::{Control, Descriptor, GenericMemoryOp, Operation, Unknown};
 use crate::valu::Field;
 
@@ -134,6 +135,13 @@ impl<'a> Translator<'a> {
                 &[value, ..],
                 [_],
             ) => value,
+            ("convert.from.fp16", &[bits], &[kind]) => {
+                self.cast("fpext", flags, bits.seen_as(Kind::float(Half)), kind)?
+            }
+            ("convert.to.fp16", &[value], &[kind]) => {
+                self.cast("fptrunc", flags, value, Kind::float(Half))?.seen_as(kind)
+            }
+            ("experimental.constrained.fptrunc", &[value], &[kind]) => self.cast("fptrunc", flags, value, kind)?,
             ("invariant.start", _, &[token]) => self.code.undefined(token),
             ("fabs" | "copysign", [_, ..], [_]) => {
                 self.on_bits(flags, if name == "fabs" { "G_FABS" } else { "G_FCOPYSIGN" }, &operands)
@@ -204,6 +212,14 @@ impl<'a> Translator<'a> {
         Some(vec![enters, code.resize(skips, mask.bits(), "G_ZEXT")])
     }
 
+    /// Whether LLVM says that a convergent operation here is run by just the lanes that are active. Tokens other than the
+    /// function's own leave that open, or tie it to one round of a loop.
+    fn knows_its_peers(&self, site: &Site<'a>) -> bool {
+        let has_other_tokens =
+            ["convergence.anchor", "convergence.loop"].iter().any(|name| self.definition.text.contains(name));
+        !(self.is_in_irreducible_loop || site.has_token && has_other_tokens)
+    }
+
     fn lacks_preloaded(&self, name: &str) -> bool {
         let row = PRELOADED.iter().find(|row| name.strip_prefix("amdgcn.") == Some(row.0));
         row.is_some_and(|&(_, value)| match self.signature.convention {
@@ -224,6 +240,9 @@ impl<'a> Translator<'a> {
         let Some((name, row)) = rows.clone().find(is_known).or(unknown.next_back()).or(rows.clone().next()) else {
             return unsupported(spellings.last().copied().unwrap_or_default());
         };
+        if matches!(row.operation, Operation::CrossLane(_)) && !self.knows_its_peers(site) {
+            return Ok(site.results.iter().map(|&kind| self.code.undefined(kind)).collect());
+        }
         if self.lacks_preloaded(name) {
             return Ok(site.results.iter().map(|&kind| self.code.poison(kind)).collect());
         }

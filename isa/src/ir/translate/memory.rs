@@ -1,7 +1,7 @@
 //! Addresses, loads, stores and atomics.
 
 use super::arithmetic::{RESOURCE, is_fat, opcode_of};
-use super::code::Reg;
+use super::code::{Reg, list};
 use super::translator::{Translator, comma, kind_of, parts_of, take_words};
 use crate::ir::layout::{Kind, Layout, Shape};
 use crate::ir::read::alignment;
@@ -125,7 +125,7 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn store_part(&mut self, pointer: Reg, value: Reg, access: Access<'_>) -> Read<()> {
+    pub fn store_part(&mut self, pointer: Reg, value: Reg, access: Access<'_>) -> Read<()> {
         if is_fat(value.kind) {
             return unsupported("a fat pointer in memory");
         }
@@ -174,9 +174,6 @@ impl<'a> Translator<'a> {
 
     fn atomic_pointer(&mut self, tokens: &mut Tokens<'a>) -> Read<Reg> {
         let pointer = self.pointer(tokens)?;
-        if is_fat(pointer.kind) {
-            return unsupported("an atomic through a fat pointer");
-        }
         // In practice the metadata always rules out private memory.
         if tokens.after(Name('!', "noalias.addrspace")).is_some() && pointer.kind == Kind::pointer(AddressSpace::FLAT) {
             let is_private = self.code.intrinsic(Kind::int(1), "amdgcn.is.private", &[pointer]);
@@ -194,7 +191,9 @@ impl<'a> Translator<'a> {
         let value = self.operand(&mut tokens)?;
         let (kind, data) = (kind_of(&value.layout)?, value.parts[0]);
         let access = Access::new(&prefix, tokens, &value.layout);
-        let old = if operation.starts_with('F') && kind.element.bits() == 16 {
+        let old = if is_fat(pointer.kind) {
+            self.buffer_atomic(&operation, pointer, &[data])?
+        } else if operation.starts_with('F') && kind.element.bits() == 16 {
             // Generic MIR lacks most of these. A load and a store do the same if no two lanes share the address.
             let access = Access { ordering: "", scope: None, is_volatile: false, ..access };
             let old = self.load_part(pointer, kind, access)?;
@@ -211,6 +210,25 @@ impl<'a> Translator<'a> {
             [old, data, sum].into_iter().for_each(|value| self.require_ordinary(value));
         }
         Ok(old)
+    }
+
+    /// `operation` is as `atomicrmw` names it, in capitals.
+    fn buffer_atomic(&mut self, operation: &str, pointer: Reg, operands: &[Reg]) -> Read<Reg> {
+        let kind = operands[0].kind;
+        let name = match operation {
+            _ if !matches!(kind.element.bits(), 32 | 64) => {
+                return unsupported("a narrow atomic through a fat pointer");
+            }
+            "XCHG" => "swap".to_owned(),
+            "MIN" | "MAX" => format!("s{}", operation.to_lowercase()),
+            "ADD" | "SUB" | "AND" | "OR" | "XOR" | "UMIN" | "UMAX" | "FADD" | "FMIN" | "FMAX" | "CMPSWAP" => {
+                operation.to_lowercase()
+            }
+            _ => return unsupported(format!("atomicrmw {} through a fat pointer", operation.to_lowercase())),
+        };
+        let (name, place) =
+            (format!("intrinsic(@llvm.amdgcn.raw.ptr.buffer.atomic.{name})"), self.buffer_place(pointer, 0));
+        Ok(self.code.define(kind, format_args!("G_INTRINSIC {name}, {}, {place}", list(operands))))
     }
 
     /// Each lane stores its number there, and must read it back.
@@ -244,6 +262,13 @@ impl<'a> Translator<'a> {
         comma(&mut tokens)?;
         let expected = self.operand(&mut tokens)?;
         let (kind, new) = (kind_of(&expected.layout)?, self.next_single(&mut tokens)?);
+        if is_fat(pointer.kind) {
+            let old = self.buffer_atomic("CMPSWAP", pointer, &[new, expected.parts[0]])?;
+            return Ok(vec![
+                old,
+                self.code.define(Kind::int(1), format_args!("G_ICMP intpred(eq), {old}, {}", expected.parts[0])),
+            ]);
+        }
         let operand = Access::new(&prefix, tokens, &expected.layout).operand("load store", kind, pointer);
         let text = format!("G_ATOMIC_CMPXCHG_WITH_SUCCESS {pointer}, {}, {new} :: {operand}", expected.parts[0]);
         Ok(self.code.define_all([kind, Kind::int(1)], text))

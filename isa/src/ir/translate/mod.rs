@@ -19,5 +19,6 @@ mod order;
 mod promise;
 mod translator;
 
+pub use convention::uniform_arguments;
 pub use entry::Translation;
 pub use translator::Setting;

@@ -23,6 +23,31 @@ pub(super) fn order(successors: &[Vec<usize>]) -> Option<Vec<Stop>> {
     graph.arrange(&graph.ranked, 0, &mut stops).map(|()| stops)
 }
 
+/// For each block, whether it lies in a loop that has several entries. LLVM leaves open which lanes meet there.
+pub(super) fn in_irreducible_loops(stops: &[Stop], successors: &[Vec<usize>]) -> Vec<bool> {
+    // The heads of the loops around each block, the outermost first.
+    let (mut around, mut open) = (vec![None; successors.len()], Vec::new());
+    for &stop in stops.iter().rev() {
+        match stop {
+            Stop::Repeat(head) => open.push(head),
+            Stop::Block(block) => {
+                around[block] = Some(open.clone());
+                open.pop_if(|head| *head == block);
+            }
+        }
+    }
+    let mut has_side_entry = vec![false; successors.len()];
+    for (outside, targets) in
+        around.iter().zip(successors).filter_map(|(heads, targets)| Some((heads.as_ref()?, targets)))
+    {
+        for &target in targets {
+            let entered = around[target].iter().flatten().filter(|&head| *head != target && !outside.contains(head));
+            entered.for_each(|&head| has_side_entry[head] = true);
+        }
+    }
+    around.iter().map(|heads| heads.iter().flatten().any(|&head| has_side_entry[head])).collect()
+}
+
 struct Graph<'a> {
     successors: &'a [Vec<usize>],
     predecessors: Vec<Vec<usize>>,
@@ -87,11 +112,13 @@ mod tests {
         let successors = [vec![1], vec![4, 2], vec![2, 3], vec![1], vec![], vec![4]];
         let expected = [Block(0), Block(1), Block(2), Repeat(2), Block(3), Repeat(1), Block(4)];
         assert_eq!(order(&successors).unwrap(), expected);
+        assert_eq!(in_irreducible_loops(&expected, &successors), [false; 6]);
     }
 
     #[test]
     fn a_loop_with_two_entries_has_one_head() {
         let successors = [vec![1, 2], vec![2], vec![1, 3], vec![]];
         assert_eq!(order(&successors).unwrap(), [Block(0), Block(2), Block(1), Repeat(2), Block(3)]);
+        assert_eq!(in_irreducible_loops(&order(&successors).unwrap(), &successors), [false, true, true, false]);
     }
 }

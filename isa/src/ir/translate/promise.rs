@@ -1,6 +1,5 @@
 //! Attributes and metadata that make a value poison, or behaviour undefined, unless they hold.
 
-use super::arithmetic::is_fat;
 use super::code::Reg;
 use super::memory::Access;
 use super::translator::Translator;
@@ -47,7 +46,8 @@ impl<'a> Translator<'a> {
             let is_excluded = self.code.define(value.kind.as_ints(1), format_args!("G_IS_FPCLASS {wide}, {excluded}"));
             value = self.code.poison_if(is_excluded, value);
         }
-        if value.kind.element.address_space().is_some() && !is_fat(value.kind) {
+        // On a buffer's descriptor, `align` speaks of the access.
+        if value.kind.element.address_space().is_some() && value.kind.element.bits() <= 64 {
             let is_by_reference = attributes.has_word("byref") || attributes.has_word("byval");
             let address = self.code.reinterpret(value, value.kind.as_ints(value.kind.element.bits()));
             if let Some(align @ 2..) = alignment(attributes).filter(|_| !is_by_reference) {

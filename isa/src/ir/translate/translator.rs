@@ -45,6 +45,7 @@ pub(super) struct Translator<'a> {
     /// Set where machine code may pass a value in another way than this code does.
     pub doubt: Option<&'static str>,
     pub is_in_entry_block: bool,
+    pub is_in_irreducible_loop: bool,
 }
 
 impl<'a> Translator<'a> {

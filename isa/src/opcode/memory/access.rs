@@ -365,6 +365,8 @@ pub enum GenericMemoryOp {
     Load(Extension),
     Store,
     Copy,
+    /// A copy whose ranges may overlap.
+    Move,
     Fill,
     /// Its operands are in one register.
     Atomic(AtomicOp),

@@ -41,7 +41,8 @@ const ATOMICS: [(&str, AtomicOp); 20] = [
 ];
 
 /// What follows `amdgcn.raw.`, `amdgcn.struct.ptr.` and the like.
-const BUFFER_INTRINSICS: [(&str, BufferIntent, FormatSource); 7] = [
+const BUFFER_INTRINSICS: [(&str, BufferIntent, FormatSource); 8] = [
+    ("atomic.buffer.load", BufferIntent::Load, FormatSource::Descriptor),
     ("buffer.load.lds", BufferIntent::LoadToLds, FormatSource::Descriptor),
     ("buffer.load", BufferIntent::Load, FormatSource::Descriptor),
     ("buffer.store", BufferIntent::Store, FormatSource::Descriptor),
@@ -83,7 +84,8 @@ fn through_pointers(table: &mut Table) {
     add("G_ZEXTLOAD", Load(Extension::By(Unsigned)), 1, &[Address]);
     add("G_SEXTLOAD", Load(Extension::By(Signed)), 1, &[Address]);
     add("G_STORE", Store, 0, &[Data, Address]);
-    add("G_MEMCPY G_MEMMOVE", Copy, 0, &[Address, Source(0), Length, Unused]);
+    add("G_MEMCPY", Copy, 0, &[Address, Source(0), Length, Unused]);
+    add("G_MEMMOVE", Move, 0, &[Address, Source(0), Length, Unused]);
     add("G_MEMCPY_INLINE", Copy, 0, &[Address, Source(0), Length]);
     add("G_MEMSET", Fill, 0, &[Address, Source(0), Length, Unused]);
     add("G_ATOMIC_CMPXCHG", CompareExchange, 1, &[Address, Expected, Data]);

@@ -40,7 +40,7 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Intrinsic) -
             return write_with_flag(regs, at, div_scale(own, denominator, numerator));
         }
         Intrinsic::Scalar(ops) => {
-            let value = as_scalar_instruction(regs.typed(at.source(0)?)?.first_lane(), ops)?;
+            let value = as_scalar_instruction(regs.typed(at.source(0)?)?.uniform(), ops)?;
             return regs.write(at.result()?, value);
         }
         Intrinsic::Narrow(op) => narrow_conversion(regs, at, op)?,

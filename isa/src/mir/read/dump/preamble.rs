@@ -26,8 +26,13 @@ pub(super) fn header(
     registers: &BTreeMap<VReg, VirtualInfo>,
 ) -> Parsed<Yaml> {
     let mut header = Yaml::default();
+    let has = |property| properties.split(',').any(|listed| listed.trim() == property);
     for (property, key) in PROPERTIES {
-        header.set(key, scalar(properties.split(',').any(|listed| listed.trim() == property)));
+        header.set(key, scalar(has(property)));
+    }
+    // An older llc refuses the key.
+    if has("FailedRegAlloc") {
+        header.set("failedRegAlloc", scalar(true));
     }
     let (mut fixed, mut stack, mut live_ins) = (Vec::new(), Vec::new(), Vec::new());
     // Operands number the fixed objects from the lowest index, which is listed first.

@@ -26,7 +26,7 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
     match op {
         GenericMemoryOp::Load(extension) => generic_load(regs, at, extension),
         GenericMemoryOp::Store => generic_store(regs, at),
-        GenericMemoryOp::Copy | GenericMemoryOp::Fill => copy_or_fill(regs, at, op),
+        GenericMemoryOp::Copy | GenericMemoryOp::Move | GenericMemoryOp::Fill => copy_or_fill(regs, at, op),
         GenericMemoryOp::Atomic(op) => {
             let (address, ty) = (promised_address(regs, at)?, regs.type_of(at.result()?)?);
             let operands = atomic_operands(regs, at, Atomic { op, bits: ty.bits() })?;
@@ -148,6 +148,12 @@ fn copy_or_fill(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericMemoryOp)
         GenericMemoryOp::Fill => regs.b.join(vec![regs.source(from, 8)?; bytes as usize]),
         _ => load(at.instruction, address(regs, from)?, bytes as u32),
     };
+    if op == GenericMemoryOp::Copy && regs.scope().is_audited() {
+        let distance = address(regs, to)? - address(regs, from)?;
+        let length = distance.literal(bytes as i64);
+        let overlaps = distance.ult(length) | (distance.literal(0) - distance).ult(length);
+        regs.b.require(distance.is(0) | !overlaps, Fault::OverlappingCopy);
+    }
     for operand in at.instruction.memory.iter().filter(|operand| operand.align > 1) {
         let pointer = regs.typed(if operand.store { to } else { from })?;
         regs.b.require(pointer.zext(operand.align.ilog2().min(32)).is(0), Fault::Misaligned);

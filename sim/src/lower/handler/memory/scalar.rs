@@ -74,8 +74,13 @@ fn alignment(bytes: u32) -> i64 {
 
 fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bytes: u32) -> Lowered<Value<'a>> {
     let (base, [in_register, immediate]) = (regs.source(at.operand(Field::Base)?, 64)?.uniform(), offsets(regs, at)?);
-    require_aligned(at.instruction, base + in_register + immediate);
-    Ok((base & alignment(bytes)) + (in_register & alignment(bytes)) + (immediate & alignment(bytes)))
+    let (sum, kept) = (base + in_register + immediate, alignment(bytes));
+    require_aligned(at.instruction, sum);
+    let address = (base & kept) + (in_register & kept) + (immediate & kept);
+    if regs.scope().is_audited() && !regs.b.has(Features::GFX11_OPCODES) {
+        regs.b.require(address.equals(sum & kept), Fault::DisputedAlignment);
+    }
+    Ok(address)
 }
 
 fn written_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, base: ScalarBase, bytes: u32) -> Lowered<Value<'a>> {

@@ -100,7 +100,9 @@ fn selects_high_half(at: &Decoded<'_>) -> Lowered<bool> {
 /// What the lanes and bits that an instruction does not write are left holding.
 fn old<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, row: &VectorRow, bits: u32) -> Lowered<Value<'a>> {
     let accumulator = at.get(Field::Source(row.sources.len() - 1)).filter(|_| row.has(VectorTraits::ACCUMULATES));
-    match at.get(Field::Old).or(accumulator) {
+    // A mixed opcode has two in its DPP form, and its result is tied to the later.
+    let stated = at.operands().filter(|&(field, _)| field == Field::Old).last();
+    match stated.map(|(_, operand)| operand).or(accumulator) {
         Some(operand) => regs.source(operand, bits),
         // The compiler does not know what an untied result register held.
         None => Ok(regs.b.junk(bits, Uniformity::Varying)),

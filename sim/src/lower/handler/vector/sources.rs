@@ -116,8 +116,8 @@ fn modified<'a>(
             let is_half = modifiers.contains(M::OP_SEL_HIGH);
             (if is_half { modifiers.selected_half(whole).convert(32) } else { whole }, modifiers)
         }
-        Encoding::Dot if row.result.is_float() && position < 2 => {
-            let modifiers = modifiers(M::NEG | M::NEG_HIGH | M::OP_SEL | M::OP_SEL_HIGH)?;
+        Encoding::Dot if position < 2 && !row.has(VectorTraits::SIGNED_BY_NEG) => {
+            let modifiers = modifiers((M::NEG | M::NEG_HIGH).only_if(row.result.is_float()) | M::SELECTS)?;
             (scope.b.join(Half::BOTH.map(|half| modifiers.packed_element(whole, half))), M::empty())
         }
         Encoding::Dot | Encoding::NarrowDot if row.has(VectorTraits::SIGNED_BY_NEG) => {

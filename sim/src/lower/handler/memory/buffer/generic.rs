@@ -9,13 +9,14 @@ use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Features, Type};
 
 use super::access::access;
-use super::place::Place;
+use super::place::{ADDS_LANE, Place};
 use crate::lower::fields::{Fields, register, wrong_shape};
 use crate::lower::handler::memory::access::{deliver_to_lds, stated_transfer};
 use crate::lower::handler::memory::generic::for_type;
 use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
 use crate::lower::scope::Scope;
+use crate::machine::fault::Fault;
 use crate::primitive::BufferMode;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericBufferOp) -> Lowered {
@@ -35,6 +36,12 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
     let mut data = data.collect::<Lowered<Vec<_>>>()?;
     if let BufferAction::Store(transfer) = action {
         data[0] = data[0].anyext(8 * transfer.bytes);
+    }
+    // LLVM takes a load with uniform operands for uniform, which it is not if the descriptor adds the lane.
+    if data.is_empty() && regs.scope().is_audited() && !regs.scope().environment.has_given_input {
+        let position = place.index.concat(place.offset);
+        let varies = position.differs(position.first_lane()).ballot().any();
+        regs.b.require(varies | !place.descriptor.bit(ADDS_LANE), Fault::NotUniform);
     }
     let mut value = access(at.instruction, place, action, &data)?;
     // Lanes with other descriptors take turns in a loop, and so reach a shared address in another order.

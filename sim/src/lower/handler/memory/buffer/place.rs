@@ -7,6 +7,9 @@ use crate::lower::handler::memory::access::Address;
 use crate::micro::{Code, Uniformity};
 use crate::primitive::{BufferAccess, BufferMode};
 
+/// The bit of a descriptor that scratch has.
+pub(super) const ADDS_LANE: u32 = 119;
+
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
     pub descriptor: Value<'a>,

@@ -6,7 +6,7 @@ use wavecheck_isa::valu::Field;
 use wavecheck_isa::{AddressSpace, BufferRules};
 
 use super::access::access;
-use super::place::Place;
+use super::place::{ADDS_LANE, Place};
 use crate::lower::fields::Fields;
 use crate::lower::handler::memory::access::{
     atomic_operands, deliver_to_lds, in_global_memory, require_aligned, stored, write_loaded, write_old,
@@ -14,9 +14,6 @@ use crate::lower::handler::memory::access::{
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
 use crate::primitive::BufferMode;
-
-/// The bit of a descriptor that scratch has.
-const ADDS_LANE: u32 = 119;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: BufferOp) -> Lowered {
     at.require_clear(Field::TextureFail)?;
