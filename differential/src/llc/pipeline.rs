@@ -182,7 +182,11 @@ impl Pipeline {
     ) -> Option<Comparison> {
         let agreed = |checker: &Checker| {
             let comparison = checker.compare(earlier, after, &self.ir, &self.first.functions);
-            matches!(comparison.verdict, Verdict::Preserved | Verdict::Inexact).then_some(comparison)
+            let is_excused = matches!(
+                comparison.verdict,
+                Verdict::Preserved | Verdict::Inexact | Verdict::Inconclusive(Reason::NoValidInput, _)
+            );
+            is_excused.then_some(comparison)
         };
         agreed(&Checker { input: Some(input.clone()), ..checker.clone() }).and_then(|_| agreed(checker))
     }

@@ -183,7 +183,11 @@ impl<'a> Cells<'a> {
 
     pub fn store(&mut self, storage: &Storage, part: Option<SubReg>, held: Held<'a>) {
         let whole = part.map_or(held, |part| self.load(storage).insert(part.offset(), held.resize(part.bits())));
-        for (index, &id) in storage.cells.iter().enumerate() {
+        // The same instruction may write the other dwords too.
+        let is_in_part = |index: u32| {
+            part.is_none_or(|part| (part.offset() / 32..(part.offset() + part.bits()).div_ceil(32)).contains(&index))
+        };
+        for (index, &id) in storage.cells.iter().enumerate().filter(|&(index, _)| is_in_part(index as u32)) {
             self.b.write(self.slot(id), whole.value.raw(index));
             let poison = whole.poison.map_or(Word::ZERO, |poison| poison.raw(index));
             if poison != Word::ZERO && self.cells[id.0].shadow.is_none() {

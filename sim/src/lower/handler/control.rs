@@ -2,7 +2,7 @@
 
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::decode::Decoded;
-use wavecheck_isa::mir::{Operand, RegOperand};
+use wavecheck_isa::mir::{Operand, RegFlags, RegOperand};
 use wavecheck_isa::opcode::{BranchOn, Control};
 use wavecheck_isa::valu::Field;
 
@@ -25,7 +25,8 @@ pub(super) fn lower<'a>(regs: &mut Registers<'a>, flow: &mut Flow<'a>, at: &Deco
             if is_well_formed { Ok(()) } else { malformed("malformed operands") }
         }
         Control::Branch(on) => {
-            let taken = is_taken(regs, on);
+            let is_on_undef = regs.scope().is_audited() && has_undef_condition(at);
+            let taken = is_taken(regs, if is_on_undef { BranchOn::Undefined } else { on });
             flow.branch(regs, taken, at.operand(Field::Target)?)
         }
         Control::GenericBranch => {
@@ -95,6 +96,13 @@ pub(super) fn lower<'a>(regs: &mut Registers<'a>, flow: &mut Flow<'a>, at: &Deco
             Ok(())
         }
     }
+}
+
+fn has_undef_condition(branch: &Decoded<'_>) -> bool {
+    let undefined = branch.instruction.implicit.iter().filter(|operand| operand.flags.contains(RegFlags::UNDEF));
+    undefined
+        .filter_map(RegOperand::as_physical)
+        .any(|register| register == PhysReg::SCC || register.overlaps(PhysReg::VCC))
 }
 
 fn is_taken<'a>(regs: &mut Registers<'a>, on: BranchOn) -> Value<'a> {

@@ -13,6 +13,8 @@ use crate::lower::handler::memory::access::{
 };
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
+use crate::machine::fault::Fault;
+use crate::machine::layout::PRIVATE_SIZE;
 use crate::primitive::BufferMode;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: BufferOp) -> Lowered {
@@ -21,6 +23,11 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Bu
     let is_private = at.instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE));
     if place.mode == BufferMode::Addr64 && !is_private {
         require_aligned(at.instruction, place.descriptor.zext(32) + place.offset + place.soffset);
+    }
+    if place.mode == BufferMode::Offset && is_private && regs.scope().is_audited() {
+        // The range check catches a negative offset, and not one that is merely too large.
+        let fits = place.offset.sign() | place.offset.ult(place.offset.literal(PRIVATE_SIZE.into()));
+        regs.b.require(fits | !place.descriptor.bit(ADDS_LANE), Fault::OutsideScratch);
     }
     let data = match op.action {
         BufferAction::Store(transfer) => vec![stored(regs, at, transfer)?],
