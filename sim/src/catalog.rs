@@ -64,6 +64,7 @@ impl Family {
             | Operation::Intrinsic(_) => Self::Pseudo,
             Operation::Control(_) | Operation::Call | Operation::Ending(_) | Operation::Output(_) => Self::Control,
             Operation::Generic(_)
+            | Operation::Fold(_)
             | Operation::Rearrange(_)
             | Operation::GenericMemory(_)
             | Operation::GenericBuffer(_) => Self::Generic,

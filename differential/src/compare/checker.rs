@@ -30,6 +30,8 @@ pub struct Checker {
     pub triple: Option<String>,
     /// The list of llc's `-mattr`.
     pub features: String,
+    /// llc was told that the driver empties the caches, so an acquire need not.
+    pub(crate) skips_invalidations: bool,
 }
 
 impl Checker {
@@ -45,6 +47,7 @@ impl Checker {
             is_thorough: false,
             triple: None,
             features: String::new(),
+            skips_invalidations: false,
         }
     }
 

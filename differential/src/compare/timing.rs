@@ -57,7 +57,9 @@ impl Pair<'_> {
             self.ir.function(&function.name).is_some_and(|one| one.convention != CallingConvention::Callable)
                 || function.machine_info().flag("isEntryFunction") == Some(true);
         let features = self.ir.features(&function.name, &self.checker.features);
-        Model::new(self.checker.target, if is_launched { Entry::Launched } else { Entry::Called }, &features)
+        let model =
+            Model::new(self.checker.target, if is_launched { Entry::Launched } else { Entry::Called }, &features);
+        if self.checker.skips_invalidations { model.without_invalidations() } else { model }
     }
 
     /// The second version's lapses, but for the kinds that it has no duty to mend.

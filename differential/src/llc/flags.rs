@@ -159,6 +159,7 @@ impl LlcFlags {
     pub fn configure(&self, checker: &mut Checker) {
         (checker.assumed_flags, checker.flat_scratch) = (self.assumed_flags(), self.has_flat_scratch());
         (checker.triple, checker.features) = (self.value("mtriple").map(str::to_owned), self.features());
+        checker.skips_invalidations = matches!(self.value("amdgcn-skip-cache-invalidations"), Some("true" | "1"));
     }
 
     /// Adds what every run needs: a triple, and GlobalISel failures that cost one function and not the file.

@@ -45,6 +45,7 @@ const ALLOWED: &[&str] = &[
     "sink-insts-to-avoid-spills",
     "stress-early-ifcvt",
     "trap-unreachable",
+    "amdgcn-skip-cache-invalidations",
 ];
 const ALLOWED_PREFIXES: &[&str] = &[
     "amdgpu",

@@ -161,3 +161,12 @@ fn llc_reads_all_generated_ir() {
         assert!(rows.len() == 16 && !rows.contains(&"invalid-mir".to_owned()), "{llc}: {rows:?}");
     }
 }
+
+#[test]
+#[ignore = "needs llc-22"]
+fn an_acquire_need_not_empty_the_caches_where_llc_is_told_so() {
+    let file = "; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -amdgcn-skip-cache-invalidations < %s\n\
+                define i32 @f(ptr addrspace(1) %p) {\n%v = load atomic i32, ptr addrspace(1) %p acquire, align 4\nret i32 %v\n}\n";
+    let rows = Desk::with(&[("a.ll", file)]).run("check a.ll --llc llc-22 --json").rows(&["pass", "verdict"]);
+    assert!(rows.contains(&"si-memory-legalizer preserved".to_owned()), "{rows:?}");
+}

@@ -10,8 +10,10 @@ typedef unsigned long ulong;
 typedef ushort ushort2 __attribute__((ext_vector_type(2)));
 typedef half half2 __attribute__((ext_vector_type(2)));
 
-#define KERNEL(name) \
-  kernel __attribute__((reqd_work_group_size(64, 1, 1))) void name(global uint *out, global const uint *in)
+// Without `restrict`, llc lets a store pass a scalar load: findings/store-passes-scalar-load.ll.
+#define KERNEL(name)                                     \
+  kernel __attribute__((reqd_work_group_size(64, 1, 1))) \
+  void name(global uint *restrict out, global const uint *restrict in)
 #define LANE __builtin_amdgcn_workitem_id_x()
 #define IN(n) in[4 * LANE + (n)]
 #define OUT(n) out[4 * LANE + (n)]

@@ -16,6 +16,8 @@ pub enum Operation {
     Scalar(ScalarOp),
     /// Generic arithmetic, on each element alike.
     Generic(GenericOp),
+    /// The same arithmetic on two operands, folded over the elements of a vector after any first value.
+    Fold(GenericOp),
     Rearrange(Rearrange),
     Intrinsic(Intrinsic),
     CrossLane(CrossLane),

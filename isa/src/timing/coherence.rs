@@ -199,6 +199,7 @@ impl<'a> Lowered<'a> {
     fn acquire(&self, reach: Reach, gap: Gap, is_acquired: impl Fn(&Lapse) -> bool) -> Option<Lapse> {
         let has = |feature| self.model.target.has(feature);
         let caches: &[Cache] = match reach {
+            _ if !self.model.invalidates => &[],
             _ if has(Features::GFX12_OPCODES) || has(Features::GFX940_OPCODES) => &[Cache::Scoped],
             Reach::Workgroup if has(Features::GFX10_OPCODES) => &[Cache::Level0],
             _ if has(Features::GFX10_OPCODES) => &[Cache::Level0, Cache::Level1],

@@ -57,6 +57,7 @@ pub struct Model {
     pub(super) is_split: bool,
     /// They may have different first-level caches.
     pub(super) spans_caches: bool,
+    pub(super) invalidates: bool,
 }
 
 pub(super) fn halves(register: PhysReg) -> impl Iterator<Item = Awaited> {
@@ -85,7 +86,14 @@ impl Model {
             entry,
             is_split,
             spans_caches: is_split || target.has(Features::GFX10_OPCODES) && !is_on("cumode"),
+            invalidates: true,
         }
+    }
+
+    /// For code whose acquires leave the caches alone, on purpose.
+    #[must_use]
+    pub fn without_invalidations(self) -> Self {
+        Self { invalidates: false, ..self }
     }
 
     /// Visits each instruction that can be reached, with its position and with what is pending before it.

@@ -24,6 +24,7 @@ pub(in crate::lower) fn dispatch<'a>(
         Operation::Matrix(op) => matrix::lower(regs, at, op),
         Operation::Scalar(op) => scalar::lower(regs, at, op),
         Operation::Generic(op) => generic::lower(regs, at, op),
+        Operation::Fold(op) => generic::fold(regs, at, op),
         Operation::Rearrange(op) => rearrange::lower(regs, at, op),
         Operation::Intrinsic(op) => intrinsic::lower(regs, at, op),
         Operation::CrossLane(op) => cross_lane::lower(regs, at, op),

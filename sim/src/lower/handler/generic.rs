@@ -7,46 +7,67 @@ use wavecheck_isa::opcode::{GenericFloat, GenericInt, GenericOp, GenericTraits, 
 
 use super::fast_math::{fast_math, float_flags};
 use crate::emit::Value;
+use crate::lower::fields::Fields;
 use crate::lower::refusal::{Lowered, malformed, unmodelled};
 use crate::lower::registers::Registers;
+use crate::lower::scope::Scope;
 use crate::lower::storage::Held;
 use crate::primitive::Format;
 use crate::semantics::{self, arguments};
 
 pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: GenericOp) -> Lowered {
-    let (row, scope) = (op.row(), regs.scope().clone());
-    elementwise(regs, at, at.instruction.arguments(), |operands, ty| {
-        let all = arguments(scope.b, operands);
-        let mut value = semantics::generic::compute(op, all, ty.bits());
-        if row.results == 1 {
-            value = value.zext(ty.bits());
-        }
-        // This exponent is some one number, so code may branch on it. Only an audit knows that it could be another.
-        if op == GenericOp::Float(GenericFloat::G_FFREXP) && scope.is_audited() {
-            value = value.zext(ty.bits()).concat(value.slice(ty.bits(), 32).unspecified_if(!all[0].is_finite()));
-        }
-        let poison = semantics::generic::poison(op, at.instruction.flags, all, ty.bits());
-        if !row.has(GenericTraits::FLOAT) || Format::of_kind(value.as_float().1).is_none() {
-            return Ok(Held::from(value).poison_if(poison));
-        }
-        let floats = || operands[..row.float_operands].iter().copied();
-        let may_flush = floats().chain([value]).any(|float| scope.b.may_flush(float.bits()));
-        let flushed_bits = (scope.is_audited() && may_flush && op != GenericOp::Float(GenericFloat::G_FCANONICALIZE))
-            .then(|| {
-                let kept = scope.b.keeping_denormals(|| semantics::generic::compute(op, all, ty.bits()));
-                value.is_nan().select(value.literal(0), kept.zext(value.bits()) ^ value)
-            });
-        value = semantics::generic::relaxed(op, float_flags(&scope, at), all, value);
-        // A mode that flushes allows it, and does not demand it.
-        value = flushed_bits.map_or(value, |bits| value.undefine(bits, 0));
-        if row.has(GenericTraits::PASSES_NANS)
-            && scope.is_audited()
-            && let Some(signals) = Value::any(floats().map(Value::is_signalling))
-        {
-            value = value.undefine(signals.zext(value.bits()) << (value.format().fraction_bits() - 1), 0);
-        }
-        Ok(fast_math(&scope, at, floats(), value).poison_if(poison))
-    })
+    let scope = regs.scope().clone();
+    elementwise(regs, at, at.instruction.arguments(), |operands, ty| Ok(element(&scope, at, op, operands, ty)))
+}
+
+pub(super) fn fold<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: GenericOp) -> Lowered {
+    let (scope, ty) = (regs.scope().clone(), regs.type_of(at.result()?)?);
+    let operands = at.instruction.arguments().iter().map(|operand| regs.elements(operand));
+    let elements = operands.collect::<Lowered<Vec<_>>>()?.concat();
+    if elements.iter().any(|one| one.bits() != ty.bits()) {
+        return unmodelled("a result of another width than its elements");
+    }
+    let step = |so_far: Held<'a>, next: Held<'a>| {
+        let inherited = inherited_poison(at.descriptor.operation, &[so_far, next]);
+        element(&scope, at, op, &[so_far.value, next.value], ty).inherit_if(inherited)
+    };
+    let Some(result) = elements.into_iter().reduce(step) else { return malformed("no elements") };
+    regs.write_typed(at.result()?, result)
+}
+
+/// One element of the results, under the instruction's flags.
+fn element<'a>(scope: &Scope<'a>, at: &Decoded<'_>, op: GenericOp, operands: &[Value<'a>], ty: Type) -> Held<'a> {
+    let row = op.row();
+    let all = arguments(scope.b, operands);
+    let mut value = semantics::generic::compute(op, all, ty.bits());
+    if row.results == 1 {
+        value = value.zext(ty.bits());
+    }
+    // This exponent is some one number, so code may branch on it. Only an audit knows that it could be another.
+    if op == GenericOp::Float(GenericFloat::G_FFREXP) && scope.is_audited() {
+        value = value.zext(ty.bits()).concat(value.slice(ty.bits(), 32).unspecified_if(!all[0].is_finite()));
+    }
+    let poison = semantics::generic::poison(op, at.instruction.flags, all, ty.bits());
+    if !row.has(GenericTraits::FLOAT) || Format::of_kind(value.as_float().1).is_none() {
+        return Held::from(value).poison_if(poison);
+    }
+    let floats = || operands[..row.float_operands].iter().copied();
+    let may_flush = floats().chain([value]).any(|float| scope.b.may_flush(float.bits()));
+    let flushed_bits =
+        (scope.is_audited() && may_flush && op != GenericOp::Float(GenericFloat::G_FCANONICALIZE)).then(|| {
+            let kept = scope.b.keeping_denormals(|| semantics::generic::compute(op, all, ty.bits()));
+            value.is_nan().select(value.literal(0), kept.zext(value.bits()) ^ value)
+        });
+    value = semantics::generic::relaxed(op, float_flags(scope, at), all, value);
+    // A mode that flushes allows it, and does not demand it.
+    value = flushed_bits.map_or(value, |bits| value.undefine(bits, 0));
+    if row.has(GenericTraits::PASSES_NANS)
+        && scope.is_audited()
+        && let Some(signals) = Value::any(floats().map(Value::is_signalling))
+    {
+        value = value.undefine(signals.zext(value.bits()) << (value.format().fraction_bits() - 1), 0);
+    }
+    fast_math(scope, at, floats(), value).poison_if(poison)
 }
 
 /// Computes each element of the results from the same element of the operands. A scalar operand goes with all.

@@ -2,6 +2,7 @@
 
 use wavecheck_isa::PhysReg;
 use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::mir::Register;
 use wavecheck_isa::opcode::{ExecEffect, Properties, ScalarOp, ScalarRow, SccResult};
 use wavecheck_isa::valu::Kind;
 
@@ -10,6 +11,7 @@ use crate::emit::Value;
 use crate::lower::fields::Fields;
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
+use crate::micro::Uniformity;
 use crate::semantics::{self, Arguments, arguments};
 
 pub(super) fn lower<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: ScalarOp) -> Lowered {
@@ -53,7 +55,10 @@ pub(super) fn lower<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: ScalarOp
 fn sources<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, row: &ScalarRow) -> Lowered<Arguments<'a>> {
     let mut all = arguments(regs.b, &[]);
     for (position, &bits) in row.sources.iter().enumerate() {
+        let is_missing = at.source(position)?.as_register().is_some_and(|source| source.register == Register::None);
         all[position] = match at.descriptor.is(Properties::PSEUDO) {
+            // A prologue adds `$noreg` where a kernel was given no offset into scratch.
+            _ if is_missing => regs.b.junk(bits, Uniformity::Uniform),
             true => regs.source(at.source(position)?, bits)?,
             false => regs.encoded_source(at, at.source(position)?, Kind::Int(bits))?,
         };
