@@ -1,10 +1,10 @@
 //! Addresses for globals and functions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wavecheck_isa::AddressSpace;
 use wavecheck_isa::ir::{Global, Initializer, IrModule};
-use wavecheck_isa::mir::{Function, Operand};
+use wavecheck_isa::mir::{Function, Instruction, Operand};
 
 use crate::machine::layout::{GLOBALS, OFFSET_TABLE};
 
@@ -12,6 +12,8 @@ use crate::machine::layout::{GLOBALS, OFFSET_TABLE};
 #[derive(Debug, Default)]
 pub(crate) struct Symbols<'a> {
     entries: BTreeMap<&'a str, Symbol<'a>>,
+    /// Those that the code can get to. Each trial writes only these, since a module may have thousands.
+    reachable: Vec<Symbol<'a>>,
     pub local_bytes: u64,
 }
 
@@ -39,12 +41,13 @@ impl<'a> Symbols<'a> {
         }
 
         // Without an address of its own, LDS is allocated in the order of first use, as llc does it.
-        let operands =
-            versions.iter().flat_map(|version| version.instructions()).flat_map(|instruction| &instruction.operands);
-        let used = operands.filter_map(|operand| match operand {
-            Operand::Symbol { name, .. } => ir.globals.iter().find(|global| global.name == *name),
+        let instructions = || versions.iter().flat_map(|version| version.instructions());
+        let names = instructions().flat_map(|instruction| &instruction.operands).filter_map(|operand| match operand {
+            Operand::Symbol { name, .. } => Some(&**name),
             _ => None,
         });
+        let names: Vec<_> = names.collect();
+        let used = names.iter().filter_map(|&name| ir.globals.iter().find(|global| global.name == name));
         let (fixed, floating): (Vec<_>, Vec<_>) =
             used.filter(|global| is_local(global)).partition(|global| global.address.is_some());
         let (dynamic, sized): (Vec<_>, Vec<_>) = floating.into_iter().partition(|global| global.size == 0);
@@ -61,7 +64,27 @@ impl<'a> Symbols<'a> {
                 symbols.add(&global.name, address, Some(global));
             }
         }
+        symbols.reachable = match instructions().any(Instruction::is_call) {
+            true => symbols.entries.values().copied().collect(),
+            false => symbols.reached_from(names),
+        };
         symbols
+    }
+
+    /// The named symbols, and those that their initializers point to.
+    fn reached_from<'n>(&self, mut names: Vec<&'n str>) -> Vec<Symbol<'a>>
+    where
+        'a: 'n,
+    {
+        let (mut seen, mut reached) = (BTreeSet::new(), Vec::new());
+        while let Some(name) = names.pop() {
+            let Some(symbol) = self.get(name).filter(|_| seen.insert(name)) else { continue };
+            if let Some(Initializer::Bytes { relocations, .. }) = symbol.global.map(|global| &global.initializer) {
+                names.extend(relocations.iter().map(|relocation| relocation.symbol.as_str()));
+            }
+            reached.push(symbol);
+        }
+        reached
     }
 
     fn add(&mut self, name: &'a str, address: u64, global: Option<&'a Global>) {
@@ -77,7 +100,7 @@ impl<'a> Symbols<'a> {
     pub fn initialize(&self, mut write: impl FnMut(u64, &[u8])) {
         /// Zeros beyond this are left to the filler.
         const MOST_ZEROS: u64 = 1 << 16;
-        for symbol in self.entries.values() {
+        for symbol in &self.reachable {
             write(symbol.table_entry, &symbol.address.to_le_bytes());
             let Some(global) = symbol.global.filter(|_| symbol.address >= GLOBALS) else { continue };
             let Initializer::Bytes { bytes, relocations } = &global.initializer else { continue };
