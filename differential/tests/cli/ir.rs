@@ -354,3 +354,26 @@ fn only_a_move_may_overlap() {
     });
     assert_eq!(verdicts, ["preserved", "mismatch"]);
 }
+
+#[test]
+fn a_global_that_only_another_points_to_has_its_initializer() {
+    let module = "@far = addrspace(1) global i32 77
+        @near = addrspace(1) global ptr addrspace(1) @far
+        define i32 @f(i32 %lane) {
+          %p = load ptr addrspace(1), ptr addrspace(1) @near
+          %v = load i32, ptr addrspace(1) %p
+          %r = add i32 %v, %lane
+          ret i32 %r
+        }";
+    assert_eq!(results(module), each_lane(|lane| lane + 77));
+}
+
+#[test]
+fn fusing_may_change_the_sign_of_a_zero() {
+    let with = |name| {
+        format!("%p = call half @llvm.{name}.f16(half %b, half %a, half 0.0)\n%q = fdiv half %a, %p\nret half %q")
+    };
+    let signature = "half @f(half %a, half %b)";
+    assert_eq!(verdict(signature, &with("fmuladd"), &with("fma")), "inexact");
+    assert_eq!(verdict(signature, &with("fma"), &with("fmuladd")), "mismatch");
+}

@@ -170,3 +170,13 @@ fn an_acquire_need_not_empty_the_caches_where_llc_is_told_so() {
     let rows = Desk::with(&[("a.ll", file)]).run("check a.ll --llc llc-22 --json").rows(&["pass", "verdict"]);
     assert!(rows.contains(&"si-memory-legalizer preserved".to_owned()), "{rows:?}");
 }
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_loop_may_stand_in_for_an_atomic_whose_operand_can_be_poison() {
+    let file = "define i32 @f(float %x, ptr addrspace(1) inreg %p) {\n%v = fptoui float %x to i32\n\
+                %r = atomicrmw nand ptr addrspace(1) %p, i32 %v monotonic\nret i32 %r\n}\n";
+    let outcome =
+        Desk::with(&[("a.ll", file)]).run("check a.ll --mcpu gfx803 --llc llc-22 --pass atomic-expand --json");
+    assert_eq!(outcome.rows(&["verdict"]), ["preserved"]);
+}

@@ -40,6 +40,16 @@ impl Bounded {
         (rank.unsigned_abs() as u64).min(format.infinity()) | sign
     }
 
+    /// Fusing mostly changes just the last place, or the sign of a zero. What reads those alone needs the very value.
+    fn barely_moved(self, upward: bool) -> u64 {
+        let may_turn = self.bound.leeway() == Leeway::Granted && self.bits & !self.format.sign() == 0;
+        match (may_turn, upward) {
+            (true, true) => 0,
+            (true, false) => self.format.sign(),
+            (false, _) => self.moved(0.0, upward),
+        }
+    }
+
     /// An ulp counts from the true value, and the result is already rounded. So the last step is allowed only toward
     /// the true value.
     fn strained(self, upward: bool) -> u64 {
@@ -117,7 +127,8 @@ impl Run<'_> {
                 let coin = (coin ^ coin >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
                 // What follows need not be monotonic, so some runs stop short of the ends.
                 let share = if pattern & 4 == 0 { 1.0 } else { f64::from((coin >> 40) as u16) / 65536.0 };
-                Some(bounded.moved(share, coin >> 63 == pattern & 1))
+                let upward = coin >> 63 == pattern & 1;
+                Some(if pattern % 16 < 14 { bounded.moved(share, upward) } else { bounded.barely_moved(upward) })
             }
             Nudge::ToZero => (format.decode(bits).abs() < error).then_some(bits & format.sign()),
             Nudge::Toward(other, skipped) => {

@@ -60,6 +60,8 @@ pub enum Fault {
     UnmetBarrier,
     #[error("copies between ranges that overlap")]
     OverlappingCopy,
+    #[error("updates memory atomically with poison")]
+    PoisonedAtomic,
     #[error("makes a scalar access from misaligned parts, whose address no source settles")]
     DisputedAlignment,
 }

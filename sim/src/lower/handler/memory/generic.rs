@@ -30,6 +30,12 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
         GenericMemoryOp::Atomic(op) => {
             let (address, ty) = (promised_address(regs, at)?, regs.type_of(at.result()?)?);
             let operands = atomic_operands(regs, at, Atomic { op, bits: ty.bits() })?;
+            // Any loop of compare-and-swap that stands in for it would branch on what another lane stored.
+            if let (true, Some(is_poison)) =
+                (regs.scope().is_audited(), regs.held(at.operand(Field::Data)?)?.is_poison())
+            {
+                regs.b.require(!is_poison, Fault::PoisonedAtomic);
+            }
             regs.write_typed(at.result()?, atomic(for_type(regs.scope(), op, ty)?, address, &operands)?)
         }
         GenericMemoryOp::CompareExchange => {
