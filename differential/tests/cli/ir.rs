@@ -377,3 +377,11 @@ fn fusing_may_change_the_sign_of_a_zero() {
     assert_eq!(verdict(signature, &with("fmuladd"), &with("fma")), "inexact");
     assert_eq!(verdict(signature, &with("fma"), &with("fmuladd")), "mismatch");
 }
+
+#[test]
+fn an_odd_access_to_a_buffer_may_be_split_in_any_way() {
+    let fat = "%p = addrspacecast ptr addrspace(8) %d to ptr addrspace(7)\n";
+    let whole = format!("{fat}%all = load i48, ptr addrspace(7) %p, align 4\n%r = trunc i48 %all to i32\nret i32 %r");
+    let first_dword = format!("{fat}%r = load i32, ptr addrspace(7) %p, align 4\nret i32 %r");
+    assert_eq!(verdict("i32 @f(ptr addrspace(8) inreg %d)", &whole, &first_dword), "preserved");
+}

@@ -193,7 +193,11 @@ impl<'a> Translator<'a> {
         let mut operands = vec![address.to_string(), name.map_or("0".to_owned(), |name| format!("@\"{name}\""))];
         operands.push(if saves == Saves::Graphics { "csr_amdgpu_si_gfx" } else { "csr_amdgpu" }.to_owned());
         let mut stack_end = 0;
-        for Argument { value, attributes, .. } in &site.arguments {
+        for (position, Argument { value, attributes, .. }) in site.arguments.iter().enumerate() {
+            let is_copied = callee.parameters.get(position).is_some_and(|declared| declared.passed.is_empty());
+            if is_copied && !value.parts.is_empty() && !attributes.has_word("byval") {
+                return unsupported("a byval argument that the call does not mark");
+            }
             // LLVM's callers and callees do not agree on these registers.
             if attributes.has_word("inreg") && saves == Saves::C {
                 return unsupported("a call with an inreg argument");

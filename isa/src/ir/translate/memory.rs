@@ -1,7 +1,8 @@
 //! Addresses, loads, stores and atomics.
 
-use super::arithmetic::{RESOURCE, is_fat, opcode_of};
-use super::code::{Reg, list};
+use super::arithmetic::{is_fat, opcode_of};
+use super::buffer::buffer_piece;
+use super::code::Reg;
 use super::translator::{Translator, comma, kind_of, parts_of, take_words};
 use crate::ir::layout::{Kind, Layout, Shape};
 use crate::ir::read::alignment;
@@ -87,6 +88,7 @@ impl<'a> Translator<'a> {
         let layout = self.ty(&mut tokens)?;
         let pointer = self.next_pointer(&mut tokens)?;
         let access = Access::new(&prefix, tokens, &layout);
+        self.require_plain_buffer(pointer, &parts_of(&layout)?, access.align);
         let load = |(offset, kind)| {
             let address = self.offset(pointer, offset);
             let loaded = self.load_part(address, kind, access.at(offset))?;
@@ -103,7 +105,7 @@ impl<'a> Translator<'a> {
             let operand = access.operand("load", kind, pointer);
             return Ok(self.code.define(kind, format_args!("G_LOAD {pointer} :: {operand}")));
         }
-        let (piece, mut pieces) = (buffer_piece(kind, access)?, Vec::new());
+        let (piece, mut pieces) = (buffer_piece(kind, access.align)?, Vec::new());
         for offset in (0..kind.bits()).step_by(piece.bits() as usize) {
             let place = self.buffer_place(pointer, offset / 8);
             let name = "intrinsic(@llvm.amdgcn.raw.ptr.buffer.load)";
@@ -118,6 +120,7 @@ impl<'a> Translator<'a> {
         let value = self.operand(&mut tokens)?;
         let pointer = self.next_pointer(&mut tokens)?;
         let access = Access::new(&prefix, tokens, &value.layout);
+        self.require_plain_buffer(pointer, &parts_of(&value.layout)?, access.align);
         for ((offset, _), part) in parts_of(&value.layout)?.into_iter().zip(value.parts) {
             let address = self.offset(pointer, offset);
             self.store_part(address, part, access.at(offset))?;
@@ -141,25 +144,12 @@ impl<'a> Translator<'a> {
             return Ok(());
         }
         let bits = self.code.reinterpret(value, Kind::int(value.kind.bits()));
-        for (piece, index) in self.code.split(bits, buffer_piece(value.kind, access)?).into_iter().zip(0..) {
+        let piece = buffer_piece(value.kind, access.align)?;
+        for (piece, index) in self.code.split(bits, piece).into_iter().zip(0..) {
             let place = self.buffer_place(pointer, index * piece.kind.bits() / 8);
             self.code.emit(format_args!("G_INTRINSIC intrinsic(@llvm.amdgcn.raw.ptr.buffer.store), {piece}, {place}"));
         }
         Ok(())
-    }
-
-    /// The operands of a buffer intrinsic, from the resource on.
-    fn buffer_place(&mut self, pointer: Reg, extra: u32) -> String {
-        let (resource, offset) = self.fat_parts(pointer);
-        let offset = self.code.with_constant("G_ADD", offset, extra);
-        format!("{resource}, {offset}, {}, 0", self.code.constant(Kind::int(32), 0))
-    }
-
-    fn fat_parts(&mut self, pointer: Reg) -> (Reg, Reg) {
-        let bits = self.code.reinterpret(pointer, Kind::int(160));
-        let dwords = self.code.split(bits, Kind::int(32));
-        let resource = self.code.merge(&dwords[..4]);
-        (self.code.reinterpret(resource, Kind::pointer(RESOURCE)), dwords[4])
     }
 
     fn next_pointer(&mut self, tokens: &mut Tokens<'a>) -> Read<Reg> {
@@ -210,25 +200,6 @@ impl<'a> Translator<'a> {
             [old, data, sum].into_iter().for_each(|value| self.require_ordinary(value));
         }
         Ok(old)
-    }
-
-    /// `operation` is as `atomicrmw` names it, in capitals.
-    fn buffer_atomic(&mut self, operation: &str, pointer: Reg, operands: &[Reg]) -> Read<Reg> {
-        let kind = operands[0].kind;
-        let name = match operation {
-            _ if !matches!(kind.element.bits(), 32 | 64) => {
-                return unsupported("a narrow atomic through a fat pointer");
-            }
-            "XCHG" => "swap".to_owned(),
-            "MIN" | "MAX" => format!("s{}", operation.to_lowercase()),
-            "ADD" | "SUB" | "AND" | "OR" | "XOR" | "UMIN" | "UMAX" | "FADD" | "FMIN" | "FMAX" | "CMPSWAP" => {
-                operation.to_lowercase()
-            }
-            _ => return unsupported(format!("atomicrmw {} through a fat pointer", operation.to_lowercase())),
-        };
-        let (name, place) =
-            (format!("intrinsic(@llvm.amdgcn.raw.ptr.buffer.atomic.{name})"), self.buffer_place(pointer, 0));
-        Ok(self.code.define(kind, format_args!("G_INTRINSIC {name}, {}, {place}", list(operands))))
     }
 
     /// Each lane stores its number there, and must read it back.
@@ -357,13 +328,4 @@ impl<'a> Translator<'a> {
 
 fn index_kind(pointer: Kind) -> Kind {
     pointer.as_ints(if is_fat(pointer) { 32 } else { pointer.element.bits() })
-}
-
-/// What an access through a fat pointer is split into.
-fn buffer_piece(kind: Kind, access: Access<'_>) -> Read<Kind> {
-    let fits = |bits: &u32| kind.bits().is_multiple_of(*bits) && access.align >= u64::from(bits / 8);
-    [32, 16, 8]
-        .into_iter()
-        .find(fits)
-        .map_or_else(|| unsupported("part of a byte in a buffer"), |bits| Ok(Kind::int(bits)))
 }

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod assembly;
+mod buffer;
 mod call;
 mod code;
 mod constant;

@@ -77,7 +77,8 @@ fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bytes: u32) -
     let (sum, kept) = (base + in_register + immediate, alignment(bytes));
     require_aligned(at.instruction, sum);
     let address = (base & kept) + (in_register & kept) + (immediate & kept);
-    if regs.scope().is_audited() && !regs.b.has(Features::GFX11_OPCODES) {
+    let may_be_misaligned = (in_register | immediate).as_constant().is_none_or(|offset| offset as i64 & !kept != 0);
+    if may_be_misaligned && !regs.b.has(Features::GFX11_OPCODES) {
         regs.b.require(address.equals(sum & kept), Fault::DisputedAlignment);
     }
     Ok(address)
