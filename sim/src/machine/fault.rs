@@ -62,20 +62,11 @@ pub enum Fault {
     OverlappingCopy,
     #[error("updates memory atomically with poison")]
     PoisonedAtomic,
-    #[error("makes a scalar access from misaligned parts, whose address no source settles")]
-    DisputedAlignment,
 }
 
 impl Fault {
     /// Whether the run shows nothing about the program, because the model has no answer.
     pub fn is_beyond_model(self) -> bool {
-        matches!(
-            self,
-            Self::DisputedRange
-                | Self::DisputedAlignment
-                | Self::UnsupportedMode
-                | Self::MemoryLimit
-                | Self::ObservationLimit
-        )
+        matches!(self, Self::DisputedRange | Self::UnsupportedMode | Self::MemoryLimit | Self::ObservationLimit)
     }
 }

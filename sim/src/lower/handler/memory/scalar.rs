@@ -74,14 +74,8 @@ fn alignment(bytes: u32) -> i64 {
 
 fn pointer_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bytes: u32) -> Lowered<Value<'a>> {
     let (base, [in_register, immediate]) = (regs.source(at.operand(Field::Base)?, 64)?.uniform(), offsets(regs, at)?);
-    let (sum, kept) = (base + in_register + immediate, alignment(bytes));
-    require_aligned(at.instruction, sum);
-    let address = (base & kept) + (in_register & kept) + (immediate & kept);
-    let may_be_misaligned = (in_register | immediate).as_constant().is_none_or(|offset| offset as i64 & !kept != 0);
-    if may_be_misaligned && !regs.b.has(Features::GFX11_OPCODES) {
-        regs.b.require(address.equals(sum & kept), Fault::DisputedAlignment);
-    }
-    Ok(address)
+    require_aligned(at.instruction, base + in_register + immediate);
+    Ok((base & alignment(bytes)) + (in_register & alignment(bytes)) + (immediate & alignment(bytes)))
 }
 
 fn written_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, base: ScalarBase, bytes: u32) -> Lowered<Value<'a>> {
