@@ -69,7 +69,15 @@ fn complaint(stderr: &str) -> Option<String> {
     // A position in the printed copy of the input would only mislead.
     let message =
         message.strip_prefix("input.mir:").and_then(|rest| rest.split_once(' ')).map_or(message, |split| split.1);
-    Some(shorten(message.trim_end_matches([' ', '*'])))
+    let message = message.trim_end_matches([' ', '*']);
+    Some(shorten(without_signature(message).as_deref().unwrap_or(message)))
+}
+
+/// A diagnostic spells out its function's type, which can be so long that the complaint itself is cut off.
+fn without_signature(message: &str) -> Option<String> {
+    let (place, rest) = message.split_once(" in function ")?;
+    let (name, rest) = rest.split_once(' ')?;
+    Some(format!("{place} in function {name} (...): {}", rest.split_once("): ")?.1))
 }
 
 fn shorten(message: &str) -> String {
@@ -112,6 +120,12 @@ mod tests {
         let report = "LLVM ERROR: no luck\n1.\tRunning pass 'Manager' on module 'x'.\n2.\tRunning pass 'Sink' on function '@g'\n";
         assert_eq!(complaint(report).as_deref(), Some("no luck"));
         assert_eq!((guilty_pass(report), guilty_function(report, "")), (Some("Sink"), Some("g")));
+    }
+
+    #[test]
+    fn a_long_signature_does_not_hide_the_complaint() {
+        let report = format!("error: a.c:1:2: in function g void (i8{}): no luck", ", i32".repeat(99));
+        assert_eq!(complaint(&report).as_deref(), Some("a.c:1:2: in function g (...): no luck"));
     }
 
     #[test]
