@@ -156,7 +156,7 @@ impl Hunt<'_> {
                     cases.extend(programs.into_iter().map(|program| self.judge(&ends, &flags, program, is_thorough)));
                 }
                 Err(breakdown) if numbers.len() == 1 => {
-                    cases.extend(programs.into_iter().map(|one| broken(&breakdown, &flags, one)).take(1))
+                    cases.extend(programs.into_iter().map(|one| broken(&breakdown, &flags, one)))
                 }
                 Err(breakdown) => {
                     let is_guilty = |one: &Program| {

@@ -33,10 +33,7 @@ pub(super) fn forget_undefined_arguments(regs: &mut Registers<'_>, call: &Instru
     for register in
         undefined.filter_map(RegOperand::as_physical).filter(|one| !one.units().any(|unit| kept.contains(unit)))
     {
-        regs.write_physical(
-            register,
-            regs.b.junk(register.extent().bits(), Uniformity::varying_if(register.file().is_vector())),
-        );
+        regs.forget(register);
     }
 }
 

@@ -314,6 +314,12 @@ impl<'a> Registers<'a> {
 
 /// Writing. Nothing changes until the builder commits.
 impl<'a> Registers<'a> {
+    /// Leaves junk in the register.
+    pub fn forget(&mut self, register: PhysReg) {
+        let uniformity = Uniformity::varying_if(register.file().is_vector());
+        self.write_physical(register, self.b.junk(register.extent().bits(), uniformity));
+    }
+
     pub fn write_physical(&mut self, register: PhysReg, value: Value<'a>) {
         if register == PhysReg::SCC {
             self.divergent_scc = value.varies().then(|| self.b.register(Varying));

@@ -78,18 +78,14 @@ impl Launch {
     }
 
     pub fn buffers(&self, kernel: &IrFunction) -> Vec<(String, &Array)> {
-        let buffer = |(position, argument): (usize, &'_ Argument)| {
+        let mut buffers = Vec::new();
+        for (position, argument) in self.by_position(kernel).unwrap_or_default() {
             let parameter = &kernel.parameters[position];
-            pointed_space(parameter)
-                .filter(|_| matches!(argument.value, Value::Array(_)))
-                .map(|_| parameter.name_at(position))
-        };
-        let arguments = self.by_position(kernel).unwrap_or_default().into_iter();
-        arguments
-            .filter_map(
-                |given| if let Value::Array(array) = &given.1.value { Some((buffer(given)?, array)) } else { None },
-            )
-            .collect()
+            if let (Value::Array(array), Some(_)) = (&argument.value, pointed_space(parameter)) {
+                buffers.push((parameter.name_at(position), array));
+            }
+        }
+        buffers
     }
 
     pub fn left_out(&self, kernel: &IrFunction) -> Vec<String> {

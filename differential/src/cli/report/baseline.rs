@@ -35,7 +35,7 @@ enum Line {
     },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Accepted {
     flaws: BTreeMap<Key, Vec<Flaw>>,
     bad_files: BTreeSet<String>,
@@ -62,7 +62,8 @@ impl Baseline {
         }
         let text = if path.exists() { files::text_of(path, &files::read_bytes(path)?)? } else { String::new() };
         let folder = path::absolute(path)?.with_file_name("");
-        let (earlier, next) = (Accepted::read(path, &text)?, Accepted::read(path, &text)?);
+        let earlier = Accepted::read(path, &text)?;
+        let next = earlier.clone();
         Ok(Self { path: path.to_owned(), folder, is_updated, earlier, next, found: Accepted::default() })
     }
 

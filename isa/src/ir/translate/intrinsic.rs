@@ -216,8 +216,8 @@ impl<'a> Translator<'a> {
     /// function's own leave that open, or tie it to one round of a loop.
     fn knows_its_peers(&self, site: &Site<'a>) -> bool {
         let has_other_tokens =
-            ["convergence.anchor", "convergence.loop"].iter().any(|name| self.definition.text.contains(name));
-        !(self.is_in_irreducible_loop || site.has_token && has_other_tokens)
+            || ["convergence.anchor", "convergence.loop"].iter().any(|name| self.definition.text.contains(name));
+        !(self.is_in_irreducible_loop || site.has_token && has_other_tokens())
     }
 
     fn lacks_preloaded(&self, name: &str) -> bool {

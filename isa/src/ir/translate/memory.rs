@@ -88,13 +88,14 @@ impl<'a> Translator<'a> {
         let layout = self.ty(&mut tokens)?;
         let pointer = self.next_pointer(&mut tokens)?;
         let access = Access::new(&prefix, tokens, &layout);
-        self.require_plain_buffer(pointer, &parts_of(&layout)?, access.align);
+        let parts = parts_of(&layout)?;
+        self.require_plain_buffer(pointer, &parts, access.align);
         let load = |(offset, kind)| {
             let address = self.offset(pointer, offset);
             let loaded = self.load_part(address, kind, access.at(offset))?;
             Ok(self.within_metadata_range(loaded, whole))
         };
-        parts_of(&layout)?.into_iter().map(load).collect()
+        parts.into_iter().map(load).collect()
     }
 
     pub fn load_part(&mut self, pointer: Reg, kind: Kind, access: Access<'_>) -> Read<Reg> {
@@ -120,8 +121,9 @@ impl<'a> Translator<'a> {
         let value = self.operand(&mut tokens)?;
         let pointer = self.next_pointer(&mut tokens)?;
         let access = Access::new(&prefix, tokens, &value.layout);
-        self.require_plain_buffer(pointer, &parts_of(&value.layout)?, access.align);
-        for ((offset, _), part) in parts_of(&value.layout)?.into_iter().zip(value.parts) {
+        let parts = parts_of(&value.layout)?;
+        self.require_plain_buffer(pointer, &parts, access.align);
+        for ((offset, _), part) in parts.into_iter().zip(value.parts) {
             let address = self.offset(pointer, offset);
             self.store_part(address, part, access.at(offset))?;
         }

@@ -58,8 +58,7 @@ impl Writer {
     fn float_intrinsic(&mut self, ty: Ty) -> Value {
         let (name, count, _) =
             self.dice.pick(&Vec::from_iter(INTRINSICS.into_iter().filter(|row| row.2 <= self.dialect)));
-        let mut operands: Vec<_> =
-            (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect();
+        let mut operands = self.operands(ty, count);
         operands.rotate_left(usize::from(self.dice.percent(20)));
         self.overloaded(ty, &self.float_flags(), name, &operands)
     }

@@ -118,8 +118,7 @@ impl Writer {
 
     fn common_intrinsic(&mut self, ty: Ty) -> Value {
         let (name, count) = self.dice.pick(&INTRINSICS);
-        let operands: Vec<_> =
-            (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect();
+        let operands = self.operands(ty, count);
         self.overloaded(ty, "", name, &operands)
     }
 

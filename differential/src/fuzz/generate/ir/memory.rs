@@ -37,6 +37,14 @@ impl Writer {
         self.lines.push(format!("store {value}, ptr addrspace(1) {place}, align {}", size(value.ty).min(16)));
     }
 
+    /// Without a value to store, it loads one of this type. `place` is the rest of the line, from the pointer on.
+    fn store_or_load(&mut self, stored: Option<Value>, ty: Ty, place: &str) {
+        match stored {
+            Some(value) => self.lines.push(format!("store {value}, {place}")),
+            None => _ = self.define(ty, format_args!("load {ty}, {place}")),
+        }
+    }
+
     /// Accesses of several sizes within a few bytes, which passes merge, split and forward.
     fn neighbours(&mut self, base: &str, space: u32) {
         for _ in 0..self.dice.between(2..=4) {
@@ -46,10 +54,7 @@ impl Writer {
             let stored = self.dice.percent(50).then(|| self.operand(ty));
             let place =
                 self.temporary(format_args!("getelementptr inbounds i8, ptr addrspace({space}) {base}, i32 {offset}"));
-            match stored {
-                Some(value) => self.lines.push(format!("store {value}, ptr addrspace({space}) {place}, align {align}")),
-                None => _ = self.define(ty, format_args!("load {ty}, ptr addrspace({space}) {place}, align {align}")),
-            }
+            self.store_or_load(stored, ty, &format!("ptr addrspace({space}) {place}, align {align}"));
         }
     }
 
@@ -75,10 +80,7 @@ impl Writer {
             let (index, stored) = (self.below(I32, whole.length), is_store.then(|| self.operand(element)));
             let place =
                 self.temporary(format_args!("getelementptr inbounds {element}, ptr addrspace(5) {array}, {index}"));
-            match stored {
-                Some(value) => self.lines.push(format!("store {value}, ptr addrspace(5) {place}")),
-                None => _ = self.define(element, format_args!("load {element}, ptr addrspace(5) {place}")),
-            }
+            self.store_or_load(stored, element, &format!("ptr addrspace(5) {place}"));
         }
     }
 

@@ -62,6 +62,11 @@ impl Ty {
         self.width() * self.length
     }
 
+    /// How many registers pass it, at most.
+    pub fn dwords(self) -> u32 {
+        self.length * self.width().div_ceil(32)
+    }
+
     /// A wider type for an argument or result, if llc would cut the elements of this one. That would hide all else.
     pub fn as_passed(self) -> Option<Self> {
         let whole = self.width().next_multiple_of(32);

@@ -170,6 +170,11 @@ impl Writer {
         if self.dice.percent(40) { self.dice.constant(ty) } else { self.variable(ty) }
     }
 
+    /// The first is not a constant.
+    pub fn operands(&mut self, ty: Ty, count: usize) -> Vec<Value> {
+        (0..count).map(|position| if position == 0 { self.variable(ty) } else { self.operand(ty) }).collect()
+    }
+
     pub fn input(&mut self, ty: Ty) -> Value {
         let is_uniform = self.dice.percent(if self.is_uniform { 90 } else { 12 });
         // Nothing says what pads such a vector in the kernarg segment.
@@ -181,16 +186,12 @@ impl Writer {
             let whole = self.input(wide);
             return Value { ty, text: self.temporary(format_args!("trunc {whole} to {ty}")) };
         }
-        let scalars = self
-            .parameters
-            .iter()
-            .filter(|one| one.1 == "inreg ")
-            .map(|one| one.0.ty.length * one.0.ty.width().div_ceil(32));
+        let scalars = self.parameters.iter().filter(|one| one.1 == "inreg ").map(|one| one.0.ty.dwords());
         let is_in_scalars = is_uniform
             && self.kind == Kind::Function
             && self.dialect >= Dialect::LLVM_19
             && ty.width() > 1
-            && scalars.sum::<u32>() + ty.length * ty.width().div_ceil(32) <= 12;
+            && scalars.sum::<u32>() + ty.dwords() <= 12;
         let may_extend = self.kind == Kind::Function && !ty.is_float() && ty.length == 1 && ty.width() < 32;
         let attribute = match () {
             _ if is_in_scalars => "inreg ",
@@ -224,13 +225,9 @@ impl Writer {
         Value { ty: I32, text: "%item".to_owned() }
     }
 
-    /// Takes the values that nothing has used out of the scope, from this depth on.
-    pub fn take_unused(&mut self, depth: usize) -> Vec<Value> {
-        self.scope.drain(depth..).filter(|known| !known.1).map(|known| known.0).collect()
-    }
-
     pub fn finish(mut self) -> IrProgram {
-        let results = self.take_unused(0);
+        let unused = self.scope.drain(..).filter(|(_, is_used)| !is_used);
+        let results: Vec<_> = unused.map(|(value, _)| value).collect();
         let (prefix, suffix) = match self.kind {
             Kind::Kernel => {
                 results.iter().for_each(|result| self.store_own(result));
@@ -269,7 +266,7 @@ impl Writer {
         let mut dwords = 0;
         results.reverse();
         results.retain(|result| {
-            dwords += result.ty.length * result.ty.width().div_ceil(32);
+            dwords += result.ty.dwords();
             dwords <= MOST_RETURNED_DWORDS
         });
         let (ty, value) = match &results[..] {

@@ -12,7 +12,7 @@ const FLAGS: [&str; 19] = [
     "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw", "fast", "nnan", "ninf", "nsz", "arcp",
     "contract", "afn", "reassoc", "volatile", "tail", "noundef",
 ];
-/// Those that only carry values about, and seldom are what a bug is in.
+
 /// Edits that may remove much: of runs of lines, and of what is returned.
 pub(super) fn coarse<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator<Item = Draft> {
     let count = function.lines().count();

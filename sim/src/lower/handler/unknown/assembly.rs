@@ -10,7 +10,6 @@ use crate::lower::recorder::Recorder;
 use crate::lower::refusal::{Lowered, malformed};
 use crate::lower::registers::Registers;
 use crate::machine::unknown::UnknownFunction;
-use crate::micro::Uniformity;
 
 pub(super) fn lower(regs: &mut Registers<'_>, recorder: &mut Recorder, instruction: &Instruction) -> Lowered {
     let Some(assembly) = Assembly::new(instruction) else { return malformed("operands that are not in groups") };
@@ -22,8 +21,7 @@ pub(super) fn lower(regs: &mut Registers<'_>, recorder: &mut Recorder, instructi
     };
     let is_allocatable = |register: &PhysReg| !register.overlaps(PhysReg::EXEC) && Registers::is_modelled(*register);
     for register in assembly.clobbers.iter().filter_map(RegOperand::as_physical).filter(is_allocatable) {
-        let uniformity = Uniformity::varying_if(register.file().is_vector());
-        regs.write_physical(register, regs.b.junk(register.extent().bits(), uniformity));
+        regs.forget(register);
     }
     for (output, number) in assembly.outputs.iter().zip(0..) {
         let widths = output.registers.iter().map(|register| regs.bits_of(register)).collect::<Lowered<Vec<_>>>()?;

@@ -116,7 +116,7 @@ fn modified<'a>(
             let is_half = modifiers.contains(M::OP_SEL_HIGH);
             (if is_half { modifiers.selected_half(whole).convert(32) } else { whole }, modifiers)
         }
-        Encoding::Dot if position < 2 && !row.has(VectorTraits::SIGNED_BY_NEG) => {
+        Encoding::Dot if position < 2 => {
             let modifiers = modifiers((M::NEG | M::NEG_HIGH).only_if(row.result.is_float()) | M::SELECTS)?;
             (scope.b.join(Half::BOTH.map(|half| modifiers.packed_element(whole, half))), M::empty())
         }
