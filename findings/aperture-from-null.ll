@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: From code object version 5, SITargetLowering::getSegmentAperture loads the base from the hidden kernel arguments. It reaches them through the kernarg pointer, which a callee does not have, so only the offset is left as the address.
+; Cause: From code object version 5, SITargetLowering::getSegmentAperture gets the base from loadImplicitKernelArgument, which goes through the kernarg pointer and not the pointer to the hidden arguments. A callee has no kernarg pointer, so lowerKernArgParameterPtr returns the bare offset as the address.
 ; Witness: For any %tile, the high dword of the result is loaded from address 0xc4, and should be the base of the LDS aperture.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: With those flags the operation becomes fmaxnum_ieee, which is neither promoted nor matched for bfloat.
+; Cause: SITargetLowering::performMinMaxCombine turns an FMAXIMUM or FMINIMUM with nnan into FMAXNUM_IEEE or FMINNUM_IEEE, whatever its type. For bf16 those two are not among the opcodes that SITargetLowering promotes, and no pattern matches them.
 ; Witness: Cannot select: bf16 = fmaxnum_ieee nnan nsz.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: Where 16-bit types are not legal, the conversion is a shift right by 16. Arithmetic on bfloat inherits this. Later processors round to nearest even.
+; Cause: Where bf16 is not legal, the type legalizer narrows with FP_TO_BF16, which SelectionDAGLegalize::ExpandNode expands to a shift right by 16. Arithmetic on bfloat inherits this. Later processors round to nearest even.
 ; Witness: %x = 0x00008001 gives 0x0000, and should give 0x0001.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The pass picks the width of an access by its type alone. Outside amdhsa the hardware ignores the two low bits of a dword's address.
+; Cause: LegalizeBufferContentTypesVisitor::getVecSlices picks the width of an access by its type alone, and not by its alignment. Outside amdhsa the hardware ignores the two low bits of a dword's address.
 ; Witness: With any raw buffer of 16 bytes, it must return bytes 2 to 5, and returns bytes 0 to 3.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/134329

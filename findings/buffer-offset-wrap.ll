@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: A scalar buffer load with a divergent offset becomes a vector one, and the two terms of the offset go to separate operands although the add has no nuw.
+; Cause: A scalar buffer load with a divergent offset becomes a vector one. AMDGPURegisterBankInfo::setBufferOffsets gives the two terms of a G_ADD to voffset and soffset, and does not ask for nuw.
 ; Witness: %own = -1 and %shared = 1 must load the first dword, and the load is out of range and gives 0.
 ; Disputed: none
 ; Upstream: no report found

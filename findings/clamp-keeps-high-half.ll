@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: Selection drops the zero extension, since V_MAX_F16 zeroes the high half. SIFoldOperands' tryFoldClamp then folds that into an op_sel opcode, V_FMA_F16, which does not. A multiply that becomes omod is folded likewise.
+; Cause: Selection drops the zero extension, since AMDGPUDAGToDAGISel::fp16SrcZerosHighBits says that a clamp, V_MAX_F16, zeroes the high half. SIFoldOperands' tryFoldClamp then folds that into an op_sel opcode, V_FMA_F16, which does not. A multiply that becomes omod is folded likewise.
 ; Witness: Zeros must give 0, and the high half of the result is undefined: the code is one v_fma_f16 with clamp.
 ; Disputed: none
 ; Upstream: no report found

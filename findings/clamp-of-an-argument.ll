@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The pair becomes a median. The combiner's matchFPMed3ToClamp then reads its last source as operand 4, one beyond those that it has.
+; Cause: The pair becomes G_AMDGPU_FMED3, whose sources are operands 1 to 3. In AMDGPURegBankCombiner's matchFPMed3ToClamp, isOp3Zero reads the last source as operand 4.
 ; Witness: A segmentation fault in getDefIgnoringCopies.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: When another copy stands between a block's PHIs and its SI_END_CF, the copy for a vector PHI is put before EXEC is restored. Real kernels meet this under -O0 -global-isel, and the copy is still there in the assembly. MIR shows it in LLVM 15 too.
+; Cause: PHIElimination puts its copies after the block's prologue, which should reach to SI_END_CF. DivergenceLoweringHelper::replaceDstReg has put the COPY of a lane mask ahead of that, and SIInstrInfo::isBasicBlockPrologue ends the prologue at such a COPY. So a vector PHI is copied before EXEC is restored. Real kernels meet this under -O0 -global-isel. MIR shows it in LLVM 15 too.
 ; Witness: %limit = 6 and %mark = 6 must give 6, and the result is undefined.
 ; Disputed: none
 ; Upstream: no report found

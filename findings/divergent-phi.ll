@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The bank of a result follows from those of its operands, whatever the control flow. Real kernels meet this under -global-isel. The report names this limit, and starts the passes that replace this one.
+; Cause: AMDGPURegisterBankInfo::getInstrMapping takes the bank of a PHI from those of its inputs, whatever the control flow. Real kernels meet this under -global-isel. The report names this limit, and starts the passes that replace this one.
 ; Witness: With %x = 1 in lane 0 and 0 in the others, lane 0 must give 0, and gives 5.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/112862

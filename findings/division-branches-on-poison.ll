@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The bypass of slow division, in BypassSlowDivision.cpp, branches on the high bits of both operands without freezing them. A poison dividend only makes the quotient poison, but a branch on it is undefined behaviour.
+; Cause: FastDivInsertionTask::insertOperandRuntimeCheck, in BypassSlowDivision.cpp, makes the condition of a branch from the high bits of both operands without freezing them. A poison dividend only makes the quotient poison, but a branch on it is undefined behaviour.
 ; Witness: %shift = 64 makes the dividend poison, and the result must still be 0. After the pass, the function branches on poison.
 ; Disputed: none
 ; Upstream: no report found

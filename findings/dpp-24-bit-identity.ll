@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: Where the old value is 1, the lanes that have no source are given the other factor whole. The multiply would have cut it to 24 bits and extended that.
+; Cause: isIdentityValue in GCNDPPCombine.cpp accepts an old value of 1 for V_MUL_I32_I24 and V_MUL_U32_U24, so the lanes that have no source are given the other factor whole. The multiply would have cut it to 24 bits and extended that.
 ; Witness: %sample = 0x00800000 must give 0xff800000 in lane 14, and gives 0x00800000.
 ; Disputed: none
 ; Upstream: no report found

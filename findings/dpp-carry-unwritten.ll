@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: A lane that the mask turns off gets the other addend as its sum, which is right for an old value of 0. Its carry must then be 0, but the combined instruction does not compute one for that lane. If the hardware clears those bits, the code is right.
+; Cause: isIdentityValue in GCNDPPCombine.cpp accepts an old value of 0 for V_ADD_CO_U32, and createDPPInst passes a live sdst on. A lane that the mask turns off gets the right sum. Its carry must be 0, but the combined instruction does not compute one for that lane. If the hardware clears those bits, the code is right.
 ; Witness: With all inputs 0, lanes 16 to 31 select on an undefined carry, and should give 0.
 ; Disputed: the carry of an active lane that DPP does not write
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: DPP instructions count as commutable, so dpp(x) & y and dpp(y) & x are taken for one value.
+; Cause: The DPP forms inherit isCommutable from their VOP2 opcodes, and SIInstrInfo::findCommutedOpIndices and commuteInstructionImpl make no exception for them. So dpp(x) & y and dpp(y) & x are taken for one value.
 ; Witness: With %x = 1 in lane 0, %y = 1 in lane 1 and zeros elsewhere, lane 0 must give -1, and gives 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/218393

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: To fold a move into the second source of a subtraction, the pass commutes it to V_SUBREV. The hardware applies DPP to src1 of a reversed integer opcode, and the pass assumes src0.
+; Cause: To fold a move into the second source of a subtraction, GCNDPPCombine::combineDPPMov commutes it to V_SUBREV. The hardware applies DPP to src1 of a reversed integer opcode, and the pass assumes src0.
 ; Witness: With %y = 1 in lane 1 and zeros elsewhere, lane 0 must give 0, and gives 1.
 ; Disputed: the operand that DPP permutes on a reversed integer opcode
 ; Upstream: https://github.com/llvm/llvm-project/pull/216835

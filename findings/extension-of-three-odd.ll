@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The vector must be both widened to four elements and promoted to 32 bits. The type legalizer meets a node for whose operand it has no rule of promotion.
+; Cause: DAGTypeLegalizer::WidenVecOp_EXTEND widens the source to v4i24, which happens to have the 96 bits of the result, and so makes a ZERO_EXTEND_VECTOR_INREG. v4i24 must then be promoted, and PromoteIntegerOperand has no case for that node. Elements of 20, 23 or 25 bits compile.
 ; Witness: Do not know how to promote this operator's operand!
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The hardware picks global memory, LDS or scratch by the base alone. Both selectors fold a constant offset although the base may lie outside the aperture that the sum is in. LLVM 22 asks for inbounds.
+; Cause: The hardware picks global memory, LDS or scratch by the base alone. AMDGPUDAGToDAGISel::SelectFlatOffsetImpl, like GlobalISel, folds a constant offset although the base may lie outside the aperture that the sum is in. LLVM 22 asks for inbounds.
 ; Witness: With %base 2000 bytes below the start of an aperture, the load goes to global memory, and should read the aperture's first byte.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/165427

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: fptoui to i1 is selected as a comparison for equality with 1.0, and fptosi with -1.0, from half, float or double. The conversion rounds toward zero first, so every value from 1.0 up to 2.0 fits. NVPTX had a like fault, which LLVM's pull request 200718 fixed there alone.
+; Cause: FPToI1Pat in SIInstructions.td selects fptoui to i1 as a comparison for equality with 1.0, and fptosi with -1.0, from half, float or double. The conversion rounds toward zero first, so every value from 1.0 up to 2.0 fits. NVPTX had a like fault, which LLVM's pull request 200718 fixed there alone.
 ; Witness: %level = 0x3f800002, a little over 1.0, must give 1, and gives 0.
 ; Disputed: none
 ; Upstream: no report found

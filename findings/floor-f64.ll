@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The expansion's select has its arms the wrong way round: it keeps x where x is ordered, and the fraction where it is a NaN. fptoui to 64 bits inherits this.
+; Cause: AMDGPULegalizerInfo::legalizeFFloor tests for a NaN with FCMP_ORD in place of FCMP_UNO. So its select keeps x where x is ordered, and the fraction where it is a NaN. fptoui to 64 bits inherits this.
 ; Witness: %x = 2.0 must give 2.0, and gives 0.0.
 ; Disputed: none
 ; Upstream: no report found

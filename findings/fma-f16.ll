@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: G_FMA is widened to f32, which is too narrow to make the second rounding harmless. LLVM's pull request 171904 fixed the like fault in SelectionDAG's legalizer.
+; Cause: Without 16-bit instructions, AMDGPULegalizerInfo's rule FPOpActions widens G_FMA to s32, as it does G_FADD and G_FMUL. For an FMA that is too narrow to make the second rounding harmless. LLVM's pull request 171904 fixed the like fault in SelectionDAG's legalizer.
 ; Witness: 0xc230 * 0xc2c0 + 0x0001 must give 0x4939, and gives 0x4938.
 ; Disputed: none
 ; Upstream: no report found

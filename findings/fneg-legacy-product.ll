@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The negation of llvm.amdgcn.fmul.legacy is moved onto a factor, with no nsz. The post-legalizer combiner does the same, and so does SelectionDAG.
+; Cause: AMDGPUCombinerHelper::matchFoldableFneg moves the negation of llvm.amdgcn.fmul.legacy onto a factor without asking for nsz, as it does ask for llvm.amdgcn.fma.legacy. AMDGPUTargetLowering::performFNegCombine does the same to FMUL_LEGACY.
 ; Witness: Zeros must give -0.0, and give +0.0.
 ; Disputed: none
 ; Upstream: no report found

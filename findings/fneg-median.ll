@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The negation of llvm.amdgcn.fmed3 is moved onto its operands, with no nnan. The post-legalizer combiner does the same, and so does SelectionDAG.
+; Cause: AMDGPUCombinerHelper::matchFoldableFneg moves the negation of llvm.amdgcn.fmed3 onto its operands without asking for nnan. AMDGPUTargetLowering::performFNegCombine does the same to FMED3.
 ; Witness: 0.0, 0x00000001 and a NaN must give 0x80000000, and give 0x80000001.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/203827

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: Outside a shader, SIInstrInfo::legalizeOperands turns the access into its ADDR64 form, which keeps only the base of the descriptor.
+; Cause: Outside a shader, SIInstrInfo::legalizeOperands turns the access into its ADDR64 form. extractRsrcPtr keeps only the base of the descriptor, and takes the format from getDefaultRsrcDataFormat.
 ; Witness: A descriptor of 32 bytes with 0x00010004 in its last dword must give the value at offset 8, and the result is undefined.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: SIRegisterInfo::eliminateFrameIndex adds the frame register first and the object's offset second. An overflow in the first add is neither clamped nor seen in the carry.
+; Cause: SIRegisterInfo::eliminateFrameIndex adds the frame register first, in a new add with no clamp, and leaves the object's offset to the original add. An overflow in the first is neither clamped nor seen in the carry.
 ; Witness: With the stack pointer at 0x10000, %length = 0xffff0000 gives 0x80, and should give 0xffffffff.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The scalar G_FREEZE of one bit is selected as a copy to a lane mask, with a V_CMP. The extension that uses it still takes it for a scalar boolean, so the result is whether lane 0 is active.
+; Cause: In wave32, AMDGPUInstructionSelector::isVCC takes any s1 in a 32-bit scalar class for a lane mask, unless G_TRUNC defines it. The extension is selected first and gives the result of G_FREEZE such a class, so selectCOPY makes a V_CMP for the freeze. The extension then reads whether lane 0 is active.
 ; Witness: With EXEC = 0x4 and equal arguments the result is true. The code returns 4, whose low bit is false.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: DAGCombiner::visitFADDForFMACombine fuses without asking for contract where FMAD is legal, since FMAD rounds its product. Through an fpext, V_MAD_MIX_F32 rounds that product to float, and not to half.
+; Cause: DAGCombiner::visitFADDForFMACombine sets AllowFusionGlobally wherever FMAD is legal, since FMAD rounds its product. That also allows its fold through an fpext, which SITargetLowering::isFPExtFoldable accepts, but V_MAD_MIX_F32 rounds the product to float and not to half.
 ; Witness: %a = %b = 0x0001 and %sum = 0 give 2^-48, and should give 0.
 ; Disputed: none
 ; Upstream: no report found

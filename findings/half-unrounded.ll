@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: Where half is not legal, AMDGPUTargetLowering does not ask for softPromoteHalfType. The type legalizer then keeps intermediate results in float, and rounds only where the bits are stored or cast.
+; Cause: Where half is not legal, AMDGPUTargetLowering::softPromoteHalfType is false. The type legalizer then keeps intermediate results in float, and rounds only where the bits are stored or cast.
 ; Witness: 0xb403 + 0x3a08 + 0x0001 gives 0x3807, and should give 0x3806.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/177419

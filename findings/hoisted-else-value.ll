@@ -6,7 +6,7 @@
 ; LLVM: 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: hoistZeroCostElseBlockPhiValues treats the block as a plain else. simplifyHoistedPhis then merges the value in the Flow block ahead of it, so a path that reaches the block through the other arm keeps that arm's value. LLVM's pull request 183792 describes a like fault for PHIs of three or more values.
+; Cause: StructurizeCFG::hoistZeroCostElseBlockPhiValues treats the block as a plain else. simplifyHoistedPhis then merges the value in the Flow block ahead of it, so a path that reaches the block through the other arm keeps that arm's value. LLVM's pull request 183792 describes a like fault for PHIs of three or more values.
 ; Witness: With all flags false and %pair = <0, 1> the result is 1. After the pass it is 0.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: To extract or insert an element of a scalar vector, the index is copied to M0 as it is.
+; Cause: AMDGPUInstructionSelector::selectG_EXTRACT_VECTOR_ELT copies the index to M0 as it is, even for S_MOVRELS_B64. An insertion into a scalar vector does the same.
 ; Witness: %index = 1 must give dwords 2 and 3, and gives dwords 1 and 2.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/216698

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The lowering of divergent boolean PHIs copies the value to a lane mask directly after the PHIs of the exit block, ahead of llvm.amdgcn.end.cf. The copy is selected to a V_CMP, which gives 0 with EXEC empty.
+; Cause: DivergenceLoweringHelper::buildRegCopyToLaneMask puts its copy at SkipPHIsAndLabels after the value's PHI, and that does not skip llvm.amdgcn.end.cf while it is a generic intrinsic. selectCOPY makes the copy a V_CMP, which gives 0 with EXEC empty.
 ; Witness: With %mode = 1 and both flags false the result is 1, and the code returns 0.
 ; Disputed: none
 ; Upstream: no report found

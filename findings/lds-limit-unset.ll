@@ -6,7 +6,7 @@
 ; LLVM: 15, 19
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: G_ZEXTLOAD and G_SEXTLOAD do not get the write of M0 that other accesses to LDS get.
+; Cause: AMDGPUInstructionSelector::select sends G_LOAD to selectG_LOAD_STORE_ATOMICRMW, which writes M0 for an access to LDS, and has no such case for G_ZEXTLOAD and G_SEXTLOAD.
 ; Witness: With M0 = 0 on entry, the load is out of range and gives 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/111720

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: regbankselect gives the vector bank to the PHI of the mask that llvm.amdgcn.if.break accumulates. The intrinsic needs it in a scalar register, and gets a plain copy.
+; Cause: AMDGPURegisterBankInfo::getInstrMapping gives a PHI the vector bank if some input has no bank yet. Here the PHI of the mask that llvm.amdgcn.if.break accumulates has such inputs: itself, or a constant of the latch. The intrinsic needs the mask in a scalar register, and gets a plain copy.
 ; Witness: illegal VGPR to SGPR copy.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: In IEEE mode the hardware's maximum gives a NaN for a signalling input, so a lone maximumnum quiets its inputs first. The three-operand form that a chain is combined into does not.
+; Cause: In IEEE mode the hardware's maximum gives a NaN for a signalling input, so the lowering of FMAXIMUMNUM quiets its inputs first. SITargetLowering::performMinMaxCombine runs before that, and supportsMin3Max3 lets it make FMAX3 of two FMAXIMUMNUM in any mode, with no quieting.
 ; Witness: %x = 0 and %y = 0x7f800002 give a NaN, and should give 1.0.
 ; Disputed: none
 ; Upstream: no report found

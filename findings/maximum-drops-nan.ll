@@ -6,7 +6,7 @@
 ; LLVM: 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: LegalizerHelper::lowerFMinimumMaximum has its question about the second operand the wrong way round.
+; Cause: LegalizerHelper::lowerFMinimumMaximum adds the test if the first operand may be a NaN or the second is known not to be one. A negation is missing from the latter.
 ; Witness: %y = NaN and %x = 0.0 must give NaN, and give 0.0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/190704

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The combiner's getAsVgpr takes any copy of the constant to a VGPR, even one that comes later or lies in another branch. Here a later pass folds the inline constant, and the assembly is right. With 0 and 255 in place of -1 and 7, llc-22 crashes in the register allocator. MIR shows it in LLVM 15 too.
+; Cause: AMDGPURegBankCombiner's getAsVgpr takes the first copy of the constant to a VGPR that it finds, even one that comes later or lies in another branch. Here a later pass folds the inline constant, and the assembly is right. With 0 and 255 in place of -1 and 7, llc-22 crashes in the register allocator. MIR shows it in LLVM 15 too.
 ; Witness: Zeros must give 0, and the result is undefined after this pass.
 ; Disputed: none
 ; Upstream: no report found

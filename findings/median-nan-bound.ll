@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The combiner's matchFPMinMaxToMed3 refuses only a lower bound that is greater than the upper one, which is false of a NaN.
+; Cause: AMDGPURegBankCombiner's matchFPMinMaxToMed3 refuses only a lower bound that is greater than the upper one, which is false of a NaN.
 ; Witness: 0.0 between 2.0 and NaN must give 2.0, and gives 0.0.
 ; Disputed: none
 ; Upstream: no report found

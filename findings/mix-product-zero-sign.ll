@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The pattern for V_FMA_MIXLO_F16 gives a lone product the addend +0. The identity of an add is -0. Both selectors use it.
+; Cause: MadFmaMixFP16Pats in VOP3PInstructions.td gives a lone product the addend +0. The identity of an add is -0. Both selectors use these patterns.
 ; Witness: %x = +0 and %scale = -0 give +0, and should give -0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/214544

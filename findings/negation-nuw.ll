@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: A combine's new instruction gets the flags of the one that it replaces, although they mean something else there. On vectors, from LLVM 19, (0 - x) + y likewise becomes y - x and keeps nuw.
+; Cause: The rule mul_by_neg_one in Combine.td builds a G_SUB, and the match table's propagateFlags gives it the flags of the G_MUL, although they mean something else there. On vectors, from LLVM 19, (0 - x) + y likewise becomes y - x and keeps nuw.
 ; Witness: %bit = 1 must give -1, and gives poison.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/issues/203972

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The selector's computeIndirectRegIndex moves the constant into the base register, without knowing that the rest of the index is not negative.
+; Cause: computeIndirectRegIndex in AMDGPUInstructionSelector.cpp moves the constant into the choice of the base register. It checks that the constant is in range, and not that the rest of the index is at least 0.
 ; Witness: %start = -2 must give element 0, and the result is undefined.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: A cast to a generic pointer maps -1, the null of these address spaces, to 0. AMDGPUCodeGenPrepareImpl::visitAddrSpaceCastInst drops that test for a nonnull argument or load. The review of LLVM's pull request 82311 notes the difference and accepts it.
+; Cause: A cast to a generic pointer maps -1, the null of these address spaces, to 0. isPtrKnownNeverNull in AMDGPUCodeGenPrepare.cpp accepts a nonnull argument or load, so visitAddrSpaceCastInst drops that test. The review of LLVM's pull request 82311 notes the difference and accepts it.
 ; Witness: %tile = 0xffffffff gives the last address of the LDS aperture, and should give 0.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The vector is stored as dwords. SelectionDAG folds the cast of the constant as if one size of element were a multiple of the other, so it widens the first elements and drops the rest.
+; Cause: AMDGPUTargetLowering::performStoreCombine casts the vector to dwords. BuildVectorSDNode::recastRawBits folds the cast with 32 / 24 = 1 source element for each dword, so it widens the first elements and drops the rest.
 ; Witness: The first dword must be 0x02000001. The code stores the dwords 1, 2 and 3.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: A vector's elements are packed in memory, and the default lowering of arguments in IR reads them so. With that turned off, SelectionDAG rounds each element up to 16 bits, and so reads another layout.
+; Cause: A vector's elements are packed in memory, and the default lowering of arguments in IR reads them so. With that turned off, AMDGPUTargetLowering::analyzeFormalArgumentsCompute takes the register's type, v2i16, for the type in memory of any extended type that fits one register.
 ; Witness: %samples = 0x04000000, of which the 24 bits of the vector are zero, stores 1024, and should store 0.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The shift is split into two of 32 bits, and the amount of the low one keeps the other amount in its high half. That is too large for G_SHL, although the hardware reads five bits of it.
+; Cause: AMDGPURegisterBankInfo::applyMappingImpl splits the shift into two of 32 bits, and unpacks the amounts as it does the values, which for G_SHL is with any high bits. So the low amount keeps the other in its high half. That is too large for G_SHL, although the hardware reads five bits of it.
 ; Witness: %pair = 0 must give 0, and gives poison in the low half.
 ; Disputed: none
 ; Upstream: no report found

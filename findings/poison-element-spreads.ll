@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The bytes are packed with or, and the mask of each is dropped since a count of zeros is known to be small. For a zero input, which makes only that element poison, V_FFBH_U32 gives -1.
+; Cause: AMDGPUTargetLowering::performStoreCombine casts the vector to i32 without freezing it, and the type legalizer joins the bytes with or. The mask of each is dropped, since computeKnownBits takes CTLZ_ZERO_UNDEF to be small. For a zero input, which makes only that element poison, V_FFBH_U32 gives -1.
 ; Witness: %bytes = <0, 0, 0, 1> must store 7 in the last byte, and the code stores 0xff.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: G_FPOW becomes exp2(y * log2(x)), and LegalizerHelper::lowerFPOWI turns G_FPOWI into G_FPOW. SelectionDAG gets llvm.pow wrong in the same way.
+; Cause: AMDGPULegalizerInfo::legalizeFPow makes exp2(y * log2(x)) of G_FPOW, and LegalizerHelper::lowerFPOWI turns G_FPOWI into G_FPOW. The pattern for fpow in SIInstructions.td does the same for SelectionDAG.
 ; Witness: 0x80080000, a negative number, squared must give 0.0, and gives NaN.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/222248

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The selection pattern passes the factors on unmasked, although the 24-bit multiply ignores their top bytes. Both selectors use it.
+; Cause: IMAD32_Mul24_Pats in VOP3Instructions.td passes the factors on unmasked, although the 24-bit multiply ignores their top bytes. Both selectors use it.
 ; Witness: %row = 1, %pitch = 0x08000000 and %base = 0 give 0x08000000, and should give 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/198729

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: frem is exact, but its lowering takes the quotient from a rounded division. LLVM 22 expands it to a loop in IR, and is right.
+; Cause: frem is exact, but AMDGPUTargetLowering::LowerFREM takes the quotient from a rounded division. LLVM 22 expands it to a loop in IR, and is right.
 ; Witness: 2^30 modulo 3.0 gives -32.0, and should give 1.0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/130988

@@ -6,7 +6,7 @@
 ; LLVM: 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: Not traced. It shows at -O0 and -O1, and not at -O2.
+; Cause: CombinerHelper::buildSDivOrSRemUsingMul calls SignedDivisionByConstantInfo::get for any width. That needs at least 3 bits, as its assertion says, and otherwise never leaves its loop. It shows at -O0 and -O1, and not at -O2.
 ; Witness: llc prints nothing, and does not end.
 ; Disputed: none
 ; Upstream: no report found

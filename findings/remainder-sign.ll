@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: G_FREM becomes x - trunc(x / y) * y, and the sign of x is not copied to the result. LLVM 22 expands frem in IR, but its legalizer still does this to a G_FREM in MIR.
+; Cause: AMDGPULegalizerInfo::legalizeFrem makes x - trunc(x / y) * y, and does not copy the sign of x to the result. LLVM 22 expands frem in IR, but its legalizer still does this to a G_FREM in MIR.
 ; Witness: %x = -2.0 must give -0.0, and gives +0.0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/70448

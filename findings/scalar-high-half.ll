@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: A scalar G_UNMERGE_VALUES into 16-bit halves is selected to copies of lo16 and hi16, which only vector registers have. The removal of redundant copies then drops the subregister.
+; Cause: AMDGPUInstructionSelector::selectG_UNMERGE_VALUES makes copies of lo16 and hi16 from a scalar register too, although only vector registers have both. InstructionSelect then removes each copy between equal classes, and ignores its subregister.
 ; Witness: %pair = <1, 0> must give <1, 0>, and the code returns <1, 1>.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/188287

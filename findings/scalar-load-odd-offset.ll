@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: A scalar load ignores the two low bits of its base and of its offset separately, and both selectors fold an offset without checking that it is a multiple of 4. wavecheck reports it on earlier processors too, but the upstream report covers only gfx11 and later.
+; Cause: A scalar load ignores the two low bits of its base and of its offset separately. AMDGPUDAGToDAGISel::SelectSMRDOffset, like GlobalISel, folds an offset without checking that it is a multiple of 4. wavecheck reports it on earlier processors too, but the upstream report covers only gfx11 and later.
 ; Witness: %tag = 3 loads the dword at 0, and should load that at 4.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/216269

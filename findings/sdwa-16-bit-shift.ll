@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: V_ASHRREV_I16 by 8 zeroes the high half, and becomes a selection of a byte whose sign fills it. An ashr of <2 x i16> by 8 meets this on gfx803.
+; Cause: V_ASHRREV_I16 by 8 zeroes the high half, but SIPeepholeSDWA::matchSDWAOperand makes it BYTE_1 with sext, whose sign fills that half. An ashr of <2 x i16> by 8 meets this on gfx803.
 ; Witness: %sample = 0x8000 and %key = 0 must give 0x0000ff80, and give 0xffffff80.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/198491

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: An arithmetic shift becomes a selection with the sext modifier, which a float operand cannot encode: it is lost, or in older versions read as a negation. LLVM's pull request 140760 stopped this for V_CNDMASK_B32 alone.
+; Cause: An arithmetic shift becomes a selection with the sext modifier, and SDWASrcOperand::convertToSDWA sets that on a float source too, which cannot encode it. It is lost, or in older versions read as a negation. LLVM's pull request 140760 stopped this for V_CNDMASK_B32 alone.
 ; Witness: %word = 0x80000000 and %y = 0.0 must give NaN, and give 0.0.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: performSelectCombine saves a literal by selecting x in place of K where "x one K" is false. That is also false for a NaN.
+; Cause: SITargetLowering::performSelectCombine saves a literal by selecting x in place of K where "x one K" is false. That is also false for a NaN.
 ; Witness: A NaN in %x must give 10.0, and the code returns the NaN.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/213029

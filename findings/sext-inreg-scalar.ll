@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: G_SEXT_INREG becomes S_BFE_I64 of the low dword and an undefined one, although the field reaches into that. Here the add of the high dwords is then deleted.
+; Cause: AMDGPUInstructionSelector::selectG_SZA_EXT gives S_BFE_I64 the low dword of the source and an undefined one, even for a G_SEXT_INREG whose field reaches into that. Here the add of the high dwords is then deleted.
 ; Witness: Zeros must give 0, and the high dword is undefined.
 ; Disputed: none
 ; Upstream: no report found

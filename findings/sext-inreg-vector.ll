@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: G_SEXT_INREG is split in two, and the high half extends the wrong dword of the source. A sext of i48 to i64 meets this too.
+; Cause: AMDGPURegisterBankInfo::applyMappingImpl splits G_SEXT_INREG in two. For more than 32 bits, it makes the high half from DstRegs[0] in place of SrcRegs[1]. A sext of i48 to i64 meets this too.
 ; Witness: %word = 2^32 must give 2^32, and gives 0.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: Not traced. The shift must first appear in the legalizer, as that of this funnel shift does: the pre-legalizer combiner rewrites a plain one.
+; Cause: CombinerHelper::matchCommuteShift turns (x | c) << n into (x << n) | (c << n). The shift of the constant vector is not folded, so matchHoistLogicOpWithSameOpcodeHands turns it back. With either turned off, llc ends. The shift must first appear in the legalizer, as that of this funnel shift does.
 ; Witness: llc prints nothing, and does not end.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: Scalar and vector memory are not ordered with each other. si-insert-waitcnts puts a wait between a scalar load and a store only where both have the same IR value as their address.
+; Cause: Scalar and vector memory are not ordered with each other. SIInsertWaitcnts::generateWaitcntInstBefore makes a store wait only if the IR value of its address is itself in SLoadAddresses, and asks nothing about aliases.
 ; Witness: With mailbox = slot, global_store_dword follows s_load_dword with no wait, so the load may see the 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/issues/203610

@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: APIntOps::ScaleBitMask divides by zero under SelectionDAG::computeKnownBits. Only processors with dot products crash, so the combine that forms V_DOT4 is the likely source; that was not traced.
+; Cause: SITargetLowering::performAddCombine forms V_DOT4 from a vector add, which it only asserts not to have: calculateByteProvider accepts a load of <4 x i8> as one byte. The addend becomes an ill-formed truncation of v4i8 to i32, on which computeKnownBits divides by zero in APIntOps::ScaleBitMask.
 ; Witness: llc ends with SIGFPE.
 ; Disputed: none
 ; Upstream: no report found

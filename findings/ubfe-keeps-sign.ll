@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The combine of BFE_U32 drops an extraction at offset 0 when the bits above the field are all sign bits. That does not make them zero.
+; Cause: For BFE_U32 at offset 0, AMDGPUTargetLowering::PerformDAGCombine drops the extraction when ComputeNumSignBits covers the bits above the field. That does not make them zero.
 ; Witness: %word = 0x80000000 gives 0xffffff80, and should give 0x80.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/216310

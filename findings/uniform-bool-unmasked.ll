@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: Under -new-reg-bank-select, G_AMDGPU_COPY_VCC_SCC compares its source with 0, and the pass feeds it the untruncated value without clearing the high bits.
+; Cause: Under -new-reg-bank-select, RegBankLegalizeHelper::applyMappingSrc feeds G_AMDGPU_COPY_VCC_SCC a G_ANYEXT of the boolean, which folds to the untruncated value. That instruction compares all 32 bits with 0.
 ; Witness: %flags = 0x400 and %count = 0 give 1.0, and should give 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/212532

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: The prologue saves the inactive lanes of the registers that were allocated to whole-wave values. The copy into v0 for the call, and the callee itself, also run in all lanes, and v0 is not among those registers.
+; Cause: SIFrameLowering::determineCalleeSaves saves the inactive lanes of the registers that SIPreAllocateWWMRegs reserved, and that pass's processDef skips physical registers. The copy into v0 for the call, and the callee itself, also run in all lanes, so v0 is not saved.
 ; Witness: With only lane 2 active, the other lanes of v0 are overwritten, and should keep the caller's values.
 ; Disputed: none
 ; Upstream: no report found

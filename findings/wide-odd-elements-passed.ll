@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: SITargetLowering::getVectorTypeBreakdownForCallingConv gives each element two i32 parts. SelectionDAG fills or reads one part for each element, and leaves the others unused.
+; Cause: SITargetLowering::getVectorTypeBreakdownForCallingConv breaks the vector into two i32 for each element. getCopyFromPartsVector takes the resulting v4i32 for a widened vector, and extends its first two elements. getCopyToPartsVector has no case for it either.
 ; Witness: An element of 0x100000000 shifted right by 32 is 1. The code returns 0 whatever the argument is.
 ; Disputed: none
 ; Upstream: no report found

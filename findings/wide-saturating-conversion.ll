@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The expansion of wide conversions in IR covers fptosi and fptoui, and not their saturating intrinsics. The type legalizer then needs a library call, which the target does not have.
+; Cause: runImpl in ExpandIRInsts.cpp expands a wide fptosi or fptoui, and not their saturating intrinsics. The type legalizer then needs a library call, which the target does not have.
 ; Witness: unsupported library call operation.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/179710

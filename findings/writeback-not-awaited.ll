@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The memory legalizer puts a soft wait for vmcnt(0) after BUFFER_WBL2. si-insert-waitcnts does not count the write-back, so it drops the wait when no other vector access is pending.
+; Cause: The memory legalizer puts a soft wait for vmcnt(0) after BUFFER_WBL2. That opcode is a MUBUF_Invalidate, which SIInsertWaitcnts::updateEventWaitcntAfter does not count, so the wait is dropped when no other vector access is pending.
 ; Witness: On any input, only s_waitcnt lgkmcnt(0) stands between buffer_wbl2 and the store. It should wait for vmcnt(0) too.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/178316

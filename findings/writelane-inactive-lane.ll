@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: V_WRITELANE_B32 ignores EXEC, but the prologue saves a register's inactive lanes only for spills and whole-wave code, and not for this intrinsic. The fault is in prologepilog, which changes nothing here, so it shows at the next pass. LLVM in effect assumes that the lane is active.
+; Cause: V_WRITELANE_B32 ignores EXEC, but SIFrameLowering::determineCalleeSaves saves inactive lanes only of the registers reserved for spills and whole-wave code, and not for this intrinsic. The fault is in prologepilog, which changes nothing here, so it shows at the next pass. LLVM in effect assumes that the lane is active.
 ; Witness: With only lane 2 active, lane 5 of v0 becomes 1, and should keep the caller's value.
 ; Disputed: none
 ; Upstream: no report found

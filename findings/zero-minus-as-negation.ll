@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: AMDGPUDAGToDAGISel::SelectVOP3ModsImpl takes a subtraction from either zero for the neg modifier. Only -0.0 - x is a negation, and it does not ask for nsz.
+; Cause: AMDGPUDAGToDAGISel::SelectVOP3ModsImpl takes a subtraction from either zero for the neg modifier, and does not ask for nsz. Only -0.0 - x is a negation. AMDGPUInstructionSelector::selectVOP3ModsImpl has the same test.
 ; Witness: %x = 0.0 and %scale = 0.0 must give +0, and the code gives -0.
 ; Disputed: none
 ; Upstream: no report found
