@@ -9,7 +9,7 @@
 ; Cause: The pair becomes G_AMDGPU_FMED3, whose sources are operands 1 to 3. In AMDGPURegBankCombiner's matchFPMed3ToClamp, isOp3Zero reads the last source as operand 4.
 ; Witness: A segmentation fault in getDefIgnoringCopies.
 ; Disputed: none
-; Upstream: no report found
+; Upstream: https://github.com/llvm/llvm-project/pull/177426
 
 define float @saturate(float %x) {
   %raised = call nnan float @llvm.maxnum.f32(float %x, float 0.0)

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: AMDGPULegalizerInfo puts an operation's fast-math flags on the steps of its expansion. So legalizeFDIV32 has nnan on steps that make NaNs. ninf is on the root in legalizeRsqClampIntrinsic, on the product in legalizeFExp, and on the comparison with infinity in legalizeFlogCommon. regbankselect likewise copies ninf onto the halves of a 64-bit select.
+; Cause: AMDGPULegalizerInfo puts an operation's fast-math flags on the steps of its expansion. So legalizeFDIV32 has nnan on steps that make NaNs. ninf is on the root in legalizeRsqClampIntrinsic, on the product in legalizeFExp, and on the comparison with infinity in legalizeFlogCommon. regbankselect likewise copies ninf onto the halves of a 64-bit select. The review of LLVM's pull request 220681 notes a like fault in the expansion of pow.
 ; Witness: 0x60000000 / 0x00000001 must give infinity, and gives poison. So does log10 with ninf of 0x00000001, which is 0xc23369f4.
 ; Disputed: what V_DIV_SCALE, V_DIV_FMAS and V_DIV_FIXUP compute, for the division
 ; Upstream: no report found

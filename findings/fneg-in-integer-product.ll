@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: getVOP3Pat in VOPInstructions.td matches src0 with VOP3Mods0 although the opcode has no source modifiers. Floats and integers have one type here, so AMDGPUInstructionSelector::selectVOP3Mods0 strips a G_FNEG or G_FABS, and a multiply has no operand for the modifier. Before a conversion from an integer, the modifier lands in the clamp operand.
+; Cause: getVOP3Pat in VOPInstructions.td matches src0 with VOP3Mods0 although the opcode has no source modifiers. Floats and integers have one type here, so AMDGPUInstructionSelector::selectVOP3Mods0 strips a G_FNEG or G_FABS, and a multiply has no operand for the modifier. Before a conversion from an integer, the modifier lands in the clamp operand. LLVM's pull request 219728 describes a like fault for packed opcodes.
 ; Witness: %x = 0.0 and %factor = 1 must give 0x80000000, and give 0. uitofp of the same bits must give 0x4f000000, and gives 0.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: LegalizerHelper::lowerRotate marks its or as disjoint, although both shifts are by 0 then.
+; Cause: LegalizerHelper::lowerRotate marks its or as disjoint, although both shifts are by 0 then. LLVM's pull request 172317 added the flag.
 ; Witness: %word = 2^32 and %amount = 0 must give 2^32, and give poison.
 ; Disputed: none
 ; Upstream: no report found
