@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: In AMDGPURegisterBankInfo::applyMappingBFE, the last shift of the expansion defines a new register in place of DstReg, which is left with no definition. The next pass reads it. LLVM 15 crashes later, in the analysis of live variables.
+; Cause: In AMDGPURegisterBankInfo::applyMappingBFE, the last shift of the expansion defines a new register in place of DstReg, which is left with no definition. The next pass reads it. LLVM 15 crashes later, in the analysis of live variables. LLVM's pull request 217461 makes SelectionDAG reject the 64-bit intrinsic.
 ; Witness: A segmentation fault in CombinerHelper::matchCombineUnmergeConstant.
 ; Disputed: none
 ; Upstream: no report found

@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: A shift and a mask become a 64-bit G_UBFX. For a constant width of up to 32 inclusive, AMDGPURegisterBankInfo::applyMappingBFE narrows that to 32 bits, and selectG_SBFX_UBFX makes it V_BFE. The instruction reads five bits of the width, so 32 is 0.
+; Cause: A shift and a mask become a 64-bit G_UBFX. For a constant width of up to 32 inclusive, AMDGPURegisterBankInfo::applyMappingBFE narrows that to 32 bits, and selectG_SBFX_UBFX makes it V_BFE. The instruction reads five bits of the width, so 32 is 0. The report fixes the same test in RegBankLegalizeHelper::lowerV_BFE, of -new-reg-bank-select.
 ; Witness: %word = 2^32 must give 2^24, and gives 0.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/215457

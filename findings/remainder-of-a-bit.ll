@@ -9,7 +9,7 @@
 ; Cause: CombinerHelper::buildSDivOrSRemUsingMul calls SignedDivisionByConstantInfo::get for any width. That needs at least 3 bits, as its assertion says, and otherwise never leaves its loop. It shows at -O0 and -O1, and not at -O2.
 ; Witness: llc prints nothing, and does not end.
 ; Disputed: none
-; Upstream: no report found
+; Upstream: https://github.com/llvm/llvm-project/pull/184066
 
 define i1 @remainder(i1 %bit) {
   %rest = srem i1 %bit, true

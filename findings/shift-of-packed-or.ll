@@ -6,10 +6,10 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: CombinerHelper::matchCommuteShift turns (x | c) << n into (x << n) | (c << n). The shift of the constant vector is not folded, so matchHoistLogicOpWithSameOpcodeHands turns it back. With either turned off, llc ends. The shift must first appear in the legalizer, as that of this funnel shift does.
+; Cause: CombinerHelper::matchCommuteShift turns (x | c) << n into (x << n) | (c << n). The shift of the constant vector is not folded, so matchHoistLogicOpWithSameOpcodeHands turns it back. With either turned off, llc ends. The shift must first appear in the legalizer, as that of this funnel shift does. The report meets the same cycle in a later version.
 ; Witness: llc prints nothing, and does not end.
 ; Disputed: none
-; Upstream: no report found
+; Upstream: https://github.com/llvm/llvm-project/pull/222482
 
 define <2 x i16> @set_and_funnel(<2 x i16> %high, <2 x i16> %low) {
   %set = or <2 x i16> %high, <i16 3, i16 3>
