@@ -6,7 +6,7 @@
 ; LLVM: 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: no
-; Cause: LiveRegOptimizer::convertToOptType repacks a vector that lives across blocks into dwords. It pads the vector with whole elements, which cannot reach a multiple of 32 bits here, and casts it anyway.
+; Cause: LiveRegOptimizer::convertToOptType repacks a vector that lives across blocks into dwords. It pads the vector with whole elements, which cannot reach a multiple of 32 bits here, and casts it anyway. The report shows the same fault with 31-bit elements, and its patch may not cover 24.
 ; Witness: Invalid bitcast, and then: Broken function found.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/196609

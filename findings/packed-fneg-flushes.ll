@@ -6,7 +6,7 @@
 ; LLVM: 15, 19, 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: The pattern for a divergent fneg of v2f32, in SIInstructions.td, makes V_PK_ADD_F32 of the negated source and -0. An add obeys the denormal mode, while fneg may only flip the sign bit.
+; Cause: The pattern for a divergent fneg of v2f32, in SIInstructions.td, makes V_PK_ADD_F32 of the negated source and -0. An add obeys the denormal mode, while fneg may only flip the sign bit. The report replaces this pattern for another reason, the sign of zero.
 ; Witness: An element of 0x00000001 must give 0x80000001, and the code gives 0x80000000.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/195585

@@ -6,7 +6,7 @@
 ; LLVM: 21, 22
 ; Reached from IR: yes
 ; Ordinary: yes
-; Cause: AMDGPUInstructionSelector::selectG_UNMERGE_VALUES makes copies of lo16 and hi16 from a scalar register too, although only vector registers have both. InstructionSelect then removes each copy between equal classes, and ignores its subregister.
+; Cause: AMDGPUInstructionSelector::selectG_UNMERGE_VALUES makes copies of lo16 and hi16 from a scalar register too, although only vector registers have both. InstructionSelect then removes each copy between equal classes, and ignores its subregister. The report's first description shows this fault. Pull request 171653 avoids it under -new-reg-bank-select.
 ; Witness: %pair = <1, 0> must give <1, 0>, and the code returns <1, 1>.
 ; Disputed: none
 ; Upstream: https://github.com/llvm/llvm-project/pull/188287
