@@ -52,6 +52,8 @@ pub use machine::launch::{Grid, Launch, RegisterValue};
 pub use machine::layout::{PAGE_BYTES, Place};
 pub use machine::promise::Promise;
 #[doc(hidden)]
+#[doc(hidden)]
+pub use machine::simd::InstructionSet;
 pub use machine::simd::with_host_vectors;
 pub use machine::start::Start;
 pub use machine::unknown::UnknownFunction;

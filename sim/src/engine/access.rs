@@ -1,11 +1,14 @@
-//! Running loads, stores and atomics.
+//! Running loads, stores and atomics, lane by lane unless `paged` has a quicker way.
 
+use super::address::Addresses;
 use super::journal::Deed;
-use super::memory::Stored;
+use super::page::Stored;
+use super::paged::byte_mask;
 use super::run::Run;
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes, all_if};
-use crate::machine::layout::{PAGE_BYTES, SEALED, locate, resolve};
+use crate::machine::layout::{SEALED, locate, resolve};
+use crate::machine::simd::{Baseline, Host};
 use crate::micro::{Access, Claims, Op};
 
 /// A piece of an access that lies within one aligned dword.
@@ -18,50 +21,34 @@ struct Piece {
     mask: u32,
 }
 
-/// For one to four bytes.
-#[inline(always)]
-fn byte_mask(bytes: u32) -> u32 {
-    u32::MAX >> (32 - 8 * bytes)
-}
-
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn load(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
+    pub(super) fn load(&mut self, host: impl Host, access: Access, op: &Op) -> Result<(), Fault> {
         if op.dst[0].is_scalar() {
             return self.load_scalar(access, op);
         }
-        let (mut values, mut undefined) = (Lanes::ZERO, Lanes::ZERO);
-        if let Some(address) = self.consecutive(access, op) {
-            let (first, index) = locate(address);
-            let page = self.outcome.memory.page(self.start, first)?;
-            (values, undefined) = (page.values, page.undefined);
-            if index != 0 {
-                let (page, in_next) = (
-                    self.outcome.memory.page(self.start, first.wrapping_add(PAGE_BYTES))?,
-                    LaneMask::first(index as u32).expand(),
-                );
-                values.merge(&page.values, &in_next);
-                undefined.merge(&page.undefined, &in_next);
-                (values, undefined) = (values.rotated(index), undefined.rotated(index));
-            }
-        } else {
-            let (addresses, mask) = (self.addresses(access, op)?, byte_mask(access.bytes.into()));
-            let left = self.by_page(
-                access,
-                &addresses,
-                #[inline(always)]
-                |_, page, lane, byte| {
-                    values.0[lane] = page.values.0[byte / 4] >> (byte % 4 * 8) & mask;
-                    undefined.0[lane] = page.undefined.0[byte / 4] >> (byte % 4 * 8) & mask;
-                },
-            )?;
-            for lane in left.iter() {
-                (values.0[lane], undefined.0[lane]) =
-                    self.read(addresses.lane(lane), access, LaneMask(1 << lane), op)?;
-            }
+        if let Some(address) = self.consecutive(host, access, op) {
+            return self.load_consecutive(host, address, op);
         }
-        self.file.put_tracked(op, &values, self.file.tracked, |_| undefined);
+        let addresses = self.addresses(host, access, op)?;
+        if let Some(groups) = self.groups(host, access, &addresses) {
+            self.load_by_page(host, (&addresses, groups), access, op);
+            return Ok(());
+        }
+        let [values, undefined] = self.load_by_lane(&addresses, access, op)?;
+        self.file.put_loaded(host, op, &values, Some(&undefined));
         Ok(())
+    }
+
+    /// Gives the values and their undefined bits.
+    #[inline(never)]
+    fn load_by_lane(&mut self, addresses: &Addresses, access: Access, op: &Op) -> Result<[Lanes; 2], Fault> {
+        let [mut values, mut undefined] = [Lanes::ZERO; 2];
+        for lane in self.file.active.iter() {
+            (values.0[lane], undefined.0[lane]) =
+                self.read(addresses.without_offset(lane), access, LaneMask(1 << lane), op)?;
+        }
+        Ok([values, undefined])
     }
 
     #[inline(never)]
@@ -109,7 +96,7 @@ impl Run<'_> {
         self.pieces((address, access), (lanes, None, op), |run, piece| {
             let dword = run.outcome.memory.dword(run.start, piece.address);
             if run.file.tracked && !lanes.is_empty() {
-                run.outcome.memory.note_read(piece.address);
+                run.outcome.memory.glimpse(piece.address);
             }
             value |= (dword.0 >> piece.in_memory & piece.mask) << piece.in_value;
             undefined |= (dword.1 >> piece.in_memory & piece.mask) << piece.in_value;
@@ -132,62 +119,28 @@ impl Run<'_> {
             let place = |bits: u32| bits >> piece.in_value << piece.in_memory;
             let stored =
                 Stored { value: place(value), undefined: place(undefined), mask: piece.mask << piece.in_memory, lane };
-            run.outcome.memory.page(run.start, page)?.store(index, stored, !access.claims.atomic);
+            run.outcome.memory.page(run.start, page)?.store(index, stored, access.sharing());
             Ok(())
         })
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
-        let Some(address) = self.consecutive(access, op) else { return self.store_scattered(access, op) };
-        let (first, shift) = locate(address);
-        let (file, racy) = (&self.file, !access.claims.atomic);
-        let (values, undefined) = (file.vector(op.src[2]), file.undefined(op.src[2]));
-        if shift == 0 {
-            self.outcome.memory.page(self.start, first)?.store_dwords(
-                [values, &undefined, &file.active.expand()],
-                0,
-                racy,
-            );
-            return Ok(());
+    pub(super) fn store(&mut self, host: impl Host, access: Access, op: &Op) -> Result<(), Fault> {
+        if let Some(address) = self.consecutive(host, access, op) {
+            return self.store_consecutive(host, address, access, op);
         }
-        // Rotated, the lanes line up with both pages.
-        let (values, undefined) = (values.rotated(LANES - shift), undefined.rotated(LANES - shift));
-        for (page, lanes) in
-            [(first, file.active.0 << shift), (first.wrapping_add(PAGE_BYTES), file.active.0 >> (LANES - shift))]
-        {
-            if lanes != 0 {
-                self.outcome.memory.page(self.start, page)?.store_dwords(
-                    [&values, &undefined, &LaneMask(lanes).expand()],
-                    LANES - shift,
-                    racy,
-                );
-            }
+        let addresses = self.addresses(host, access, op)?;
+        match self.groups(host, access, &addresses) {
+            Some(groups) => self.store_by_page((&addresses, groups), access, op),
+            None => self.store_by_lane(&addresses, access, op),
         }
-        Ok(())
     }
 
-    #[inline(always)]
-    fn store_scattered(&mut self, access: Access, op: &Op) -> Result<(), Fault> {
-        let (addresses, mask) = (self.addresses(access, op)?, byte_mask(access.bytes.into()));
-        let left = self.by_page(
-            access,
-            &addresses,
-            #[inline(always)]
-            |file, page, lane, byte| {
-                let (data, shift) = (file.lane(op.src[2], lane), byte % 4 * 8);
-                let stored = Stored {
-                    value: data.value << shift,
-                    undefined: data.undefined << shift,
-                    mask: mask << shift,
-                    lane,
-                };
-                page.store(byte / 4, stored, !access.claims.atomic);
-            },
-        )?;
-        for lane in left.iter() {
+    #[inline(never)]
+    fn store_by_lane(&mut self, addresses: &Addresses, access: Access, op: &Op) -> Result<(), Fault> {
+        for lane in self.file.active.iter() {
             let data = self.file.lane(op.src[2], lane);
-            self.write(addresses.lane(lane), access, (data.value, data.undefined), lane, op)?;
+            self.write(addresses.without_offset(lane), access, (data.value, data.undefined), lane, op)?;
         }
         Ok(())
     }
@@ -221,9 +174,9 @@ impl Run<'_> {
                 self.write(address, access, ((new >> shift) as u32, undefined), lane, op)?;
             }
         }
-        self.file.put_pair(op, &olds);
+        self.file.put_pair(Baseline, op, &olds);
         if self.file.tracked {
-            self.file.put_undefined_pair(op, &old_undefined);
+            self.file.put_undefined_pair(Baseline, op, &old_undefined);
         }
         Ok(())
     }

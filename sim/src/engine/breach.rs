@@ -4,7 +4,6 @@ use super::run::Run;
 use crate::machine::lanes::{LaneMask, Lanes};
 use crate::machine::layout::private_address;
 use crate::machine::promise::{Breach, Promise};
-use crate::machine::simd::lanes_where;
 use crate::micro::{Op, Slot};
 
 impl Run<'_> {
@@ -20,7 +19,7 @@ impl Run<'_> {
         let (kept, old, new) =
             (&self.program.kept[id as usize], &self.on_entry[id as usize], self.in_each_lane(op.src[0]));
         let spared = if let Promise::InactiveLanes(_) = kept.promise { self.start.exec() } else { LaneMask::NONE };
-        if !(lanes_where(|lane| old.0[lane] != new.0[lane]) & self.start.lanes() & !spared).is_empty() {
+        if old != &new && !(LaneMask::of(|lane| old.0[lane] != new.0[lane]) & self.start.lanes() & !spared).is_empty() {
             let position = Some(op.origin as usize);
             self.outcome.breaches.push(Breach { promise: kept.promise, is_binding: kept.is_binding, position });
         }

@@ -3,23 +3,28 @@
 use super::registers::RegisterFile;
 use super::run::Run;
 use crate::machine::lanes::{LANES, LaneMask, Lanes, all_if};
-use crate::machine::simd::{Avx2, sign_bits};
+use crate::machine::simd::{Baseline, Host};
 use crate::micro::Op;
 use crate::primitive::{IntFunction, IntOp, Shuffle};
 
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn splat(&mut self, op: &Op) {
+    pub(super) fn splat(&mut self, host: impl Host, op: &Op) {
         let scalar = self.file.scalar(op.src[0]);
-        self.file.put_tracked(op, &Lanes::splat(scalar.value), self.file.tracked && scalar.undefined != 0, |_| {
-            Lanes::splat(scalar.undefined)
-        });
+        self.file.put_tracked(
+            host,
+            op,
+            &Lanes::splat(scalar.value),
+            self.file.tracked && scalar.undefined != 0,
+            |_| Lanes::splat(scalar.undefined),
+        );
     }
 
     #[inline(always)]
-    pub(super) fn mask_to_lanes(&mut self, op: &Op) {
+    pub(super) fn mask_to_lanes(&mut self, host: impl Host, op: &Op) {
         let (mask, undefined) = self.file.mask(op, 0);
         self.file.put_tracked(
+            host,
             op,
             &bits(mask),
             self.file.tracked && !undefined.is_empty(),
@@ -29,36 +34,35 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn select_by_source(&mut self, id: u32, op: &Op) {
+    pub(super) fn select_by_source(&mut self, host: impl Host, id: u32, op: &Op) {
         let fed = self.fed_lanes(id);
-        self.select(op, (fed, LaneMask::NONE));
+        self.select(host, op, (fed, LaneMask::NONE));
     }
 
     /// Picks the third or the fourth operand, by a mask and its undefined bits.
     #[inline(always)]
-    pub(super) fn select(&mut self, op: &Op, (mask, undefined): (LaneMask, LaneMask)) {
+    pub(super) fn select(&mut self, host: impl Host, op: &Op, (mask, undefined): (LaneMask, LaneMask)) {
         let (file, [_, _, b, c, ..]) = (&mut self.file, op.src);
-        let tainted = file.tracked && !((undefined & file.active) | file.tainted(b) | file.tainted(c)).is_empty();
-        if tainted {
-            let (a, ua, ub, uc) = (mask.expand(), undefined.expand(), file.undefined(b), file.undefined(c));
-            let (b, c) = (file.lanes(b), file.lanes(c));
-            let undefined = Lanes::from_fn(
-                #[inline(always)]
-                |lane| IntOp::Select.undefined([a.0[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]]),
-            );
-            file.put_undefined(op, 0, &undefined);
-        } else if file.tracked {
+        if file.tracked {
+            if !((undefined | file.dirty(b) | file.dirty(c)) & file.active).is_empty() {
+                return host.call(
+                    #[inline(always)]
+                    move |file: &mut RegisterFile, op| file.tainted_select(host, op, (mask, undefined)),
+                    file,
+                    op,
+                );
+            }
             file.put_defined(op, 0);
         }
-        file.put(op, 0, &select(file.avx2, mask, file.vector(b), file.vector(c)));
+        file.put_selected(host, op, mask);
     }
 
     #[inline(always)]
-    pub(super) fn ballot(&mut self, op: &Op, counted: LaneMask) {
+    pub(super) fn ballot(&mut self, host: impl Host, op: &Op, counted: LaneMask) {
         let (file, slot) = (&mut self.file, op.src[0]);
         let tainted = file.tracked && !(file.dirty(slot) & counted).is_empty();
-        let undefined = if tainted { low_bits(&file.undefined(slot)) } else { LaneMask::NONE };
-        file.put_mask(op, low_bits(file.vector(slot)) & counted, undefined & counted);
+        let undefined = if tainted { file.low_bits(host, &file.undefined(slot)) } else { LaneMask::NONE };
+        file.put_mask(op, file.low_bits(host, file.vector(slot)) & counted, undefined & counted);
     }
 
     #[inline(always)]
@@ -74,26 +78,32 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn shuffle(&mut self, id: u32, op: &Op) {
-        self.shuffle_over(id, op, None);
+    pub(super) fn shuffle(&mut self, host: impl Host, id: u32, op: &Op) {
+        self.shuffle_over(host, id, op, None);
     }
 
     #[inline(always)]
-    pub(super) fn shuffle_or(&mut self, id: u32, op: &Op) {
+    pub(super) fn shuffle_or(&mut self, host: impl Host, id: u32, op: &Op) {
         let fed = self.fed_lanes(id);
-        self.shuffle_over(id, op, Some(fed));
+        self.shuffle_over(host, id, op, Some(fed));
     }
 
     /// With `fed`, the lanes outside it take the second operand.
     #[inline(always)]
-    fn shuffle_over(&mut self, id: u32, op: &Op, fed: Option<LaneMask>) {
+    fn shuffle_over(&mut self, host: impl Host, id: u32, op: &Op, fed: Option<LaneMask>) {
         let shuffle = &self.program.tables.shuffles[id as usize];
-        match (self.file.avx2, &shuffle.permutation) {
+        match (host.avx2(), &shuffle.permutation) {
             (Some(avx2), Some(permutation)) => self.file.rearrange(
+                host,
                 op,
                 fed,
                 #[inline(always)]
-                |lanes| avx2.permute(lanes, permutation),
+                |lanes| {
+                    Lanes::from_sides(
+                        #[inline(always)]
+                        |side| avx2.permute(lanes, permutation, side),
+                    )
+                },
             ),
             _ => self.shuffle_lane_by_lane(shuffle, op, fed),
         }
@@ -101,9 +111,7 @@ impl Run<'_> {
 
     #[inline(never)]
     fn shuffle_lane_by_lane(&mut self, shuffle: &Shuffle, op: &Op, fed: Option<LaneMask>) {
-        // Nothing out of line is compiled with AVX2.
-        self.file.avx2 = None;
-        self.file.rearrange(op, fed, |lanes| shuffle.of_values(lanes));
+        self.file.rearrange(Baseline, op, fed, |lanes| shuffle.of_values(lanes));
     }
 
     #[inline(always)]
@@ -122,18 +130,25 @@ impl Run<'_> {
         last.1
     }
 
-    #[inline(never)]
-    pub(super) fn gather(&mut self, op: &Op) {
-        let [data, index, ..] = op.src;
-        let fetch = |file: &RegisterFile, lane| file.lane(data, file.lanes(index)[lane] as usize % LANES);
-        let values = Lanes::from_fn(|lane| fetch(&self.file, lane).value);
-        self.file.put_tracked(op, &values, self.file.tracked, |file| {
-            Lanes::from_fn(|lane| fetch(file, lane).undefined | all_if(file.dirty(index).contains(lane)))
+    #[inline(always)]
+    pub(super) fn gather(&mut self, host: impl Host, op: &Op) {
+        let (file, [data, index, ..]) = (&mut self.file, op.src);
+        let fetch = |file: &RegisterFile, from: &Lanes| {
+            let (mut fetched, sources) = (Lanes::ZERO, file.lanes(index));
+            for (value, &source) in fetched.0.iter_mut().zip(sources).take(self.start.wave_size.lanes() as usize) {
+                *value = from.0[source as usize % LANES];
+            }
+            fetched
+        };
+        let tainted = file.tracked && !(file.dirty(data) | file.dirty(index)).is_empty();
+        file.put_tracked(host, op, &fetch(file, file.vector(data)), tainted, |file| {
+            let (fetched, aimless) = (fetch(file, &file.undefined(data)), file.dirty(index).expand());
+            Lanes::from_fn(|lane| fetched.0[lane] | aimless.0[lane])
         });
     }
 
-    #[inline(never)]
-    pub(super) fn scatter(&mut self, op: &Op) {
+    #[inline(always)]
+    pub(super) fn scatter(&mut self, host: impl Host, op: &Op) {
         let (file, [data, index, ..]) = (&mut self.file, op.src);
         let (mut values, mut undefined) = (Lanes::ZERO, Lanes::ZERO);
         for lane in file.active.iter() {
@@ -143,48 +158,73 @@ impl Run<'_> {
         if !file.tainted(index).is_empty() {
             undefined = Lanes::splat(u32::MAX);
         }
-        file.put_tracked(op, &values, file.tracked, |_| undefined);
+        file.put_tracked(host, op, &values, file.tracked, |_| undefined);
     }
 }
 
 impl RegisterFile {
     #[inline(always)]
-    fn rearrange(&mut self, op: &Op, fed: Option<LaneMask>, moved: impl Fn(&Lanes) -> Lanes) {
-        let (avx2, [source, unfed, ..]) = (self.avx2, op.src);
+    fn tainted_select(&mut self, host: impl Host, op: &Op, (mask, undefined): (LaneMask, LaneMask)) {
+        let [_, _, b, c, ..] = op.src;
+        let (a, ua, ub, uc) = (mask.expand(), undefined.expand(), self.undefined(b), self.undefined(c));
+        let (b, c) = (self.lanes(b), self.lanes(c));
+        let undefined = Lanes::from_fn(
+            #[inline(always)]
+            |lane| IntOp::Select.undefined([a.0[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]]),
+        );
+        self.put_undefined(host, op, 0, &undefined);
+        self.put_selected(host, op, mask);
+    }
+
+    #[inline(always)]
+    fn put_selected(&mut self, host: impl Host, op: &Op, mask: LaneMask) {
+        let [_, _, b, c, ..] = op.src;
+        self.put_sides(
+            host,
+            op,
+            #[inline(always)]
+            |file, side| [host.select(mask.side(side), file.vector(b).side(side), file.vector(c).side(side))],
+        );
+    }
+
+    #[inline(always)]
+    fn rearrange(&mut self, host: impl Host, op: &Op, fed: Option<LaneMask>, moved: impl Fn(&Lanes) -> Lanes) {
+        let [source, unfed, ..] = op.src;
         // A lane whose source is inactive never uses what it reads.
         if self.tracked && !(self.tainted(source) | self.tainted(unfed)).is_empty() {
             let undefined = moved(&self.undefined(source));
-            self.put_undefined(op, 0, &select(avx2, fed.unwrap_or(LaneMask::ALL), &undefined, &self.undefined(unfed)));
+            self.put_undefined(
+                host,
+                op,
+                0,
+                &select(host, fed.unwrap_or(LaneMask::ALL), &undefined, &self.undefined(unfed)),
+            );
         } else if self.tracked {
             self.put_defined(op, 0);
         }
         let values = moved(self.vector(source));
         match fed {
-            Some(fed) => self.put(op, 0, &select(avx2, fed, &values, self.vector(unfed))),
-            None => self.put(op, 0, &values),
+            Some(fed) => self.put(host, op, 0, &select(host, fed, &values, self.vector(unfed))),
+            None => self.put(host, op, 0, &values),
         }
+    }
+
+    #[inline(always)]
+    fn low_bits(&self, host: impl Host, words: &Lanes) -> LaneMask {
+        self.lanes_where(host, |lane| words.0[lane] & 1 != 0)
     }
 }
 
 #[inline(always)]
-fn select(avx2: Option<Avx2>, mask: LaneMask, set: &Lanes, clear: &Lanes) -> Lanes {
-    match avx2 {
-        Some(avx2) => avx2.select(mask, set, clear),
-        None => {
-            let mut values = *clear;
-            values.merge(set, &mask.expand());
-            values
-        }
-    }
+fn select(host: impl Host, mask: LaneMask, set: &Lanes, clear: &Lanes) -> Lanes {
+    Lanes::from_sides(
+        #[inline(always)]
+        |side| host.select(mask.side(side), set.side(side), clear.side(side)),
+    )
 }
 
 #[inline(always)]
 fn bits(mask: LaneMask) -> Lanes {
-    let signs = mask.spread().signs();
-    Lanes::from_fn(|lane| signs.0[lane] >> 31)
-}
-
-#[inline(always)]
-fn low_bits(words: &Lanes) -> LaneMask {
-    sign_bits(&Lanes::from_fn(|lane| words.0[lane] << 31))
+    let expanded = mask.expand();
+    Lanes::from_fn(|lane| expanded.0[lane] & 1)
 }

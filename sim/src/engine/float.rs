@@ -3,9 +3,9 @@
 
 use wavecheck_isa::valu::Kind;
 
-use super::registers::{RegisterFile, out_of_line};
-use crate::machine::lanes::{LANES, LaneMask, Lanes};
-use crate::machine::simd::lanes_where;
+use super::registers::RegisterFile;
+use crate::machine::lanes::{LANES, LaneMask, Lanes, Side, SideWords};
+use crate::machine::simd::Host;
 use crate::micro::{Op, Slot};
 use crate::primitive::{FloatCodec, Format, HostFloat, LaneBits};
 
@@ -33,71 +33,112 @@ impl RegisterFile {
     }
 
     #[inline(always)]
-    pub(super) fn put_pair(&mut self, op: &Op, values: &[u64; LANES]) {
+    pub(super) fn put_pair(&mut self, host: impl Host, op: &Op, values: &[u64; LANES]) {
         for half in 0..op.results().count() {
-            self.put(op, half, &Lanes::from_fn(|lane| (values[lane] >> (32 * half)) as u32));
+            self.put(host, op, half, &Lanes::from_fn(|lane| (values[lane] >> (32 * half)) as u32));
         }
     }
 
-    pub(super) fn put_undefined_pair(&mut self, op: &Op, undefined: &[u64; LANES]) {
+    pub(super) fn put_undefined_pair(&mut self, host: impl Host, op: &Op, undefined: &[u64; LANES]) {
         for half in 0..op.results().count() {
-            self.put_undefined(op, half, &Lanes::from_fn(|lane| (undefined[lane] >> (32 * half)) as u32));
+            self.put_undefined(host, op, half, &Lanes::from_fn(|lane| (undefined[lane] >> (32 * half)) as u32));
         }
     }
 
     /// Runs `compute`, which writes the values of a float primitive, and tracks undefined bits around it.
     #[inline(always)]
-    pub(super) fn float(&mut self, (operands, result): ([Kind; 3], Kind), op: &Op, compute: impl Fn(&mut Self)) {
-        let tainted = if self.tracked { self.tainted_operands(op, operands) } else { Taint::default() };
+    pub(super) fn float(
+        &mut self,
+        host: impl Host,
+        (operands, result): ([Kind; 3], Kind),
+        op: &Op,
+        compute: impl Fn(&mut Self),
+    ) {
+        let tainted = if self.tracked { self.tainted_operands(host, op, operands) } else { Taint::default() };
         compute(self);
         if self.tracked {
-            self.mark_result(op, result, tainted);
+            self.mark_result(host, op, result, tainted);
         }
     }
 
     #[inline(always)]
-    pub(super) fn map<A: LaneBits, R: LaneBits>(&mut self, op: &Op, function: impl Fn(A, A, A) -> R) {
+    pub(super) fn map<A: LaneBits, R: LaneBits>(&mut self, host: impl Host, op: &Op, function: impl Fn(A, A, A) -> R) {
+        if R::WIDE {
+            self.put_sides(
+                host,
+                op,
+                #[inline(always)]
+                |file, side| file.mapped(host, op, side, &function),
+            );
+        } else {
+            self.put_sides(
+                host,
+                op,
+                #[inline(always)]
+                |file, side| [file.mapped(host, op, side, &function)[0]],
+            );
+        }
+    }
+
+    /// The low and the high dwords of the results.
+    #[inline(always)]
+    fn mapped<A: LaneBits, R: LaneBits>(
+        &self,
+        host: impl Host,
+        op: &Op,
+        side: Side,
+        function: &impl Fn(A, A, A) -> R,
+    ) -> [SideWords; 2] {
         let [a0, a1, b0, b1, c0, c1, _] = op.src;
+        let low = |slot| self.vector(slot).side(side);
         // Reading the low slot for the high one spares a narrow operation the bounds check.
-        let high = |low, high| self.vector(if A::WIDE { high } else { low });
-        let operands = [self.vector(a0), high(a0, a1), self.vector(b0), high(b0, b1), self.vector(c0), high(c0, c1)];
-        let [mut low, mut high] = [Lanes::ZERO; 2];
-        if let Some(avx2) = self.avx2.filter(|_| A::WIDE || R::WIDE) {
-            [low, high] = avx2.map_doubles(
+        let high = |low_slot, high_slot| low(if A::WIDE { high_slot } else { low_slot });
+        let operands = [low(a0), high(a0, a1), low(b0), high(b0, b1), low(c0), high(c0, c1)];
+        if let Some(avx2) = host.avx2().filter(|_| A::WIDE || R::WIDE) {
+            return avx2.map_doubles(
                 operands,
                 #[inline(always)]
                 |a, b, c| function(A::truncate(a), A::truncate(b), A::truncate(c)).extend(),
             );
-        } else {
-            for lane in 0..LANES {
-                let operand = |first: usize| A::join(operands[first].0[lane], operands[first + 1].0[lane]);
-                (low.0[lane], high.0[lane]) = function(operand(0), operand(2), operand(4)).split();
-            }
         }
-        self.put(op, 0, &low);
-        if R::WIDE {
-            self.put(op, 1, &high);
+        let [mut low, mut high] = [SideWords::default(); 2];
+        for lane in 0..low.len() {
+            let operand = |first: usize| A::join(operands[first][lane], operands[first + 1][lane]);
+            (low[lane], high[lane]) = function(operand(0), operand(2), operand(4)).split();
         }
+        [low, high]
     }
 
     /// Like [`Self::map`], on the values of floats rather than their bits.
     #[inline(always)]
     pub(super) fn arithmetic<E: FloatCodec>(
         &mut self,
+        host: impl Host,
         op: &Op,
         function: impl Fn(E::Host, E::Host, E::Host) -> E::Host,
     ) {
-        if let (Some(avx2), Format::Half) = (self.avx2, E::FORMAT) {
+        if let (Some(avx2), Format::Half) = (host.avx2(), E::FORMAT) {
             let [a, _, b, _, c, ..] = op.src;
-            let host = |value: f32| E::Host::from_raw(value.to_bits().into());
-            let halves = avx2.map_halves(
-                [self.vector(a), self.vector(b), self.vector(c)],
+            let widened = |value: f32| E::Host::from_raw(value.to_bits().into());
+            return self.put_sides(
+                host,
+                op,
                 #[inline(always)]
-                |a, b, c| f32::from_bits(HostFloat::to_raw(function(host(a), host(b), host(c))) as u32),
+                |file, side| {
+                    [
+                        avx2.map_halves(
+                            [file.vector(a).side(side), file.vector(b).side(side), file.vector(c).side(side)],
+                            #[inline(always)]
+                            |a, b, c| {
+                                f32::from_bits(HostFloat::to_raw(function(widened(a), widened(b), widened(c))) as u32)
+                            },
+                        ),
+                    ]
+                },
             );
-            return self.put(op, 0, &halves);
         }
         self.map(
+            host,
             op,
             #[inline(always)]
             |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c))),
@@ -106,42 +147,48 @@ impl RegisterFile {
 
     /// Whether the first two operands are finite in every lane.
     #[inline(always)]
-    pub(super) fn are_finite(&self, format: Format, op: &Op) -> bool {
+    pub(super) fn are_finite(&self, host: impl Host, format: Format, op: &Op) -> bool {
         let [a0, a1, b0, b1, ..] = op.src;
         let (a, b) = (self.lanes(top_slot(format, a0, a1)), self.lanes(top_slot(format, b0, b1)));
         let exponent = top_dword(format.infinity());
-        (0..LANES).fold(0, |most, lane| (a[lane] & exponent).max(b[lane] & exponent).max(most)) != exponent
+        self.lanes_where(host, |lane| (a[lane] & exponent).max(b[lane] & exponent) == exponent).is_empty()
     }
 
     #[inline(always)]
-    pub(super) fn tainted_operands(&mut self, op: &Op, kinds: [Kind; 3]) -> Taint {
+    pub(super) fn tainted_operands(&mut self, host: impl Host, op: &Op, kinds: [Kind; 3]) -> Taint {
         let [a0, a1, b0, b1, c0, c1, _] = op.src;
         let dirty = self.dirty(a0) | self.dirty(a1) | self.dirty(b0) | self.dirty(b1) | self.dirty(c0) | self.dirty(c1);
-        if (dirty & self.active).is_empty() { Taint::default() } else { self.find_tainted_out_of_line(op, kinds) }
+        if (dirty & self.active).is_empty() {
+            return Taint::default();
+        }
+        host.call(
+            #[inline(always)]
+            move |file: &Self, op| file.find_tainted(host, op, kinds),
+            &*self,
+            op,
+        )
     }
 
-    out_of_line! { find_tainted_out_of_line = find_tainted(op: &Op, kinds: [Kind; 3]) -> Taint }
-
     #[inline(always)]
-    fn find_tainted(&self, op: &Op, kinds: [Kind; 3]) -> Taint {
+    fn find_tainted(&self, host: impl Host, op: &Op, kinds: [Kind; 3]) -> Taint {
         let mut all = Taint::default();
         for (position, kind) in kinds.into_iter().enumerate() {
             let (low, high) = (op.src[2 * position], op.src[2 * position + 1]);
             let mut tainted = self.tainted(low) | self.tainted(high);
             if kind.bits() == 16 && !tainted.is_empty() {
-                let undefined = self.undefined(low);
-                tainted = tainted & lanes_where(|lane| undefined.0[lane] << 16 != 0);
+                tainted = tainted & self.lanes_where(host, |lane| self.shadow(low).0[lane] << 16 != 0);
             }
             if let Some(format) = Format::of_kind(kind).filter(|_| !tainted.is_empty()) {
                 let top = top_slot(format, low, high);
                 let (values, undefined, size) = (self.lanes(top), self.undefined(top), top_dword(format.sign()) - 1);
-                let mut zeros = tainted & lanes_where(|lane| (values[lane] | undefined.0[lane]) & size == 0);
+                let mut zeros = tainted & self.lanes_where(host, |lane| (values[lane] | undefined.0[lane]) & size == 0);
                 if format == Format::Double {
-                    zeros = zeros & !self.dirty(low) & lanes_where(|lane| self.lanes(low)[lane] == 0);
+                    zeros = zeros & !self.dirty(low) & self.lanes_where(host, |lane| self.lanes(low)[lane] == 0);
                 }
                 all.signless = all.signless | zeros;
-                tainted =
-                    tainted & !zeros & !quiet_nans(format, &Lanes::from_fn(|lane| values[lane] & !undefined.0[lane]));
+                tainted = tainted
+                    & !zeros
+                    & !self.quiet_nans(host, format, &Lanes::from_fn(|lane| values[lane] & !undefined.0[lane]));
             }
             all.spoiled = all.spoiled | tainted;
         }
@@ -150,41 +197,52 @@ impl RegisterFile {
 
     /// Sets the undefined bits of a result that has been written.
     #[inline(always)]
-    pub(super) fn mark_result(&mut self, op: &Op, kind: Kind, taint: Taint) {
+    pub(super) fn mark_result(&mut self, host: impl Host, op: &Op, kind: Kind, taint: Taint) {
         let nans = match Format::of_kind(kind) {
-            Some(format) => quiet_nans(format, self.vector(top_slot(format, op.dst[0], op.dst[1]))),
+            Some(format) => self.quiet_nans(host, format, self.vector(top_slot(format, op.dst[0], op.dst[1]))),
             None => LaneMask::NONE,
         };
         if !((taint.spoiled | taint.signless | nans) & self.active).is_empty() {
-            return self.mark_undefined_out_of_line(op, kind, taint, nans);
+            return host.call(
+                #[inline(always)]
+                move |file: &mut Self, op| file.mark_undefined(host, op, kind, taint, nans),
+                self,
+                op,
+            );
         }
         for half in 0..kind.bits().div_ceil(32) as usize {
             self.put_defined(op, half);
         }
     }
 
-    out_of_line! { mark_undefined_out_of_line = mark_undefined(op: &Op, kind: Kind, taint: Taint, nans: LaneMask) -> () }
-
     #[inline(always)]
-    fn mark_undefined(&mut self, op: &Op, kind: Kind, taint: Taint, nans: LaneMask) {
+    fn mark_undefined(&mut self, host: impl Host, op: &Op, kind: Kind, taint: Taint, nans: LaneMask) {
         let format = Format::of_kind(kind);
         let signless = format
             .filter(|_| !taint.signless.is_empty())
-            .map_or(LaneMask::NONE, |format| self.zeros_and_infinities(format, op));
+            .map_or(LaneMask::NONE, |format| self.zeros_and_infinities(host, format, op));
         let (spoiled, nans, signless) = (taint.spoiled.expand(), nans.expand(), (signless & taint.signless).expand());
         let masks = [width_mask(kind), format.map_or(0, Format::nan_freedom), format.map_or(0, Format::sign)];
         for half in 0..kind.bits().div_ceil(32) as usize {
             let [all, freedom, sign] = masks.map(|mask| (mask >> (32 * half)) as u32);
             let undefined =
                 |lane: usize| (spoiled.0[lane] & all) | (nans.0[lane] & freedom) | (signless.0[lane] & sign);
-            self.put_undefined(op, half, &Lanes::from_fn(undefined));
+            self.put_undefined(host, op, half, &Lanes::from_fn(undefined));
         }
     }
 
+    /// Looks at the dword that holds the exponent.
+    #[inline(always)]
+    fn quiet_nans(&self, host: impl Host, format: Format, top: &Lanes) -> LaneMask {
+        let pattern = top_dword(format.quiet_nan());
+        self.lanes_where(host, |lane| !top.0[lane] & pattern == 0)
+    }
+
     /// Among the results. The smallest denormal doubles count too.
-    fn zeros_and_infinities(&self, format: Format, op: &Op) -> LaneMask {
+    #[inline(always)]
+    fn zeros_and_infinities(&self, host: impl Host, format: Format, op: &Op) -> LaneMask {
         let (top, size) = (self.lanes(top_slot(format, op.dst[0], op.dst[1])), top_dword(format.sign()) - 1);
-        lanes_where(|lane| (top[lane] & size == 0) | (top[lane] & size == top_dword(format.infinity())))
+        self.lanes_where(host, |lane| (top[lane] & size == 0) | (top[lane] & size == top_dword(format.infinity())))
     }
 }
 
@@ -202,11 +260,4 @@ fn top_slot(format: Format, low: Slot, high: Slot) -> Slot {
 #[inline(always)]
 fn top_dword(mask: u64) -> u32 {
     (mask | mask >> 32) as u32
-}
-
-/// Looks at the dword that holds the exponent.
-#[inline(always)]
-fn quiet_nans(format: Format, top: &Lanes) -> LaneMask {
-    let pattern = top_dword(format.quiet_nan());
-    lanes_where(|lane| !top.0[lane] & pattern == 0)
 }

@@ -3,18 +3,20 @@
 use num_traits::{Float, One, Zero};
 use wavecheck_isa::valu::Kind;
 
-use super::compiler::{Baseline, Compiler, Ending, Step, step};
+use super::compiler::{Ending, Step, compiled, step};
 use super::registers::RegisterFile;
+use crate::machine::simd::{Baseline, Host};
 use crate::micro::Op;
 use crate::primitive::{
-    Double, FloatCodec, FloatOp, Format, Half, HostFloat, LaneBits, Single, Test, float_bits, scaling,
+    Double, FloatCodec, FloatOp, Format, Half, HostFloat, LaneBits, Single, Test, elementary, float_bits, scaling,
 };
 
-pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: FloatOp) -> Step {
+pub(super) fn float_step<E: FloatCodec + 'static, H: Host>(host: H, float: FloatOp) -> Step {
     /// Makes a step of code that writes the values. `$op` is spelled out so that its kinds are constants.
     macro_rules! tracked {
-        ($tuned:ident, $primitive:expr, |$file:ident, $op:ident| $compute:expr) => {
-            step!($tuned, |run, $op| run.file.float(
+        ($primitive:expr, |$file:ident, $op:ident| $compute:expr) => {
+            step!(host, |run, $op| run.file.float(
+                host,
                 $primitive.kinds(E::FORMAT),
                 $op,
                 #[inline(always)]
@@ -25,26 +27,28 @@ pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: Flo
     /// A function of the operands' bits.
     macro_rules! on_bits {
         ($primitive:expr, |$a:tt, $b:tt, $c:tt| $body:expr) => {
-            match compiler.tuned() {
-                Some(tuned) => tracked!(tuned, $primitive, |file, op| file.map(
+            match H::IS_TUNED {
+                true => tracked!($primitive, |file, op| file.map(
+                    host,
                     op,
                     #[inline(always)]
                     |$a, $b, $c| $body
                 )),
-                None => general($primitive.kinds(E::FORMAT), Box::new(move |$a, $b, $c| $body)),
+                false => general($primitive.kinds(E::FORMAT), Box::new(move |$a, $b, $c| $body)),
             }
         };
     }
     /// A function of their values.
     macro_rules! on_values {
         (|$a:tt, $b:tt, $c:tt| $body:expr) => {
-            match compiler.tuned() {
-                Some(tuned) => tracked!(tuned, Add, |file, op| file.arithmetic::<E>(
+            match H::IS_TUNED {
+                true => tracked!(Add, |file, op| file.arithmetic::<E>(
+                    host,
                     op,
                     #[inline(always)]
                     |$a, $b, $c| $body
                 )),
-                None => general_on_values::<E>(|$a, $b, $c| $body),
+                false => general_on_values::<E>(|$a, $b, $c| $body),
             }
         };
     }
@@ -64,10 +68,14 @@ pub(super) fn float_step<E: FloatCodec + 'static>(compiler: Compiler, float: Flo
         Fma => on_values!(|a, b, c| E::fma(a, b, c)),
         Sqrt => on_values!(|a, _, _| a.sqrt()),
         ReciprocalRoot => on_bits!(ReciprocalRoot, |a, _, _| E::narrow(E::widen(a).sqrt().recip())),
-        Extreme { max, ieee } => match compiler.tuned() {
-            Some(tuned) if max => tracked!(tuned, Add, |file, op| extreme::<E>(file, op, true, ieee)),
-            Some(tuned) => tracked!(tuned, Add, |file, op| extreme::<E>(file, op, false, ieee)),
-            None => general(float.kinds(E::FORMAT), Box::new(move |a, b, _| E::extreme(max, ieee, a, b))),
+        Exp2 => on_bits!(Exp2, |a, _, _| E::narrow(elementary::exp2(E::widen(a)))),
+        Log2 => on_bits!(Log2, |a, _, _| E::narrow(elementary::log2(E::widen(a)))),
+        SineOfTurns => on_bits!(SineOfTurns, |a, _, _| E::narrow(elementary::sine_of_turns(E::widen(a)))),
+        CosineOfTurns => on_bits!(CosineOfTurns, |a, _, _| E::narrow(elementary::cosine_of_turns(E::widen(a)))),
+        Extreme { max, ieee } => match H::IS_TUNED {
+            true if max => tracked!(Add, |file, op| extreme::<E>(file, host, op, true, ieee)),
+            true => tracked!(Add, |file, op| extreme::<E>(file, host, op, false, ieee)),
+            false => general(float.kinds(E::FORMAT), Box::new(move |a, b, _| E::extreme(max, ieee, a, b))),
         },
         Compare { test: Test::Less, negated } => compare!(Test::Less, negated),
         Compare { test: Test::LessOrEqual, negated } => compare!(Test::LessOrEqual, negated),
@@ -100,7 +108,7 @@ fn general<A: LaneBits + 'static, R: LaneBits + 'static>(
     kinds: ([Kind; 3], Kind),
     function: LaneFunction<A, R>,
 ) -> Step {
-    step!(Baseline, |run, op| run.file.float(kinds, op, |file| file.map(op, &function)))
+    step!(Baseline, |run, op| run.file.float(Baseline, kinds, op, |file| file.map(Baseline, op, &function)))
 }
 
 fn general_on_values<E: FloatCodec + 'static>(function: fn(E::Host, E::Host, E::Host) -> E::Host) -> Step {
@@ -109,15 +117,17 @@ fn general_on_values<E: FloatCodec + 'static>(function: fn(E::Host, E::Host, E::
 }
 
 #[inline(always)]
-fn extreme<E: FloatCodec>(file: &mut RegisterFile, op: &Op, max: bool, ieee: bool) {
-    if !file.are_finite(E::FORMAT, op) {
+fn extreme<E: FloatCodec>(file: &mut RegisterFile, host: impl Host, op: &Op, max: bool, ieee: bool) {
+    if !file.are_finite(host, E::FORMAT, op) {
         file.map(
+            host,
             op,
             #[inline(always)]
             |a, b, _| E::extreme(max, ieee, a, b),
         );
     } else if E::FORMAT == Format::Half {
         file.map(
+            host,
             op,
             #[inline(always)]
             |a, b, _| float_bits::extreme_half(max, a, b),
@@ -125,6 +135,7 @@ fn extreme<E: FloatCodec>(file: &mut RegisterFile, op: &Op, max: bool, ieee: boo
     } else {
         // Equal values differ at most in the sign of zero, and -0 is the lesser.
         file.arithmetic::<E>(
+            host,
             op,
             #[inline(always)]
             |a, b, _| {

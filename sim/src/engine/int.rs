@@ -1,7 +1,8 @@
 //! Running integer operations.
 
-use super::registers::{RegisterFile, out_of_line};
+use super::registers::RegisterFile;
 use crate::machine::lanes::Lanes;
+use crate::machine::simd::Host;
 use crate::micro::Op;
 use crate::primitive::{IntFunction, IntOp};
 
@@ -15,39 +16,61 @@ impl RegisterFile {
         self.put_scalar(op.dst[0], int.eval(values), undefined);
     }
 
+    /// The primitive comes in a closure, whose type tells the optimiser which it is even out of line.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn vector_int(&mut self, int: impl IntFunction, op: &Op) {
+    pub(super) fn vector_int<F: IntFunction>(&mut self, host: impl Host, primitive: impl Fn() -> F, op: &Op) {
         let [a, b, c, ..] = op.src;
         if self.tracked {
-            if (self.tainted(a) | self.tainted(b) | self.tainted(c)).is_empty() && !int.undefines() {
-                self.put_defined(op, 0);
-            } else {
-                let mut undefined = [Lanes::ZERO; 3];
-                self.undefined_operands_out_of_line(op, &mut undefined);
-                let ([ua, ub, uc], a, b, c) = (&undefined, self.lanes(a), self.lanes(b), self.lanes(c));
-                let undefined = Lanes::from_fn(
+            if primitive().undefines() || !((self.dirty(a) | self.dirty(b) | self.dirty(c)) & self.active).is_empty() {
+                // Out of line and last, it leaves the usual path without a stack frame.
+                return host.call(
                     #[inline(always)]
-                    |lane| int.undefined([a[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]]),
+                    move |file: &mut Self, op| file.tainted_int(host, primitive(), op),
+                    self,
+                    op,
                 );
-                self.put_undefined_out_of_line(op, 0, &undefined);
             }
+            self.put_defined(op, 0);
         }
-        let (a, b, c) = (self.lanes(a), self.lanes(b), self.lanes(c));
-        let result = Lanes::from_fn(
-            #[inline(always)]
-            |lane| int.eval([a[lane], b[lane], c[lane]]),
-        );
-        self.put(op, 0, &result);
+        self.put_int(host, primitive(), op);
     }
 
-    out_of_line! { put_undefined_out_of_line = put_undefined(op: &Op, result: usize, undefined: &Lanes) -> () }
-    out_of_line! { undefined_operands_out_of_line = undefined_operands(op: &Op, undefined: &mut [Lanes; 3]) -> () }
+    #[inline(always)]
+    fn tainted_int(&mut self, host: impl Host, int: impl IntFunction, op: &Op) {
+        let ([a, b, c, ..], mut undefined) = (op.src, [Lanes::ZERO; 3]);
+        self.undefined_operands(host, op, &mut undefined);
+        let ([ua, ub, uc], a, b, c) = (&undefined, self.lanes(a), self.lanes(b), self.lanes(c));
+        let undefined = Lanes::from_fn(
+            #[inline(always)]
+            |lane| int.undefined([a[lane], b[lane], c[lane]], [ua.0[lane], ub.0[lane], uc.0[lane]]),
+        );
+        self.put_undefined_out_of_line(host, op, &undefined);
+        self.put_int(host, int, op);
+    }
 
     #[inline(always)]
-    fn undefined_operands(&self, op: &Op, undefined: &mut [Lanes; 3]) {
-        for (undefined, slot) in undefined.iter_mut().zip(op.src) {
-            *undefined = self.undefined(slot);
-        }
+    fn put_int(&mut self, host: impl Host, int: impl IntFunction, op: &Op) {
+        let [a, b, c, ..] = op.src;
+        self.put_each(
+            host,
+            op,
+            #[inline(always)]
+            |file, lane| int.eval([file.lanes(a)[lane], file.lanes(b)[lane], file.lanes(c)[lane]]),
+        );
+    }
+
+    #[inline(always)]
+    fn undefined_operands(&self, host: impl Host, op: &Op, undefined: &mut [Lanes; 3]) {
+        host.call(
+            #[inline(always)]
+            |file: &Self, undefined: &mut [Lanes; 3]| {
+                for (undefined, slot) in undefined.iter_mut().zip(op.src) {
+                    *undefined = file.undefined(slot);
+                }
+            },
+            self,
+            undefined,
+        );
     }
 }
 

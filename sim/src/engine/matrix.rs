@@ -1,6 +1,7 @@
 //! Running matrix instructions. They have more operands than an operation can, so those are staged one by one.
 
 use super::run::Run;
+use crate::machine::simd::Host;
 use crate::micro::Op;
 use crate::primitive::Staged;
 
@@ -11,6 +12,7 @@ impl Run<'_> {
         self.staged.push(Staged { values: *self.file.vector(op.src[0]), undefined: self.file.undefined(op.src[0]) });
     }
 
+    #[inline(always)]
     pub(super) fn multiply_matrices(&mut self, id: u32) {
         let plan = &self.program.tables.matrices[id as usize];
         self.outcome.operations += (plan.sums.len() * plan.rows.length / 8) as u64;
@@ -18,8 +20,8 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn unstage(&mut self, position: u8, op: &Op) {
+    pub(super) fn unstage(&mut self, host: impl Host, position: u8, op: &Op) {
         let staged = &self.staged[usize::from(position)];
-        self.file.put_tracked(op, &staged.values, self.file.tracked, |_| staged.undefined);
+        self.file.put_tracked(host, op, &staged.values, self.file.tracked, |_| staged.undefined);
     }
 }

@@ -22,6 +22,8 @@ mod opaque;
 mod options;
 mod outcome;
 mod packed;
+mod page;
+mod paged;
 mod registers;
 mod rivals;
 mod run;

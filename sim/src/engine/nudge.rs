@@ -4,6 +4,7 @@ use super::options::Nudge;
 use super::outcome::Approximation;
 use super::run::Run;
 use crate::machine::lanes::LANES;
+use crate::machine::simd::{Baseline, Host};
 use crate::micro::{Bound, Leeway, Op};
 use crate::primitive::{Format, LaneBits};
 
@@ -72,16 +73,16 @@ impl Bounded {
 
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn nudge(&mut self, format: Format, bound: Bound, op: &Op) {
+    pub(super) fn nudge(&mut self, host: impl Host, format: Format, bound: Bound, op: &Op) {
         if self.outcome.approximations.len() < MOST_KEPT {
             self.keep_approximation(format, op);
         }
         if !matches!(self.nudge, Nudge::Still) {
             return self.move_within_bounds(format, bound, op);
         }
-        self.file.copy(op, 0);
+        self.file.copy(host, op, 0);
         if format == Format::Double {
-            self.file.copy(op, 1);
+            self.file.copy(host, op, 1);
         }
     }
 
@@ -113,8 +114,8 @@ impl Run<'_> {
             let is_bounded = bounded.error.is_finite() || matches!(self.nudge, Nudge::Strain { .. });
             undefined[lane] = if is_bounded { own } else { u64::MAX >> (64 - format.bits()) };
         }
-        self.file.put_pair(op, &values);
-        self.file.put_undefined_pair(op, &undefined);
+        self.file.put_pair(Baseline, op, &values);
+        self.file.put_undefined_pair(Baseline, op, &undefined);
     }
 
     fn destination(&self, bounded: Bounded, lane: usize) -> Option<u64> {

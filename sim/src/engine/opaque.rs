@@ -5,17 +5,18 @@ use wavecheck_isa::valu::Kind;
 use super::float::width_mask;
 use super::run::Run;
 use crate::machine::lanes::LANES;
+use crate::machine::simd::Host;
 use crate::micro::Op;
 use crate::primitive::{Format, LaneBits, Opaque};
 
 impl Run<'_> {
     #[inline(always)]
-    pub(super) fn opaque(&mut self, id: u32, op: &Op) {
+    pub(super) fn opaque(&mut self, host: impl Host, id: u32, op: &Op) {
         let (file, opaque) = (&mut self.file, &self.program.tables.opaque[id as usize]);
         if op.dst[0].is_scalar() {
             return self.scalar_opaque(opaque, op);
         }
-        let tainted = file.tainted_operands(op, opaque.sources).whole();
+        let tainted = file.tainted_operands(host, op, opaque.sources).whole();
         let mut operands = [[0; LANES]; 3];
         for (operand, slots) in operands.iter_mut().zip(op.src.chunks_exact(2)) {
             let (low, high) = (file.lanes(slots[0]), file.lanes(slots[1]));
@@ -23,9 +24,9 @@ impl Run<'_> {
                 operand[lane] = u64::join(low[lane], high[lane]);
             }
         }
-        file.put_pair(op, &opaque.call_each(operands, file.active));
+        file.put_pair(host, op, &opaque.call_each(operands, file.active));
         if file.tracked {
-            file.mark_result(op, opaque.result, tainted);
+            file.mark_result(host, op, opaque.result, tainted);
         }
     }
 

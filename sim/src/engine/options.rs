@@ -1,6 +1,7 @@
 //! How a program is run.
 
 use super::outcome::Outcome;
+use crate::machine::simd::InstructionSet;
 use crate::micro::Leeway;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +22,9 @@ pub struct RunOptions {
     pub max_steps: u64,
     /// Keeps to the baseline instruction set, whatever the host has.
     pub portable: bool,
+    /// The widest that it may use otherwise.
+    #[doc(hidden)]
+    pub instruction_set: InstructionSet,
     /// Checks every access as an audited program does, and lists them in a journal.
     #[doc(hidden)]
     pub keeps_journal: bool,
@@ -28,7 +32,13 @@ pub struct RunOptions {
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { mode: Mode::Tracked, max_steps: 1_000_000, portable: false, keeps_journal: false }
+        Self {
+            mode: Mode::Tracked,
+            max_steps: 1_000_000,
+            portable: false,
+            instruction_set: InstructionSet::default(),
+            keeps_journal: false,
+        }
     }
 }
 

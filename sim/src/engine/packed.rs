@@ -2,19 +2,25 @@
 
 use super::registers::RegisterFile;
 use crate::machine::lanes::{Lanes, all_if};
+use crate::machine::simd::Host;
 use crate::micro::Op;
 use crate::primitive::{FloatCodec, Format, Half, PackedFloat, both_halves};
 
 impl RegisterFile {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn packed_float(&mut self, float: PackedFloat, op: &Op) {
-        let [a, _, b, _, c, ..] = op.src;
+    pub(super) fn packed_float(&mut self, host: impl Host, primitive: impl Fn() -> PackedFloat, op: &Op) {
+        let (float, [a, _, b, _, c, ..]) = (primitive(), op.src);
         let operands = [self.vector(a), self.vector(b), self.vector(c)];
-        let values = match self.avx2 {
-            Some(avx2) => avx2.map_packed_halves(
-                operands,
+        let values = match host.avx2() {
+            Some(avx2) => Lanes::from_sides(
                 #[inline(always)]
-                |a, b, c| float.eval(a, b, c),
+                |side| {
+                    avx2.map_packed_halves(
+                        [operands[0].side(side), operands[1].side(side), operands[2].side(side)],
+                        #[inline(always)]
+                        |a, b, c| float.eval(a, b, c),
+                    )
+                },
             ),
             None => Lanes::from_fn(|lane| {
                 both_halves(|shift| {
@@ -36,9 +42,9 @@ impl RegisterFile {
                     undefined = Lanes::from_fn(|lane| undefined.0[lane] | spread(lane));
                 }
             }
-            self.put_undefined(op, 0, &undefined);
+            self.put_undefined(host, op, 0, &undefined);
         }
-        self.put(op, 0, &values);
+        self.put(host, op, 0, &values);
     }
 }
 

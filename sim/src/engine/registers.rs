@@ -1,9 +1,11 @@
 //! The register files, and their undefined bits.
 
+use wavecheck_isa::WaveSize;
+
 use super::bank::Bank;
-use crate::machine::lanes::{LANES, LaneMask, Lanes, Spread, all_if};
+use crate::machine::lanes::{LANES, LaneMask, Lanes, Side, SideWords, all_if, side_words};
 use crate::machine::launch::RegisterValue;
-use crate::machine::simd::{Avx2, lanes_where};
+use crate::machine::simd::Host;
 use crate::machine::start::{Preset, Start};
 use crate::micro::{Executable, Op, Purpose, Slot};
 use crate::primitive::{IntFunction, IntOp};
@@ -23,9 +25,8 @@ pub(crate) struct RegisterFile {
     shadows: Bank<Lanes>,
     scalars: Bank<Scalar>,
     pub active: LaneMask,
-    inactive: Spread,
+    has_high_side: bool,
     pub tracked: bool,
-    pub avx2: Option<Avx2>,
     /// For each shuffle, the active lanes when it last ran, and those whose source was among them.
     pub fed_lanes: Vec<(LaneMask, LaneMask)>,
 }
@@ -67,7 +68,7 @@ impl RegisterFile {
                 (None, None) => {}
             }
         }
-        self.activate(start.exec());
+        (self.active, self.has_high_side) = (start.exec(), start.wave_size == WaveSize::Wave64);
     }
 
     #[inline(always)]
@@ -77,11 +78,6 @@ impl RegisterFile {
         } else {
             (self.vectors[slot], self.dirty[slot]) = (Lanes::from_fn(value), LaneMask::NONE);
         }
-    }
-
-    #[inline(always)]
-    pub fn activate(&mut self, lanes: LaneMask) {
-        (self.active, self.inactive) = (lanes, (!lanes).spread());
     }
 
     #[inline(always)]
@@ -130,6 +126,12 @@ impl RegisterFile {
         self.dirty(slot) & self.active
     }
 
+    /// The undefined bits of the dirty lanes. Those of the others mean nothing.
+    #[inline(always)]
+    pub fn shadow(&self, slot: Slot) -> &Lanes {
+        &self.shadows[slot]
+    }
+
     #[inline(always)]
     pub fn undefined(&self, slot: Slot) -> Lanes {
         let dirty = self.dirty(slot);
@@ -150,15 +152,67 @@ impl RegisterFile {
         Scalar { value: self.lanes(slot)[lane], undefined }
     }
 
+    /// Those of the wave's lanes that pass a test.
+    #[inline(always)]
+    pub fn lanes_where(&self, host: impl Host, test: impl Fn(usize) -> bool) -> LaneMask {
+        let low = host.sign_bits(&side_words(|lane| all_if(test(lane))));
+        if !self.has_high_side {
+            return LaneMask(low.into());
+        }
+        LaneMask::from_halves(low, host.sign_bits(&side_words(|lane| all_if(test(Side::High.lane(lane))))))
+    }
+
+    /// Writes the values of an operation's results. No lane's may depend on another lane of what is written.
+    #[inline(always)]
+    pub fn put_sides<const N: usize>(
+        &mut self,
+        host: impl Host,
+        op: &Op,
+        compute: impl Fn(&Self, Side) -> [SideWords; N],
+    ) {
+        self.put_side(host, op, Side::Low, &compute(self, Side::Low));
+        if self.has_high_side {
+            self.put_side(host, op, Side::High, &compute(self, Side::High));
+        }
+    }
+
+    #[inline(always)]
+    fn put_side(&mut self, host: impl Host, op: &Op, side: Side, results: &[SideWords]) {
+        for (&slot, values) in op.dst.iter().zip(results) {
+            let (target, active) = (self.vectors[slot].side_mut(side), self.active.side(side));
+            if op.merge && active != u32::MAX {
+                host.merge(target, values, active);
+            } else {
+                *target = *values;
+            }
+        }
+    }
+
+    /// Likewise for one result.
+    #[inline(always)]
+    pub fn put_each(&mut self, host: impl Host, op: &Op, value: impl Fn(&Self, usize) -> u32) {
+        self.put_sides(
+            host,
+            op,
+            #[inline(always)]
+            |file, side| {
+                [side_words(
+                    #[inline(always)]
+                    |lane| value(file, side.lane(lane)),
+                )]
+            },
+        );
+    }
+
     /// Writes the values of one of an operation's results.
     #[inline(always)]
-    pub fn put(&mut self, op: &Op, result: usize, values: &Lanes) {
-        let target = &mut self.vectors[op.dst[result]];
-        if op.merge && self.active != LaneMask::ALL {
-            merge(self.avx2, target, values, &self.inactive);
-        } else {
-            *target = *values;
-        }
+    pub fn put(&mut self, host: impl Host, op: &Op, result: usize, values: &Lanes) {
+        self.put_sides(
+            host,
+            &Op { dst: [op.dst[result]; 2], ..*op },
+            #[inline(always)]
+            |_, side| [*values.side(side)],
+        );
     }
 
     #[inline(always)]
@@ -168,10 +222,12 @@ impl RegisterFile {
     }
 
     #[inline(always)]
-    pub fn put_undefined(&mut self, op: &Op, result: usize, undefined: &Lanes) {
-        let (slot, dirty) = (op.dst[result], lanes_where(|lane| undefined.0[lane] != 0));
+    pub fn put_undefined(&mut self, host: impl Host, op: &Op, result: usize, undefined: &Lanes) {
+        let (slot, dirty) = (op.dst[result], self.lanes_where(host, |lane| undefined.0[lane] != 0));
         if op.merge {
-            merge(self.avx2, &mut self.shadows[slot], undefined, &self.inactive);
+            for side in Side::BOTH {
+                host.merge(self.shadows[slot].side_mut(side), undefined.side(side), self.active.side(side));
+            }
             self.dirty[slot] = (self.dirty[slot] & !self.active) | (dirty & self.active);
         } else {
             (self.shadows[slot], self.dirty[slot]) = (*undefined, dirty);
@@ -180,30 +236,57 @@ impl RegisterFile {
 
     /// Writes a result whose undefined bits are only worked out if `tainted`.
     #[inline(always)]
-    pub fn put_tracked(&mut self, op: &Op, values: &Lanes, tainted: bool, undefined: impl FnOnce(&Self) -> Lanes) {
+    pub fn put_tracked(
+        &mut self,
+        host: impl Host,
+        op: &Op,
+        values: &Lanes,
+        tainted: bool,
+        undefined: impl FnOnce(&Self) -> Lanes,
+    ) {
         if tainted {
             let undefined = undefined(self);
-            self.put_undefined(op, 0, &undefined);
+            self.put_undefined(host, op, 0, &undefined);
         } else if self.tracked {
             self.put_defined(op, 0);
         }
-        self.put(op, 0, values);
+        self.put(host, op, 0, values);
+    }
+
+    #[inline(always)]
+    pub fn put_loaded(&mut self, host: impl Host, op: &Op, values: &Lanes, undefined: Option<&Lanes>) {
+        match undefined {
+            _ if !self.tracked => {}
+            Some(undefined) => self.put_undefined_out_of_line(host, op, undefined),
+            None => self.put_defined(op, 0),
+        }
+        self.put(host, op, 0, values);
+    }
+
+    #[inline(always)]
+    pub fn put_undefined_out_of_line(&mut self, host: impl Host, op: &Op, undefined: &Lanes) {
+        host.call(
+            #[inline(always)]
+            |file: &mut Self, op| file.put_undefined(host, op, 0, undefined),
+            self,
+            op,
+        );
     }
 
     /// Copies one of an operation's sources to the result in the same position.
     #[inline(always)]
-    pub fn copy(&mut self, op: &Op, position: usize) {
+    pub fn copy(&mut self, host: impl Host, op: &Op, position: usize) {
         let source = op.src[position];
         if self.tracked && !self.tainted(source).is_empty() {
-            self.put_undefined(op, position, &self.undefined(source));
+            self.put_undefined(host, op, position, &self.undefined(source));
         } else if self.tracked {
             self.put_defined(op, position);
         }
-        self.put(op, position, &{ *self.vector(source) });
+        self.put(host, op, position, &{ *self.vector(source) });
     }
 
     #[inline(always)]
-    pub fn put_junk(&mut self, op: &Op, start: &Start<'_>, position: usize) {
+    pub fn put_junk(&mut self, host: impl Host, op: &Op, start: &Start<'_>, position: usize) {
         let [source, kept, ..] = op.src;
         if op.dst[0].is_scalar() {
             let (source, kept) = (self.scalar(source), self.scalar(kept).value);
@@ -213,6 +296,7 @@ impl RegisterFile {
         let (own, kept, junk) = (self.lanes(source), self.lanes(kept)[0], junk(start, position));
         let values = Lanes::from_fn(|lane| IntOp::BitSelect.eval([kept, own[lane], junk.0[lane]]));
         self.put_tracked(
+            host,
             op,
             &values,
             self.tracked,
@@ -225,39 +309,8 @@ impl RegisterFile {
     }
 }
 
-/// Takes the new values, except in the lanes that are kept.
-#[inline(always)]
-fn merge(avx2: Option<Avx2>, target: &mut Lanes, new: &Lanes, kept: &Spread) {
-    match avx2 {
-        Some(avx2) => avx2.merge(target, new, kept),
-        None => {
-            let kept = kept.expand();
-            target.merge(new, &Lanes::from_fn(|lane| !kept.0[lane]));
-        }
-    }
-}
-
 #[inline(always)]
 fn junk(start: &Start<'_>, rotation: usize) -> Lanes {
     let window = &start.junk.as_flattened()[rotation % LANES..][..LANES];
     Lanes::from_fn(|lane| window[lane])
 }
-
-/// Defines a method that calls another through a copy for each host, which all steps share.
-macro_rules! out_of_line {
-    ($name:ident = $inlined:ident($($argument:ident: $type:ty),*) -> $result:ty) => {
-        #[inline(never)]
-        fn $name(&mut self, $($argument: $type),*) -> $result {
-            let Some(avx2) = self.avx2 else { return self.$inlined($($argument),*) };
-            let body = std::convert::identity(
-                #[inline(always)]
-                |file: &mut Self, ($($argument,)*): ($($type,)*)| {
-                    file.avx2 = Some(avx2);
-                    file.$inlined($($argument),*)
-                },
-            );
-            avx2.call(&body, self, ($($argument,)*))
-        }
-    };
-}
-pub(super) use out_of_line;

@@ -7,7 +7,7 @@ use super::outcome::{Outcome, Record};
 use super::registers::{RegisterFile, Scalar};
 use crate::machine::fault::Fault;
 use crate::machine::lanes::{LANES, LaneMask, Lanes};
-use crate::machine::simd::lanes_where;
+use crate::machine::simd::Host;
 use crate::machine::start::Start;
 use crate::micro::{Coverage, EventKind, Executable, Op};
 use crate::primitive::Staged;
@@ -39,16 +39,16 @@ pub(super) struct Run<'a> {
 
 impl Run<'_> {
     #[inline(always)]
-    pub fn junk(&mut self, op: &Op) {
+    pub fn junk(&mut self, host: impl Host, op: &Op) {
         self.draws += 1;
-        self.file.put_junk(op, self.start, self.draws as usize);
+        self.file.put_junk(host, op, self.start, self.draws as usize);
     }
 
     #[inline(always)]
-    pub fn undefined_bits(&mut self, op: &Op) {
+    pub fn undefined_bits(&mut self, host: impl Host, op: &Op) {
         match op.src[0] {
             slot if slot.is_scalar() => self.file.put_scalar(op.dst[0], self.file.scalar(slot).undefined, 0),
-            slot => self.file.put_tracked(op, &self.file.undefined(slot), false, |_| Lanes::ZERO),
+            slot => self.file.put_tracked(host, op, &self.file.undefined(slot), false, |_| Lanes::ZERO),
         }
     }
 
@@ -67,7 +67,7 @@ impl Run<'_> {
     #[inline(always)]
     pub fn activate(&mut self, op: &Op) -> Result<(), Fault> {
         let (lanes, undefined) = self.file.mask(op, 0);
-        self.file.activate(lanes);
+        self.file.active = lanes;
         if undefined.is_empty() { Ok(()) } else { Err(Fault::UndefinedExec) }
     }
 
@@ -82,7 +82,7 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    pub fn require(&self, op: &Op, fault: Fault) -> Result<(), Fault> {
+    pub fn require(&self, host: impl Host, op: &Op, fault: Fault) -> Result<(), Fault> {
         let (file, slot) = (&self.file, op.src[0]);
         let (failing, undefined) = if slot.is_scalar() {
             let (condition, every_lane_if) =
@@ -90,7 +90,7 @@ impl Run<'_> {
             (every_lane_if(condition.value == 0), every_lane_if(condition.undefined != 0))
         } else {
             let conditions = file.lanes(slot);
-            (lanes_where(|lane| conditions[lane] == 0) & file.active, file.tainted(slot))
+            (file.lanes_where(host, |lane| conditions[lane] == 0) & file.active, file.tainted(slot))
         };
         match fault {
             Fault::Misaligned if !undefined.is_empty() => Err(Fault::UndefinedAddress),

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use super::audit::Audit;
-use super::compiler::Compiler;
 use super::memory::Memory;
 use super::options::{Mode, Nudge, RunOptions};
 use super::outcome::Outcome;
@@ -11,7 +10,7 @@ use super::registers::RegisterFile;
 use super::run::{Flow, Run};
 use super::step::Steps;
 use super::tracer::run_traced;
-use crate::machine::simd::Avx2;
+use crate::machine::simd::InstructionSet;
 use crate::machine::start::Start;
 use crate::micro::trace::Trace;
 use crate::micro::{Code, Coverage, Executable, Op};
@@ -20,7 +19,8 @@ use crate::micro::{Code, Coverage, Executable, Op};
 #[derive(Debug)]
 pub(crate) struct Runnable {
     pub executable: Executable,
-    steps: OnceLock<Steps>,
+    /// For each [`InstructionSet`].
+    steps: [OnceLock<Steps>; 3],
 }
 
 impl Runnable {
@@ -44,8 +44,7 @@ impl Runnable {
         nudge: Nudge<'_>,
         execute: impl FnOnce(&mut Run<'_>, &Steps),
     ) -> Outcome {
-        let portable = options.portable.then(|| Compiler { avx2: None }.compile(&self.executable.tables.code));
-        let steps = portable.as_ref().unwrap_or_else(|| self.steps());
+        let steps = self.steps(options);
         let mut run = self.begin(std::mem::take(file), start, options, nudge, steps);
         execute(&mut run, steps);
         run.check_frame_size();
@@ -55,8 +54,9 @@ impl Runnable {
         outcome
     }
 
-    pub(super) fn steps(&self) -> &Steps {
-        self.steps.get_or_init(|| Compiler { avx2: Avx2::detect() }.compile(&self.executable.tables.code))
+    pub(super) fn steps(&self, options: &RunOptions) -> &Steps {
+        let widest = if options.portable { InstructionSet::Baseline } else { options.instruction_set };
+        self.steps[widest as usize].get_or_init(|| Steps::new(&self.executable.tables.code, widest))
     }
 
     pub(super) fn begin<'a>(
@@ -77,12 +77,12 @@ impl Runnable {
     }
 
     pub(super) fn blank_outcome(&self, start: &Start<'_>, options: &RunOptions) -> Outcome {
-        let (program, mut memory) = (&self.executable, Memory::default());
-        if program.is_audited || options.keeps_journal {
+        let program = &self.executable;
+        let audit = (program.is_audited || options.keeps_journal).then(|| {
             let mut audit = Audit::new(start.own_stack.clone(), program.frame_objects.clone());
             audit.journal = options.keeps_journal.then(Vec::new);
-            memory.audit = Some(Box::new(audit));
-        }
+            Box::new(audit)
+        });
         Outcome {
             fault: None,
             steps: 0,
@@ -90,7 +90,7 @@ impl Runnable {
             points: program.observations.clone(),
             records: Vec::new(),
             dwords: Vec::new(),
-            memory,
+            memory: Memory::new(audit),
             approximations: Vec::new(),
             coverage: vec![Coverage::Missed; program.segment_count as usize],
             stored_to_sealed_buffer: false,

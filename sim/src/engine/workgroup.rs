@@ -3,9 +3,10 @@
 //! A wave keeps its turn until it must wait at a barrier, or is seen to spin. The order of turns is the same throughout
 //! a run, so two versions of a kernel make their atomics in the same order.
 
-use super::memory::{Page, Part};
+use super::memory::Part;
 use super::options::{Nudge, RunOptions};
 use super::outcome::{Outcome, Record};
+use super::page::Page;
 use super::registers::RegisterFile;
 use super::rivals::{Rivals, Turn};
 use super::run::{Flow, Run};
@@ -54,7 +55,7 @@ impl Runnable {
             let launches: Vec<Launch> = (0..waves).map(|wave| launch.seated(id, wave)).collect();
             let starts: Vec<_> = launches.iter().map(|launch| start.seated(launch)).collect();
             let member = |(start, wave)| Member {
-                run: self.begin(files.pop().unwrap_or_default(), start, options, nudge, self.steps()),
+                run: self.begin(files.pop().unwrap_or_default(), start, options, nudge, self.steps(options)),
                 turn: Turn { workgroup: number, wave, ..Turn::default() },
                 next: Some(0),
                 waits_at: None,
@@ -63,7 +64,7 @@ impl Runnable {
             };
             let mut members: Vec<_> = starts.iter().filter(|one| !one.exec().is_empty()).zip(0..).map(member).collect();
             whole.memory.take_pages(Part::Lds);
-            take_turns(&mut members, launch.schedule.unwrap_or(0), self.steps(), &mut whole);
+            take_turns(&mut members, launch.schedule.unwrap_or(0), self.steps(options), &mut whole);
             for member in members {
                 files.push(member.run.file);
                 whole.absorb(member.run.outcome);

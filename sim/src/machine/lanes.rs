@@ -50,48 +50,70 @@ impl LaneMask {
     }
 
     #[inline(always)]
-    pub(crate) fn spread(self) -> Spread {
-        // Hidden from the optimiser, which would otherwise make many different shifts of one vector shift.
-        let shifts = std::hint::black_box(&[7, 6, 5, 4, 3, 2, 1, 0]);
-        let mut spread = Spread::default();
-        for (words, half) in spread.0.iter_mut().zip(self.halves()) {
-            for (word, &shift) in words.iter_mut().zip(shifts) {
-                *word = half.wrapping_shl(shift);
-            }
-        }
-        spread
+    pub(crate) fn side(self, side: Side) -> u32 {
+        self.halves()[side as usize]
+    }
+
+    /// The lanes that pass a test. Steps have a quicker way.
+    pub(crate) fn of(test: impl Fn(usize) -> bool) -> Self {
+        Self((0..LANES).fold(0, |mask, lane| mask | u64::from(test(lane)) << lane))
     }
 
     /// All ones in the lanes of the set, and zero in the others.
     #[inline(always)]
     pub(crate) fn expand(self) -> Lanes {
-        self.spread().expand()
+        Lanes::from_sides(
+            #[inline(always)]
+            |side| side_words(|lane| has_lane(self.side(side), lane)),
+        )
     }
 }
 
-/// A mask in two vectors, from which one shift makes the selector of any eight lanes. That spares a merge six loads.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-pub(crate) struct Spread([[u32; 8]; 2]);
+/// Half of the lanes. A step works on one side at a time, and a wave32 has only the low one.
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Low,
+    High,
+}
 
-impl Spread {
-    /// The top bit is set in the lanes of the mask. The other bits mean nothing.
-    #[inline(always)]
-    pub fn signs(&self) -> Lanes {
-        let mut signs = Lanes::ZERO;
-        for (chunk, words) in signs.0.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            for (word, spread) in words.iter_mut().zip(self.0[chunk / 4]) {
-                *word = spread << (24 - chunk % 4 * 8);
-            }
-        }
-        signs
-    }
+const SIDE_LANES: usize = LANES / 2;
 
+/// One dword in each lane of a side.
+pub(crate) type SideWords = [u32; SIDE_LANES];
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Low, Self::High];
+
+    /// The number in the wave of one of its own lanes.
     #[inline(always)]
-    pub fn expand(&self) -> Lanes {
-        let signs = self.signs();
-        Lanes::from_fn(|lane| (signs.0[lane] as i32 >> 31) as u32)
+    pub fn lane(self, own: usize) -> usize {
+        self as usize * SIDE_LANES + own
     }
+}
+
+#[inline(always)]
+pub(crate) fn side_words(mut word: impl FnMut(usize) -> u32) -> SideWords {
+    let mut words = [0; SIDE_LANES];
+    for (lane, place) in words.iter_mut().enumerate() {
+        *place = word(lane);
+    }
+    words
+}
+
+/// Each lane's bit in the mask of a side. A table vectorises where a shift may not.
+pub(crate) const SIDE_BITS: SideWords = {
+    let (mut bits, mut lane) = ([0; SIDE_LANES], 0);
+    while lane < SIDE_LANES {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+/// All ones if a side's mask has the lane.
+#[inline(always)]
+pub(crate) fn has_lane(mask: u32, lane: usize) -> u32 {
+    all_if(mask & SIDE_BITS[lane] == SIDE_BITS[lane])
 }
 
 impl BitAnd for LaneMask {
@@ -161,19 +183,28 @@ impl Lanes {
         lanes
     }
 
-    /// Each lane has the value from `distance` lanes further on.
     #[inline(always)]
-    pub fn rotated(&self, distance: usize) -> Self {
-        let mut rotated = Self::ZERO;
-        rotated.0.copy_from_slice(&[self.0; 2].as_flattened()[distance % LANES..][..LANES]);
-        rotated
+    pub fn from_sides(words: impl Fn(Side) -> SideWords) -> Self {
+        let mut lanes = Self::ZERO;
+        (*lanes.side_mut(Side::Low), *lanes.side_mut(Side::High)) = (words(Side::Low), words(Side::High));
+        lanes
     }
 
-    /// Takes `new` where `mask` is all ones. Bitwise, since a conditional store compiles to the slow `vmaskmov`.
     #[inline(always)]
-    pub fn merge(&mut self, new: &Self, mask: &Self) {
-        for lane in 0..LANES {
-            self.0[lane] ^= (self.0[lane] ^ new.0[lane]) & mask.0[lane];
-        }
+    pub fn side(&self, side: Side) -> &SideWords {
+        &self.0.as_chunks().0[side as usize]
+    }
+
+    #[inline(always)]
+    pub fn side_mut(&mut self, side: Side) -> &mut SideWords {
+        &mut self.0.as_chunks_mut().0[side as usize]
+    }
+
+    /// Of the two in a row, the dwords from `first` on.
+    #[inline(always)]
+    pub fn window([low, high]: [&Self; 2], first: usize) -> Self {
+        let mut window = Self::ZERO;
+        window.0.copy_from_slice(&[low.0, high.0].as_flattened()[first % LANES..][..LANES]);
+        window
     }
 }

@@ -1,6 +1,7 @@
 //! The input of one run.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use wavecheck_isa::{Unit, WaveSize};
 
@@ -28,6 +29,9 @@ pub struct Launch {
     pub arguments: Vec<(u64, Vec<u8>)>,
     /// Bytes of memory, each run with its address.
     pub memory: Vec<(u64, Vec<u8>)>,
+    /// Likewise, over those. Many launches share these, so they may be large.
+    #[doc(hidden)]
+    pub shared_memory: Vec<(u64, Arc<[u8]>)>,
     pub filler: Filler,
 }
 
@@ -62,6 +66,7 @@ impl Default for Launch {
             workgroups: None,
             arguments: Vec::new(),
             memory: Vec::new(),
+            shared_memory: Vec::new(),
             filler: Filler::default(),
         }
     }
@@ -71,6 +76,13 @@ impl Launch {
     /// Whether more than the one wave runs.
     pub fn is_whole(&self) -> bool {
         self.schedule.is_some() || self.workgroups.is_some()
+    }
+
+    /// Each run of bytes with its address, the later over the earlier.
+    #[doc(hidden)]
+    pub fn all_memory(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        let own = self.memory.iter().map(|(address, bytes)| (*address, &bytes[..]));
+        own.chain(self.shared_memory.iter().map(|(address, bytes)| (*address, &bytes[..])))
     }
 
     /// The id of one of the workgroups that run, which are numbered along x first.

@@ -3,6 +3,7 @@
 pub(crate) mod assumption;
 pub(crate) mod fault;
 pub(crate) mod filler;
+pub(crate) mod image;
 pub(crate) mod lanes;
 pub(crate) mod launch;
 pub(crate) mod layout;

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
 use wavecheck_isa::WaveSize;
 use wavecheck_isa::opcode::Axis;
 
+use super::image::Image;
 use super::lanes::{LANES, LaneMask, Lanes, all_if};
 use super::launch::Launch;
-use super::layout::{ANSWERS, KERNARG, PAGE_BYTES, Place, SCRATCH_BASE, USER_END, locate, private_address};
+use super::layout::{ANSWERS, KERNARG, Place, SCRATCH_BASE, USER_END, locate, private_address};
 
 /// The value of a register on entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub struct Start<'a> {
     pub(crate) launch: &'a Launch,
     pub(crate) wave_size: WaveSize,
     pub(crate) exec: LaneMask,
-    pub(crate) pages: Arc<FxHashMap<u64, Lanes>>,
+    pub(crate) image: Arc<Image<'a>>,
     /// Twice over, so that a window of it is a rotation.
     pub(crate) junk: [[u32; LANES]; 2],
     pub(crate) own_stack: Range<u32>,
@@ -69,11 +69,11 @@ impl Start<'_> {
     }
 
     /// That of another wave of the same launch.
-    pub(crate) fn seated<'s>(&self, launch: &'s Launch) -> Start<'s> {
+    pub(crate) fn seated<'s>(&'s self, launch: &'s Launch) -> Start<'s> {
         let exec = launch.exec.unwrap_or(LaneMask::ALL) & launch.occupied_lanes(self.wave_size) & self.lanes();
         let Self { wave_size, junk, shows_lds, drops_lanes, .. } = *self;
-        let (pages, own_stack) = (self.pages.clone(), self.own_stack.clone());
-        Start { launch, wave_size, exec, pages, junk, own_stack, shows_lds, drops_lanes, workitem_ids: OnceLock::new() }
+        let (image, own_stack) = (self.image.clone(), self.own_stack.clone());
+        Start { launch, wave_size, exec, image, junk, own_stack, shows_lds, drops_lanes, workitem_ids: OnceLock::new() }
     }
 
     #[doc(hidden)]
@@ -116,52 +116,19 @@ impl Start<'_> {
         LaneMask::first(self.wave_size.lanes())
     }
 
-    pub(crate) fn write_dwords(&mut self, address: u64, dwords: impl IntoIterator<Item = u32>) {
-        self.write(address, &dwords.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>());
-    }
-
-    pub(crate) fn write(&mut self, mut address: u64, mut bytes: &[u8]) {
-        while !bytes.is_empty() {
-            let (page, _) = locate(address);
-            let unwritten = || {
-                if bytes.len() as u64 >= PAGE_BYTES && address == page {
-                    Lanes::ZERO
-                } else {
-                    self.launch.filler.page(page)
-                }
-            };
-            let dwords = Arc::make_mut(&mut self.pages).entry(page).or_insert_with(unwritten);
-            let first = (address - page) as usize;
-            let (here, rest) = bytes.split_at(bytes.len().min(PAGE_BYTES as usize - first));
-            let mut all = dwords.0.map(u32::to_le_bytes);
-            all.as_flattened_mut()[first..][..here.len()].copy_from_slice(here);
-            dwords.0 = all.map(u32::from_le_bytes);
-            (address, bytes) = (address.wrapping_add(here.len() as u64), rest);
-        }
-    }
-
     #[inline(always)]
-    fn starts_undefined(&self, page: u64) -> bool {
+    pub(crate) fn starts_undefined(&self, page: u64) -> bool {
         private_address(page).is_some_and(|private| self.own_stack.contains(&private))
     }
 
-    /// A page's dwords and their undefined bits.
     #[inline(always)]
-    pub(crate) fn page(&self, page: u64) -> (Lanes, Lanes) {
-        let values = match self.pages.get(&page) {
-            Some(&values) => values,
-            None => self.launch.filler.page(page),
-        };
-        (values, Lanes::splat(all_if(self.starts_undefined(page))))
+    pub(crate) fn page(&self, page: u64) -> Lanes {
+        self.image.page(page, &self.launch.filler)
     }
 
     #[inline(always)]
     pub(crate) fn dword(&self, page: u64, index: usize) -> (u32, u32) {
-        let value = match self.pages.get(&page) {
-            Some(values) => values.0[index],
-            None => self.launch.filler.dword(page, index),
-        };
-        (value, all_if(self.starts_undefined(page)))
+        (self.image.dword(page, index, &self.launch.filler), all_if(self.starts_undefined(page)))
     }
 
     /// Whether memory there outlives the function.

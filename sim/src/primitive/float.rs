@@ -1,6 +1,5 @@
 //! Float primitives, written once over the three formats.
 
-use half::f16;
 use num_traits::{AsPrimitive, Float, PrimInt, Zero};
 use wavecheck_isa::valu::Kind;
 
@@ -59,15 +58,17 @@ impl Format {
         self.sign() | (self.quiet_bit() - 1)
     }
 
+    #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
-            Self::Half => f16::from_bits(bits as u16).to_f64(),
+            Self::Half => Half::widen(bits as u32),
             Self::Single => f32::from_bits(bits as u32).into(),
             Self::Double => f64::from_bits(bits),
         }
     }
 
     /// Rounds to nearest, ties to even.
+    #[inline(always)]
     pub fn encode(self, value: f64) -> u64 {
         match self {
             Self::Half => Half::narrow(value).into(),
@@ -122,6 +123,11 @@ pub(crate) enum FloatOp {
     Sqrt,
     /// Worked out in f64.
     ReciprocalRoot,
+    /// These four are not accurate enough for doubles.
+    Exp2,
+    Log2,
+    SineOfTurns,
+    CosineOfTurns,
     /// The hardware's minimum or maximum. In IEEE mode a signalling NaN gives a NaN; any other NaN is ignored.
     Extreme {
         max: bool,
@@ -411,6 +417,8 @@ impl FloatCodec for FlushedSingle {
 
 #[cfg(test)]
 mod tests {
+    use half::f16;
+
     use super::*;
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod directed;
+pub(crate) mod elementary;
 mod float;
 pub(crate) mod float_bits;
 mod fusion;
@@ -10,6 +11,7 @@ mod matrix;
 mod narrow;
 mod opaque;
 mod packed;
+mod reals;
 pub(crate) mod scaling;
 mod shuffle;
 mod specialize;

@@ -1,6 +1,5 @@
 //! The formats of matrix elements, among them bf16 and the 8-bit floats.
 
-use half::bf16;
 use wavecheck_isa::opcode::{Number, Sign};
 use wavecheck_isa::{Features, Target};
 
@@ -106,6 +105,7 @@ impl Element {
         }
     }
 
+    #[inline(always)]
     pub fn bits(self) -> u32 {
         match self {
             Self::Float(format) => format.bits(),
@@ -117,6 +117,7 @@ impl Element {
     }
 
     /// That of its least normal number.
+    #[inline(always)]
     pub fn least_exponent(self) -> i32 {
         match self {
             Self::Float(format) => 1 - format.bias(),
@@ -127,12 +128,13 @@ impl Element {
     }
 
     /// `bits` has nothing above the element.
+    #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
             Self::Float(format) => format.decode(bits),
             Self::Xf32 if f32::from_bits(bits as u32).is_nan() => f64::NAN,
             Self::Xf32 => Format::Single.decode(bits & !0x1fff),
-            Self::Bf16 => bf16::from_bits(bits as u16).to_f64(),
+            Self::Bf16 => Format::Single.decode(bits << 16),
             Self::Byte(format) => format.decode(bits as u8),
             Self::Int { sign: Sign::Unsigned, .. } => bits as f64,
             Self::Int { bits: width, sign: Sign::Signed } => ((bits << (64 - width)) as i64 >> (64 - width)) as f64,
@@ -140,6 +142,7 @@ impl Element {
     }
 
     /// A sum becomes a bf16 by being rounded to an f32 and then cut.
+    #[inline(always)]
     pub fn encode_sum(self, value: f64) -> u64 {
         let value = if value.is_nan() { f64::NAN } else { value };
         match self {
@@ -152,6 +155,7 @@ impl Element {
     }
 
     /// The bits that a NaN made by arithmetic leaves undefined.
+    #[inline(always)]
     pub fn nan_freedom(self) -> u64 {
         match self {
             Self::Float(format) => format.nan_freedom(),

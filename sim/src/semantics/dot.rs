@@ -35,7 +35,8 @@ pub(super) fn pair_dot<'b>([a, b, c, _]: Arguments<'b>, number: Number) -> Value
     match rules {
         SumRules::Gfx11 | SumRules::Gfx12 => {
             let factor = Element::of(number, Sign::Signed, builder.target());
-            let eval = Eval::Dot(Summation { rules, factor, result: Element::Float(Format::Single), step: 2 });
+            let eval =
+                Eval::Dot(Summation { rules, factors: [factor; 2], result: Element::Float(Format::Single), step: 2 });
             return builder.opaque(eval, Kind::Float(32), &[a.as_int(), b.as_int(), c.as_float()]);
         }
         SumRules::Unmeasured | SumRules::Gfx942 => builder.assume(Assumption::DotDenormals),

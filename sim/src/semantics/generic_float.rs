@@ -6,8 +6,8 @@ use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 
 use super::arguments::Arguments;
 use super::math::{
-    GREATEST_NUMBER, LEAST_NUMBER, are_opposite_zeros, binary_exponent, cosine_of_turns, legacy_fma, legacy_pick, mad,
-    max, maximum, median, min, minimum, significand, sine_of_turns,
+    GREATEST_NUMBER, LEAST_NUMBER, are_opposite_zeros, binary_exponent, cosine_of_turns, exact_exp2, exact_log2,
+    legacy_fma, legacy_pick, mad, max, maximum, median, min, minimum, significand, sine_of_turns,
 };
 use crate::emit::Value;
 use crate::primitive::{FloatOp, Format, Relation};
@@ -66,10 +66,10 @@ pub(super) fn compute(op: GenericFloat, [a, b, c, _]: Arguments<'_>, bits: u32) 
         amdgcn_cos => cosine_of_turns(a),
         G_FSIN => sine(a, |[a, ..]| libm::sin(a)),
         G_FCOS => sine(a, |[a, ..]| libm::cos(a)),
-        G_FEXP2 => exponential(a.apply(|[a, ..]| libm::exp2(a), &[]), a.real(0.0)),
+        G_FEXP2 => exponential(exact_exp2(a), a.real(0.0)),
         G_FEXP => exponential(a.apply(|[a, ..]| libm::exp(a), &[]), a),
         G_FEXP10 => exponential(a.apply(|[a, ..]| libm::exp10(a), &[]), a.fadd(a)),
-        G_FLOG2 => logarithm(a, |[a, ..]| libm::log2(a)),
+        G_FLOG2 => exact_log2(a.operand()).within_ulps(3),
         G_FLOG => logarithm(a, |[a, ..]| libm::log(a)),
         G_FLOG10 => logarithm(a, |[a, ..]| libm::log10(a)),
         G_FPOW => power(a, b),

@@ -1,7 +1,5 @@
 //! Functions that scalar, vector and generic rows share.
 
-use std::f64::consts::TAU;
-
 use wavecheck_isa::Features;
 use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 use wavecheck_isa::valu::Kind;
@@ -170,11 +168,19 @@ pub(super) fn reciprocal_root(a: Value<'_>) -> Value<'_> {
 }
 
 pub(super) fn log2(a: Value<'_>) -> Value<'_> {
-    approximate(a, Bound::Of(Leeway::Inherent), |a| a.apply(|[a, ..]| libm::log2(a), &[]))
+    approximate(a, Bound::Of(Leeway::Inherent), exact_log2)
 }
 
 pub(super) fn exp2(a: Value<'_>) -> Value<'_> {
-    approximate(a, Bound::Of(Leeway::Inherent), |a| a.apply(|[a, ..]| libm::exp2(a), &[]))
+    approximate(a, Bound::Of(Leeway::Inherent), exact_exp2)
+}
+
+pub(super) fn exact_log2(a: Value<'_>) -> Value<'_> {
+    if a.bits() == 64 { a.apply(|[a, ..]| libm::log2(a), &[]) } else { a.primitive(FloatOp::Log2, &[]) }
+}
+
+pub(super) fn exact_exp2(a: Value<'_>) -> Value<'_> {
+    if a.bits() == 64 { a.apply(|[a, ..]| libm::exp2(a), &[]) } else { a.primitive(FloatOp::Exp2, &[]) }
 }
 
 /// An infinity becomes the largest finite value of its sign.
@@ -189,21 +195,23 @@ pub(super) fn infinity_to_zero(a: Value<'_>) -> Value<'_> {
 
 /// `V_SIN`, whose operand is in turns.
 pub(super) fn sine_of_turns(a: Value<'_>) -> Value<'_> {
-    let sine = periodic(a, |[turns, ..]| libm::sin(TAU * (turns % 1.0)));
+    let sine = periodic(a, FloatOp::SineOfTurns);
     beyond_range(a).map_or(sine, |beyond| beyond.select(a.literal(0), sine).any_sign_if(beyond))
 }
 
 /// `V_COS`, likewise.
 pub(super) fn cosine_of_turns(a: Value<'_>) -> Value<'_> {
-    let cosine = periodic(a, |[turns, ..]| libm::cos(TAU * (turns % 1.0)));
+    let cosine = periodic(a, FloatOp::CosineOfTurns);
     let Some(beyond) = beyond_range(a) else { return cosine };
     a.builder().assume(Assumption::CosineRange);
     cosine.spoiled_if(beyond)
 }
 
-fn periodic(a: Value<'_>, function: fn([f64; 3]) -> f64) -> Value<'_> {
-    let error = a.builder().float(64, 2f64.powi(if a.bits() == 64 { -51 } else { -22 }));
-    a.operand().apply(function, &[]).within(1, error).result()
+fn periodic(a: Value<'_>, function: FloatOp) -> Value<'_> {
+    if a.bits() == 64 {
+        a.builder().refuse_width(64);
+    }
+    a.operand().primitive(function, &[]).within(1, a.builder().float(64, 2f64.powi(-22))).result()
 }
 
 /// Whether there are more turns than the processor can reduce, if it has such a limit.

@@ -151,13 +151,14 @@ impl Multiplication {
         let first_index = a_bits + b_bits + c_bits + self.index_set * index_bits % 32;
         let columns = self.spots(b, a_bits).map(|spot| Spot { lane: self.lane_of_b(spot.lane), ..spot });
         MatrixPlan {
-            rows: Factors { element: element(0), spots: self.spots(a, 0).collect(), length: a.length as usize },
-            columns: Factors { element: element(1), spots: columns.collect(), length: b.length as usize },
+            rows: Factors { spots: self.spots(a, 0).collect(), length: a.length as usize },
+            columns: Factors { spots: columns.collect(), length: b.length as usize },
             indices: self.spots(Layout { stride: 2, ..a }, first_index).filter(|_| row.is_sparse()).collect(),
             sums: self.sums(a_bits + b_bits),
+            size: row.size as usize,
             summation: Summation {
                 rules: self.target.sum_rules(),
-                factor: element(0),
+                factors: [element(0), element(1)],
                 result: Element::of(row.sum, Sign::Signed, self.target),
                 step: self.step(),
             },

@@ -2,7 +2,6 @@
 
 use super::search::{Solver, Wish};
 use crate::machine::lanes::LaneMask;
-use crate::machine::simd::lanes_where;
 use crate::micro::Code;
 use crate::micro::trace::{Node, Producer, Trace, ValueId};
 use crate::primitive::{FloatOp, Format, IntOp};
@@ -93,10 +92,10 @@ impl Trace {
         let node = &self.nodes[comparison.node];
         let [a, b] = operands(node).unwrap_or([comparison.result; 2]).map(|value| self.lanes(value));
         let (lanes, results) = (lanes_of(node), self.lanes(comparison.result));
-        let holding = lanes_where(|lane| results.0[lane] != 0) & lanes;
+        let holding = LaneMask::of(|lane| results.0[lane] != 0) & lanes;
         let is_equality =
             matches!(node.code, Code::Scalar(IntOp::Eq | IntOp::Ne) | Code::Vector(IntOp::Eq | IntOp::Ne));
-        let with_gap = move |gap| lanes & lanes_where(|lane| a.0[lane] == b.0[lane].wrapping_add_signed(gap));
+        let with_gap = move |gap| lanes & LaneMask::of(|lane| a.0[lane] == b.0[lane].wrapping_add_signed(gap));
         let is_late = move |some: LaneMask| !some.is_empty() && (some & lower_half(lanes)).is_empty();
         Aim::ALL.into_iter().filter(move |aim| match (aim, aim.gap()) {
             (_, Some(-1 | 1)) if is_equality => with_gap(0) != lanes,

@@ -6,7 +6,7 @@ use wavecheck_isa::Dialect;
 use wavecheck_isa::opcode::GenericInt::{G_SDIV, G_SREM, G_UDIV, G_UREM};
 use wavecheck_isa::opcode::VectorCompare::{V_CMP_CLASS_F32, V_CMP_LE_F64, V_CMP_LT_F32, V_CMP_NGE_F16};
 use wavecheck_isa::opcode::{Descriptor, GenericOp, GenericTraits, Operation, VectorOp, descriptors};
-use wavecheck_sim::{LANES, Mode};
+use wavecheck_sim::{InstructionSet, LANES, Mode};
 
 use crate::machine::Machine;
 use crate::writer::Writer;
@@ -102,25 +102,30 @@ fn generic_code((ty, bits, holds_floats): (&str, u32, bool), instructions: &[[us
     (lines.join("\n"), (3..3 + instructions.len()).map(|index| format!("%{index}")).collect())
 }
 
-/// The portable path and the fast mode must give the bits that the tracked mode calls defined.
+/// Every instruction set and the fast mode must give the bits that the tracked mode calls defined.
 fn check_agreement(mut machine: Machine, code: &str, results: &[&str], bits: u32) -> Result<(), TestCaseError> {
-    let mut run = |mode, portable, junk| {
-        (machine.options.mode, machine.options.portable, machine.launch.filler.seed) = (mode, portable, junk);
+    use InstructionSet::{Avx2, Avx512, Baseline};
+    let mut run = |mode, instruction_set, junk| {
+        (machine.options.mode, machine.options.instruction_set) = (mode, instruction_set);
+        machine.launch.filler.seed = junk;
         machine.try_run(code, results).map_err(|error| TestCaseError::fail(format!("{error} in\n{code}")))
     };
-    let (tracked, portable) = (run(Mode::Tracked, false, 1)?, run(Mode::Tracked, true, 1)?);
+    let tracked = run(Mode::Tracked, Avx512, 1)?;
+    let narrower = [(Avx2, run(Mode::Tracked, Avx2, 1)?), (Baseline, run(Mode::Tracked, Baseline, 1)?)];
     // Undefined bits hold junk, so a bit that is wrongly called defined may change with it.
     let others = [
-        ("fast", run(Mode::Fast, false, 1)?),
-        ("fast and portable", run(Mode::Fast, true, 1)?),
-        ("with other junk", run(Mode::Fast, false, 2)?),
+        ("fast", run(Mode::Fast, Avx512, 1)?),
+        ("fast and portable", run(Mode::Fast, Baseline, 1)?),
+        ("with other junk", run(Mode::Fast, Avx512, 2)?),
     ];
     prop_assert_eq!(tracked.fault, None, "{}", code);
     for (position, lane) in (0..results.len()).flat_map(|position| (0..LANES).map(move |lane| (position, lane))) {
         let ((value, undefined), name) = (tracked.bits(position, lane), results[position]);
         let defined = !undefined & u128::MAX >> (128 - bits);
-        let (other, mask) = portable.bits(position, lane);
-        prop_assert!(mask == undefined && (other ^ value) & defined == 0, "portable: {name}, lane {lane}\n{code}");
+        for (set, ran) in &narrower {
+            let (other, mask) = ran.bits(position, lane);
+            prop_assert!(mask == undefined && (other ^ value) & defined == 0, "{set:?}: {name}, lane {lane}\n{code}");
+        }
         for (way, ran) in &others {
             let differing = (ran.bits(position, lane).0 ^ value) & defined;
             prop_assert!(differing == 0, "{way}: {name}, lane {lane}, bits {differing:#x}\n{code}");
@@ -147,6 +152,10 @@ const PACKED: [(&str, usize); 6] = [
     ("V_PK_FMA_F16", 3),
 ];
 
+const ACCESSES: [&str; 6] = ["LOAD_DWORD", "LOAD_USHORT", "LOAD_UBYTE", "STORE_DWORD", "STORE_SHORT", "STORE_BYTE"];
+/// In bytes, from one lane's address to the next.
+const STRIDES: [u128; 8] = [0, 1, 2, 4, 4, 16, 260, 0x4004];
+
 fn instructions(most: usize) -> impl Strategy<Value = Vec<[usize; 16]>> {
     prop::collection::vec(prop::array::uniform16(0..1usize << 16).no_shrink(), 1..most)
 }
@@ -161,7 +170,7 @@ proptest! {
 
     #[test]
     fn every_way_of_running_machine_code_agrees(
-        cpu in prop::sample::select(&["gfx700", "gfx803", "gfx900", "gfx90a"][..]),
+        cpu in prop::sample::select(&["gfx700", "gfx803", "gfx900", "gfx90a", "gfx1030"][..]),
         exec in prop_oneof![Just(u64::MAX), any::<u64>()],
         blur in prop::sample::select(&["", BLUR][..]),
         seed in any::<u64>().no_shrink(),
@@ -169,6 +178,39 @@ proptest! {
     ) {
         let code = format!("{blur}\n{}", machine_code(cpu, &instructions));
         check_agreement(machine(cpu, exec, seed), &code, &RESULTS, 128)?;
+    }
+
+    /// A run that keeps a journal goes lane by lane.
+    #[test]
+    fn memory_by_the_page_is_memory_by_the_lane(
+        cpu in prop::sample::select(&["gfx900", "gfx1030"][..]),
+        exec in prop_oneof![Just(u64::MAX), any::<u64>()],
+        blur in prop::sample::select(&["", BLUR][..]),
+        seed in any::<u64>().no_shrink(),
+        accesses in prop::collection::vec((prop::sample::select(&ACCESSES[..]), 0..8u32, 0..STRIDES.len(), 0..80u32), 1..12),
+    ) {
+        let mut machine = machine(cpu, exec, seed).set("sgpr2_sgpr3", 0x12_ffff_ff00);
+        for (position, stride) in STRIDES.into_iter().enumerate() {
+            machine = machine.lanes(&format!("vgpr{}", 20 + position), |lane| lane * stride % 0x1_0100);
+        }
+        let line = |&(opcode, data, stride, dwords): &(&str, u32, usize, u32)| {
+            let (address, offset) = (20 + stride, 4 * dwords);
+            match opcode.starts_with("LOAD") {
+                true => format!("$vgpr{data} = GLOBAL_{opcode}_SADDR $sgpr2_sgpr3, $vgpr{address}, {offset}, 0\n"),
+                false => format!("GLOBAL_{opcode}_SADDR $vgpr{address}, $vgpr{data}, $sgpr2_sgpr3, {offset}, 0\n"),
+            }
+        };
+        let code = format!("{blur}\n{}", accesses.iter().map(line).collect::<String>());
+        let mut run = |keeps_journal, instruction_set| {
+            (machine.options.keeps_journal, machine.options.instruction_set) = (keeps_journal, instruction_set);
+            let ran = machine.try_run(&code, &["$vgpr0_vgpr1_vgpr2_vgpr3", "$vgpr4_vgpr5_vgpr6_vgpr7"]).unwrap();
+            ran.observed
+        };
+        let by_the_lane = run(true, InstructionSet::Baseline);
+        prop_assert_eq!(by_the_lane.len(), 2);
+        for set in [InstructionSet::Baseline, InstructionSet::Avx2, InstructionSet::Avx512] {
+            prop_assert!(run(false, set) == by_the_lane, "{:?}:\n{}", set, code);
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use wavecheck_isa::opcode::{Descriptor, ScalarRow, VectorRow, VectorTraits};
 use wavecheck_isa::valu::{Encoding, Field, Kind, Signature};
-use wavecheck_isa::{Dialect, Target};
+use wavecheck_isa::{Dialect, Features, Target};
 
 /// Writes instructions over four pairs of VGPRs and four of SGPRs.
 pub struct Writer<'a> {
@@ -45,6 +45,9 @@ impl Writer<'_> {
             Field::Modifiers(index) if row.sources[index].is_float() => self.one_of(&[0, 0, 1, 2, 3]),
             Field::Clamp if row.result.is_float() => self.one_of(&[0, 0, 0, 1]),
             Field::DppControl if row.is_wide() => self.one_of(&[0x151, 0x15f]),
+            Field::DppControl if !self.target.has(Features::WAVE_DPP) => {
+                self.one_of(&[0x1b, 0x103, 0x128, 0x153, 0x165])
+            }
             Field::DppControl => self.one_of(&[0x1b, 0x103, 0x111, 0x128, 0x130, 0x13c, 0x140, 0x142]),
             Field::RowMask | Field::BankMask => self.one_of(&[15, 15, 6]),
             Field::BoundControl => self.one_of(&[0, 1]),
