@@ -107,6 +107,8 @@ mod verdict;
 
 pub use caveat::Caveat;
 pub use compare::Checker;
+#[doc(hidden)]
+pub use compare::Stage;
 pub use difference::{
     Difference, DwordPair, Exposure, Quoted, RegisterDifference, RegisterName, Spread, VolatileChange, WaveRace,
 };
@@ -119,5 +121,3 @@ pub use verdict::{Change, Comparison, Counterexample, FirstDifference, LaneResul
 pub use wavecheck_isa as isa;
 pub use wavecheck_isa::timing::Shortfall;
 pub use wavecheck_sim as sim;
-#[doc(hidden)]
-pub use {changes::callees, compare::Stage};

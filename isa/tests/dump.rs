@@ -93,3 +93,13 @@ fn only_what_lasts_through_the_pipeline_is_inherited() {
     let frame = function.header.get("frameInfo").unwrap();
     assert_eq!((frame.flag("hasCalls"), frame.integer("stackSize")), (Some(true), None));
 }
+
+#[test]
+fn a_call_keeps_vcc_if_its_mask_says_so() {
+    let dump = "# Machine code for function f: IsSSA\n\nbb.0:\n  \
+                $sgpr30_sgpr31 = SI_CALL $sgpr0_sgpr1, 0, <regmask $scc $vcc $vcc_hi $vcc_lo $sgpr7>\n\n\
+                # End machine code for function f.\n";
+    let function = Module::read_leniently(dump).0.functions.remove(0);
+    let call = function.display(function.instructions().next().unwrap()).to_string();
+    assert!(call.ends_with("CustomRegMask($vcc_hi,$vcc_lo,$sgpr7)"), "{call}");
+}

@@ -98,7 +98,7 @@ impl Program {
 
     /// The widths of the floats that the code computes.
     pub fn float_widths(&self) -> impl Iterator<Item = u32> {
-        self.runnable.executable.tables.code.iter().filter_map(|op| match op.code {
+        self.runnable.executable.tables.without_error_bounds().filter_map(|op| match op.code {
             Code::Float(_, format, _) | Code::Approximate(format, _) => Some(format.bits()),
             Code::PackedFloat(_) => Some(16),
             Code::Stage { number, .. } if !number.is_integer() => Some(number.bits().max(16)),

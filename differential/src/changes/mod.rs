@@ -1,13 +1,11 @@
 //! What a pass changed in a function's text.
 
 mod alignment;
-mod callees;
 mod header;
 mod renaming;
 mod unchanged;
 
 pub(crate) use alignment::{Alignment, Changed};
-pub use callees::callees;
 pub(crate) use unchanged::is_unchanged;
 
 #[cfg(test)]

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use wavecheck::isa::analysis::callees;
 use wavecheck::isa::mir::Function;
 use wavecheck::llc::LlcFlags;
 use wavecheck::sim::Snapshot;
-use wavecheck::{Checker, Reason, Stage, callees};
+use wavecheck::{Checker, Reason, Stage};
 
 use super::input::{Input, InputOptions};
 use super::options::{CodeOptions, LlcChoice, ReportOptions, TrialOptions};

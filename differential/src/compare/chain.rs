@@ -29,8 +29,7 @@ impl Checker {
     #[doc(hidden)]
     pub fn compare_snapshots(&self, snapshots: &[Snapshot<'_>]) -> Vec<Comparison> {
         let Some(first) = snapshots.first() else { return Vec::new() };
-        let functions: Vec<_> = snapshots.iter().map(|snapshot| snapshot.function).collect();
-        let mut environment = Environment::new(self.context(first.ir, first.callees), &functions);
+        let mut environment = Environment::of(self.context(first.ir, first.callees), snapshots);
         environment.has_given_input = self.input.as_ref().is_some_and(State::sets_registers);
         let versions: Vec<_> = snapshots.iter().map(|&snapshot| Version::new(snapshot, &environment)).collect();
         let runnable: Vec<_> = versions.iter().flatten().map(|version| (version.function, &version.program)).collect();

@@ -108,15 +108,11 @@ impl Case<'_> {
         let disputes = if let Discrepancy::Values(disputes) = &witness.discrepancy { disputes.len() } else { 0 };
         let cost = runs * (witness.first.cost() + 50 * disputes as u64);
         // Shrinking keeps exactly the inputs that fail, so the last of these is the one that it gives.
-        witness.launch = shrink(
-            witness.launch.clone(),
-            self.environment.target(),
-            (SHRINKING_BUDGET / cost.max(1)).max(8),
-            |launch| {
+        witness.launch =
+            shrink(witness.launch.clone(), self.environment, (SHRINKING_BUDGET / cost.max(1)).max(8), |launch| {
                 let found = self.run(wave, &self.environment.start(launch));
                 found.map(|found| (witness.first, witness.discrepancy) = found).is_some()
-            },
-        );
+            });
         witness
     }
 

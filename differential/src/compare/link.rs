@@ -60,8 +60,12 @@ pub(super) struct Link<'a> {
 impl<'a> Link<'a> {
     pub fn new(first: &'a Version<'a>, second: &'a Version<'a>) -> Result<Self, Hindrance> {
         let is_new = |function: &&UnknownFunction| {
-            matches!(function, UnknownFunction::Operation(_) | UnknownFunction::Assembly(_))
-                && !first.program.unknown_functions().contains_key(function)
+            // An llc that is older than an intrinsic takes it for any other function.
+            let may_stand_for_code = match function {
+                UnknownFunction::Call(name) => name.starts_with("llvm."),
+                other => matches!(other, UnknownFunction::Operation(_) | UnknownFunction::Assembly(_)),
+            };
+            may_stand_for_code && !first.program.unknown_functions().contains_key(function)
         };
         if let Some(new) = second.program.unknown_functions().keys().find(is_new) {
             return Err(Hindrance::NewUnknown(new.clone()));

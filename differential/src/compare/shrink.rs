@@ -1,11 +1,18 @@
 //! Makes a failing input as plain as it can be.
 
-use wavecheck_isa::Target;
-use wavecheck_sim::{Filler, LANES, LaneMask, Launch, RegisterValue};
+use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, RegisterValue};
+
+use crate::inputs::Caller;
 
 /// Keeps each simplification under which the input still fails, until `attempts` are used up.
-pub(super) fn shrink(launch: Launch, target: Target, attempts: u64, fails: impl FnMut(&Launch) -> bool) -> Launch {
-    let mut shrinker = Shrinker { launch, all_lanes: LaneMask::first(target.wave().lanes()), attempts, fails };
+pub(super) fn shrink(
+    launch: Launch,
+    environment: &Environment<'_>,
+    attempts: u64,
+    fails: impl FnMut(&Launch) -> bool,
+) -> Launch {
+    let (caller, all_lanes) = (Caller::of(environment), LaneMask::first(environment.target().wave().lanes()));
+    let mut shrinker = Shrinker { launch, caller, all_lanes, attempts, fails };
     shrinker.surroundings();
     for _ in 0..2 {
         shrinker.lanes();
@@ -17,6 +24,7 @@ pub(super) fn shrink(launch: Launch, target: Target, attempts: u64, fails: impl 
 
 struct Shrinker<F> {
     launch: Launch,
+    caller: Caller,
     all_lanes: LaneMask,
     attempts: u64,
     fails: F,
@@ -27,6 +35,7 @@ impl<F: FnMut(&Launch) -> bool> Shrinker<F> {
     fn attempt(&mut self, change: impl FnOnce(&mut Launch)) -> bool {
         let mut candidate = self.launch.clone();
         change(&mut candidate);
+        self.caller.extend_arguments(&mut candidate);
         if candidate == self.launch {
             return true;
         }

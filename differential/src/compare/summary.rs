@@ -43,8 +43,8 @@ pub(super) fn summarize(state: &State, start: &Start<'_>, environment: &Environm
         parts.push(argument(state, environment, *offset, bytes));
     }
     let is_buffer = |address: u64| state.buffers().any(|buffer| buffer.1 == address);
-    for (address, bytes) in launch.memory.iter().filter(|(address, bytes)| bytes.len() <= 16 && !is_buffer(*address)) {
-        parts.push(format!("{} = {}", Place::of(*address), hex::encode(bytes)));
+    for (address, bytes) in launch.all_memory().filter(|(address, bytes)| bytes.len() <= 16 && !is_buffer(*address)) {
+        parts.push(format!("{} = {}", Place::of(address), hex::encode(bytes)));
     }
     parts.retain(|part| !part.is_empty());
     let rest = match () {

@@ -80,6 +80,11 @@ impl Field {
         self.is_any_nan() && other.is_nan() || other.is_any_nan() && self.is_nan()
     }
 
+    /// Its lower half may be undefined, as that of a pair of bfloats is where one overflows.
+    fn has_known_size(self) -> bool {
+        (self.undefined & !self.sign()) >> (4 * self.size) == 0
+    }
+
     /// Its place in the order of the floats.
     fn rank(self) -> i128 {
         let magnitude = i128::from(self.value & (self.sign() - 1));
@@ -201,14 +206,14 @@ impl Dispute {
                 .flat_map(|size| fields_over(position, size, size.min(4)))
                 .map(|(offset, size)| (offset, defined_size(&samples[0][0], offset, size)))
                 .filter(|(offset, size)| position < offset + size);
-            !unbounded
-                && !fields.any(|(offset, size)| {
-                    ranges_meet(
-                        samples
-                            .each_ref()
-                            .map(|side| side.iter().filter_map(|bytes| Field::at(bytes, offset, size)).collect()),
-                    )
-                })
+            let at = |offset, size| {
+                samples.each_ref().map(|side| side.iter().filter_map(|bytes| Field::at(bytes, offset, size)).collect())
+            };
+            let covers = |(offset, size): (usize, usize)| {
+                let is_in_lower_half = size > 2 && position < offset + size / 2;
+                ranges_meet(at(offset, size)) && !(is_in_lower_half && stay_apart(at(offset, size / 2)))
+            };
+            !unbounded && !fields.any(covers)
         });
         self.open.is_empty()
     }
@@ -237,6 +242,18 @@ fn defined_size(bytes: &Bytes, offset: usize, size: usize) -> usize {
     }
 }
 
+/// Whether the lower half of a field is a value of its own, in which the versions never meet. The range of the element
+/// above it would otherwise cover any value. That of one float takes all values if its upper half moves, or is zero
+/// throughout because the float was widened.
+fn stay_apart([first, second]: [Vec<Field>; 2]) -> bool {
+    let range =
+        |fields: &[Field]| fields.iter().map(|one| one.value).min().zip(fields.iter().map(|one| one.value).max());
+    range(&first).zip(range(&second)).is_some_and(|(own, other)| {
+        let is_steady = own.1 != 0 && own.1 - own.0 < first[0].sign() / 8 && first.iter().all(|one| one.undefined == 0);
+        is_steady && (own.1 < other.0 || other.1 < own.0)
+    })
+}
+
 fn ranges_meet([first, mut second]: [Vec<Field>; 2]) -> bool {
     // Where the first version is exact, the second's own errors excuse nothing.
     if first.iter().all(|field| (field.value, field.undefined) == (first[0].value, first[0].undefined)) {
@@ -247,7 +264,7 @@ fn ranges_meet([first, mut second]: [Vec<Field>; 2]) -> bool {
         ranks().min().zip(ranks().max())
     };
     // As in a plain comparison, the second version is judged by what its undefined bits hold.
-    let ranges = range(&first, |field| field.undefined & !field.sign() == 0).zip(range(&second, |_| true));
+    let ranges = range(&first, |field| field.has_known_size()).zip(range(&second, |_| true));
     let same =
         || first.iter().any(|a| second.iter().any(|b| (a.value ^ b.value) & !a.undefined == 0 || a.matches_as_nan(*b)));
     // Two exact values must be the same, so -0 does not meet +0 unless one of them has a range.

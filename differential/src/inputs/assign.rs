@@ -32,7 +32,7 @@ impl Generator<'_> {
             match source {
                 Source::Register { unit, lane } => {
                     let Some(register) = launch.registers.get_mut(&unit) else { continue };
-                    *register = match unit.file().is_vector() && !self.uniform_inputs.contains(&unit) {
+                    *register = match unit.file().is_vector() && !self.caller.is_uniform(unit) {
                         true => RegisterValue::Lanes(Box::new(std::array::from_fn(|other| {
                             if other == lane { value } else { register.lane(other) }
                         }))),
@@ -50,6 +50,7 @@ impl Generator<'_> {
                 Source::WorkgroupId(axis) => self.workgroups.move_to(&mut launch, axis as usize, value),
             }
         }
+        self.caller.extend_arguments(&mut launch);
         let memory = Vec::from_iter(memory);
         let runs = memory.chunk_by(|left, right| left.0 + 1 == right.0);
         launch.memory.extend(runs.map(|run| (run[0].0, run.iter().map(|&(_, byte)| byte).collect())));

@@ -1,6 +1,6 @@
 //! Makes the input of each trial from the seed and the trial's number.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use wavecheck_isa::mir::Function;
 
 use fastrand::Rng;
@@ -8,6 +8,7 @@ use wavecheck_isa::ir::{IrFunction, Leaf, Parameter};
 use wavecheck_isa::{AddressSpace, BufferRules, PhysReg, Unit, WaveSize};
 use wavecheck_sim::{Environment, Filler, LANES, LaneMask, Launch, Program, RegisterValue, Role};
 
+use super::caller::Caller;
 use super::values::{Flavour, Values, chance, pick};
 use super::workgroup::Workgroups;
 
@@ -21,8 +22,7 @@ pub(crate) struct Generator<'a> {
     inputs: Vec<(Unit, Role)>,
     /// The vector inputs that are part of a buffer descriptor, in order.
     descriptor_words: Vec<Unit>,
-    /// The inputs that are the same in all lanes, though they may be vector registers.
-    pub(super) uniform_inputs: BTreeSet<Unit>,
+    pub(super) caller: Caller,
     values: Values,
     pub(super) workgroups: Workgroups,
     /// The greatest alignment that a memory operand promises, and the size of the largest access.
@@ -86,7 +86,7 @@ impl<'a> Generator<'a> {
             seed,
             inputs: inputs.into_iter().collect(),
             descriptor_words,
-            uniform_inputs: environment.uniform_inputs(),
+            caller: Caller::of(environment),
             values: Values::new(functions()),
             workgroups: Workgroups::new(environment),
             align: accesses().map(|access| access.align).max().unwrap_or(4).clamp(1, 4096).next_power_of_two() as u32,
@@ -118,6 +118,7 @@ impl<'a> Generator<'a> {
             launch.exec = Some(if (drawn & possible).is_empty() { possible } else { drawn & possible });
         }
         self.registers(&mut trial, &mut launch.registers);
+        self.caller.extend_arguments(&mut launch);
         launch.filler = match trial.tame {
             Some(bits) => self.tame_filler(&mut trial.rng, bits),
             None => self.filler(&mut trial.rng),
@@ -172,8 +173,7 @@ impl<'a> Generator<'a> {
                 || trial.lone_word.is_some_and(|lone| lone != unit && self.descriptor_words.contains(&unit));
             let count = if unit.file().is_vector() && !is_held { LANES } else { 1 };
             let mut insert = |unit, lanes: [u32; LANES]| {
-                let varies =
-                    !self.uniform_inputs.contains(&unit) && lanes[1..count].iter().any(|&lane| lane != lanes[0]);
+                let varies = !self.caller.is_uniform(unit) && lanes[1..count].iter().any(|&lane| lane != lanes[0]);
                 registers.insert(
                     unit,
                     if varies { RegisterValue::Lanes(Box::new(lanes)) } else { RegisterValue::Uniform(lanes[0]) },

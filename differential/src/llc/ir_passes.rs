@@ -1,7 +1,9 @@
 //! Checks llc's passes on IR, and instruction selection, on one function.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
+use wavecheck_isa::analysis::callees;
 use wavecheck_isa::ir::{Definition, IrModule};
 use wavecheck_isa::mir::{Function, Instruction, Module};
 use wavecheck_isa::opcode::{AtomicOp, GenericMemoryOp, Operation};
@@ -9,7 +11,7 @@ use wavecheck_sim::Snapshot;
 
 use super::ir_dump::{IrDump, IrVersion};
 use super::lds_places::place_merged;
-use crate::changes::{callees, is_unchanged};
+use crate::changes::is_unchanged;
 use crate::compare::Checker;
 use crate::hindrance::Hindrance;
 use crate::verdict::{Comparison, Verdict};
@@ -84,9 +86,15 @@ impl IrDump {
 
         let passes = history.passes.iter().map(|(pass, is_change)| (pass.as_str(), *is_change));
         let steps = passes.chain(selected.map(|selected| (selected.pass, true))).map(|(pass, is_change)| {
-            let Some((comparison, link)) = is_change.then(|| comparisons.next()).flatten() else {
+            let Some((mut comparison, link)) = is_change.then(|| comparisons.next()).flatten() else {
                 return IrStep { pass, comparison: Verdict::Unchanged.into(), versions: None };
             };
+            if let (Verdict::Mismatch(_), Some(before), Some(after)) =
+                (&comparison.verdict, snapshots[link], snapshots[link + 1])
+                && link + 1 < history.versions.len()
+            {
+                comparison = with_the_same_callees(checker, before, after).unwrap_or(comparison);
+            }
             let alone = |position: usize| {
                 let (version, snapshot) = (history.versions.get(position), snapshots[position]?);
                 let reached = callees(snapshot.function, snapshot.callees).into_iter().cloned();
@@ -127,6 +135,14 @@ impl IrDump {
         let printed = module.definition(&version.definition.name).unwrap_or(&version.definition);
         module.text.replacen(&printed.text, &version.definition.text, 1)
     }
+}
+
+/// A callee may have gone through other passes between two versions of its caller. It has steps of its own for those.
+fn with_the_same_callees(checker: &Checker, before: Snapshot<'_>, after: Snapshot<'_>) -> Option<Comparison> {
+    let names = |version: Snapshot<'_>| BTreeSet::from_iter(version.callees.iter().map(|one| one.name.clone()));
+    (before.callees.len() > 1 && names(before) == names(after)).then_some(())?;
+    let comparison = checker.compare_snapshots(&[Snapshot { callees: after.callees, ..before }, after]).pop()?;
+    matches!(comparison.verdict, Verdict::Preserved | Verdict::Inexact).then_some(comparison)
 }
 
 /// The verdict, where it takes no trial.

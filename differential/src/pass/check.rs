@@ -1,6 +1,7 @@
 //! Checking a pass on a module: pin, run, compare.
 
 use rayon::prelude::*;
+use wavecheck_isa::analysis::callees;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::{Function, Module};
 use wavecheck_sim::Snapshot;
@@ -8,7 +9,7 @@ use wavecheck_sim::Snapshot;
 use super::interface::Pass;
 use super::pins::Pins;
 use super::reach::change_is_observable;
-use crate::changes::{callees, is_unchanged};
+use crate::changes::is_unchanged;
 use crate::compare::{Checker, Stage};
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;

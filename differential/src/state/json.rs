@@ -48,9 +48,9 @@ impl State {
             workgroup_id: stored.workgroup_id.map(triple),
             wave: stored.wave.unwrap_or_default().0,
             schedule: stored.schedule.map(|number| number.0),
-            buffers: stored.buffers.into_iter().map(|(name, bytes)| (name, bytes.0)).collect(),
+            buffers: stored.buffers.into_iter().map(|(name, bytes)| (name, bytes.0.into())).collect(),
             addresses: stored.addresses.into_iter().map(|(name, address)| (name, address.0)).collect(),
-            memory: stored.memory.into_iter().map(|run| (run.address.0, run.bytes.0)).collect(),
+            memory: stored.memory.into_iter().map(|run| (run.address.0, run.bytes.0.into())).collect(),
             filler: stored.filler.map(Into::into),
             ..Self::default()
         };
@@ -170,7 +170,7 @@ impl State {
         let arguments = self.arguments.iter().map(|(offset, argument)| {
             let offset = Decimal(*offset as u32);
             match argument {
-                Argument::Bytes(bytes) => StoredArgument { offset, bytes: Some(Bytes(bytes.clone())), buffer: None },
+                Argument::Bytes(bytes) => StoredArgument { offset, bytes: Some(Bytes(bytes.to_vec())), buffer: None },
                 Argument::Buffer(name) => StoredArgument { offset, bytes: None, buffer: Some(name.clone()) },
             }
         });
@@ -189,10 +189,10 @@ impl State {
             memory: self
                 .memory
                 .iter()
-                .map(|run| StoredBytes { address: Hex(run.0), bytes: Bytes(run.1.clone()) })
+                .map(|run| StoredBytes { address: Hex(run.0), bytes: Bytes(run.1.to_vec()) })
                 .collect(),
             args: arguments.collect(),
-            buffers: self.buffers.iter().map(|(name, bytes)| (name.clone(), Bytes(bytes.clone()))).collect(),
+            buffers: self.buffers.iter().map(|(name, bytes)| (name.clone(), Bytes(bytes.to_vec()))).collect(),
             addresses: self.addresses.iter().map(|(name, &address)| (name.clone(), Hex(address))).collect(),
             filler: self.filler.as_ref().map(Into::into),
             ..StoredState::default()

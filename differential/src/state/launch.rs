@@ -1,6 +1,7 @@
 //! A state, and the launch that it stands for.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use wavecheck_isa::{Target, Unit, WaveSize};
 use wavecheck_sim::{Filler, Grid, LaneMask, Launch, RegisterValue};
@@ -22,13 +23,13 @@ pub struct State {
     pub(super) workgroups: Option<[u32; 3]>,
     /// Each with its offset in the kernarg segment.
     pub(super) arguments: Vec<(u64, Argument)>,
-    pub(super) buffers: BTreeMap<String, Vec<u8>>,
+    pub(super) buffers: BTreeMap<String, Arc<[u8]>>,
     /// Those of the buffers that are not where their order puts them.
     pub(super) addresses: BTreeMap<String, u64>,
     /// What the user says that buffers hold. It only shapes a report, and is not stored.
     pub(super) element_types: BTreeMap<String, ElementType>,
     /// Other bytes of memory, each run with its address.
-    pub(super) memory: Vec<(u64, Vec<u8>)>,
+    pub(super) memory: Vec<(u64, Arc<[u8]>)>,
     pub(super) filler: Option<Filler>,
     /// A key whose value suits only a wave of 32 lanes.
     pub(super) wave32_key: Option<String>,
@@ -58,7 +59,7 @@ impl State {
     pub fn set_buffer(&mut self, offset: u64, name: &str, bytes: Vec<u8>) {
         self.arguments.retain(|(at, _)| *at != offset);
         self.arguments.push((offset, Argument::Buffer(name.to_owned())));
-        self.buffers.insert(name.to_owned(), bytes);
+        self.buffers.insert(name.to_owned(), bytes.into());
     }
 
     #[doc(hidden)]
@@ -88,6 +89,7 @@ impl State {
                 .find(|(at, argument)| *at == offset && matches!(argument, Argument::Buffer(_)))
                 .cloned()
         };
+        let own_memory = launch.memory.iter().map(|(address, bytes)| (*address, bytes[..].into()));
         Self {
             workgroups: launch.workgroups,
             schedule: launch.schedule,
@@ -97,12 +99,7 @@ impl State {
             workgroup_id: Some(launch.workgroup_id),
             wave: launch.wave,
             grid: launch.grid,
-            memory: launch
-                .memory
-                .iter()
-                .filter(|run| !given.is_some_and(|given| given.has_buffer(run)))
-                .cloned()
-                .collect(),
+            memory: own_memory.chain(given.into_iter().flat_map(|given| given.memory.iter().cloned())).collect(),
             arguments: launch
                 .arguments
                 .iter()
@@ -154,15 +151,11 @@ impl State {
             launch.arguments.retain(|(at, old)| (at, old.len()) != (offset, bytes.len()));
             launch.arguments.push((*offset, bytes));
         }
-        launch.memory.retain(|run| self.filler.is_none() && !self.has_buffer(run) && !self.memory.contains(run));
-        launch.memory.extend(self.memory.iter().cloned());
-        launch.memory.extend(self.buffers().map(|(_, address, bytes)| (address, bytes.to_vec())));
+        let buffers =
+            self.buffers().zip(self.buffers.values()).map(|((_, address, _), bytes)| (address, bytes.clone()));
+        launch.shared_memory = self.memory.iter().cloned().chain(buffers).collect();
         if let Some(filler) = &self.filler {
-            launch.filler = filler.clone();
+            (launch.filler, launch.memory) = (filler.clone(), Vec::new());
         }
-    }
-
-    fn has_buffer(&self, (address, bytes): &(u64, Vec<u8>)) -> bool {
-        self.buffers().any(|buffer| (buffer.1, buffer.2) == (*address, bytes))
     }
 }

@@ -332,6 +332,60 @@ fn an_inreg_argument_is_uniform_even_in_a_vector_register() {
 }
 
 #[test]
+fn an_extended_argument_is_never_poison_and_takes_every_value() {
+    for extension in ["zeroext", "signext"] {
+        let signature = format!("i8 @f(i64 %skipped, i8 {extension} %x)");
+        let branching = "%c = icmp eq i8 %x, 7\nbr i1 %c, label %a, label %a\na:\nret i8 %x";
+        assert_eq!(verdict(&signature, "ret i8 %x", branching), "preserved");
+        let odd_one_out = "%c = icmp eq i8 %x, -3\n%r = select i1 %c, i8 0, i8 %x\nret i8 %r";
+        assert_eq!(verdict(&signature, "ret i8 %x", odd_one_out), "mismatch");
+    }
+}
+
+#[test]
+fn the_error_of_one_element_excuses_nothing_in_its_neighbour() {
+    let pair = |ty: &str, low: &str| {
+        format!(
+            "define <2 x {ty}> @f({ty} %x, {ty} %y) {{\n%low = {low} contract {ty} %x, %y\n%high = fmul contract {ty} %x, %y
+             %wide = fpext {ty} %x to double\n%narrow = fptrunc double %wide to {ty}\n%sum = fadd {ty} %high, %narrow
+             %v = insertelement <2 x {ty}> poison, {ty} %low, i32 0
+             %w = insertelement <2 x {ty}> %v, {ty} %sum, i32 1\nret <2 x {ty}> %w\n}}\n"
+        )
+    };
+    let state = json!({ "registers": { "$vgpr0": "0x3f804100", "$vgpr1": "0x40003e00" } }).to_string();
+    for ty in ["float", "half"] {
+        let desk = Desk::with(&[("a.ll", &pair(ty, "fadd")), ("b.ll", &pair(ty, "fsub")), ("in.json", &state)]);
+        assert_eq!(
+            desk.run("diff a.ll b.ll --mcpu gfx900 --input in.json --json").json()["verdict"],
+            "mismatch",
+            "{ty}"
+        );
+    }
+}
+
+#[test]
+fn a_bfloat_that_overflows_leaves_its_neighbour_the_tolerance() {
+    let function = |body: &str| {
+        format!("define <2 x bfloat> @f(<2 x bfloat> %a, <2 x bfloat> %c) {{\n{body}\nret <2 x bfloat> %r\n}}\n")
+    };
+    let with = |name: &str| {
+        function(&format!(
+            "%r = call <2 x bfloat> @llvm.{name}.v2bf16(<2 x bfloat> %a, <2 x bfloat> splat (bfloat 3.0), <2 x bfloat> %c)"
+        ))
+    };
+    let state = json!({ "registers": { "$vgpr0": "0xc0417eab", "$vgpr1": "0x41000000" } }).to_string();
+    let desk = Desk::with(&[("a.ll", &with("fmuladd")), ("b.ll", &with("fma")), ("in.json", &state)]);
+    assert_eq!(desk.run("diff a.ll b.ll --mcpu gfx900 --input in.json --json").json()["verdict"], "inexact");
+}
+
+#[test]
+fn a_minimum_may_pass_a_signalling_nan_on() {
+    let quiet_bit = |value: &str| format!("%bits = bitcast float {value} to i32\n%r = lshr i32 %bits, 22\nret i32 %r");
+    let least = format!("%m = call float @llvm.minimum.f32(float %x, float %x)\n{}", quiet_bit("%m"));
+    assert_eq!(verdict("i32 @f(float %x)", &least, &quiet_bit("%x")), "preserved");
+}
+
+#[test]
 fn the_alignment_on_a_descriptor_is_that_of_the_access() {
     let load = |promise| {
         format!(

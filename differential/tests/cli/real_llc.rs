@@ -45,6 +45,56 @@ fn the_dpp_combiner_is_caught_and_its_mistake_replays() {
     }
 }
 
+/// The verdicts on a module's pipeline, but for `unchanged` and `preserved`.
+fn surprises(module: &str, options: &str) -> Vec<String> {
+    let rows = Desk::with(&[("a.ll", module)]).run(&format!("check a.ll --json {options}")).rows(&["pass", "verdict"]);
+    assert!(rows.iter().any(|row| row.ends_with("preserved")), "{rows:?}");
+    rows.into_iter().filter(|row| !row.ends_with("unchanged") && !row.ends_with("preserved")).collect()
+}
+
+#[test]
+#[ignore = "needs llc-19"]
+fn an_intrinsic_that_is_newer_than_llc_is_no_miscompile() {
+    let module = "declare float @llvm.maximumnum.f32(float, float)
+        define float @f(float %a, float %b) {
+          %m = call float @llvm.maximumnum.f32(float %a, float %b)
+          ret float %m
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx900 --llc llc-19"), ["amdgpu-isel inconclusive"]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn the_id_along_an_axis_of_one_needs_no_register() {
+    let module = "define amdgpu_kernel void @row(ptr addrspace(1) %out) !reqd_work_group_size !0 {
+          %y = call i32 @llvm.amdgcn.workitem.id.y()
+          store i32 %y, ptr addrspace(1) %out
+          ret void
+        }
+        !0 = !{i32 64, i32 1, i32 1}";
+    assert_eq!(surprises(module, "--mcpu gfx900 --llc llc-22 -- -global-isel"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_caller_keeps_the_promise_of_an_extended_argument() {
+    let module = "define <4 x i8> @put(<4 x i8> %bytes, i8 zeroext %new) {
+          %changed = insertelement <4 x i8> %bytes, i8 %new, i32 2
+          ret <4 x i8> %changed
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx90a --llc llc-22 -- -global-isel"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn an_operation_that_only_the_scalar_unit_has_takes_a_uniform_operand() {
+    let module = "define i64 @doubled(i32 %mask) {
+          %wide = call i64 @llvm.amdgcn.s.bitreplicate(i32 %mask)
+          ret i64 %wide
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx1100 --llc llc-22"), [""; 0]);
+}
+
 /// The last lane of each row has no neighbour and scales by 1, which the combiner takes for an identity.
 const SCALING_KERNEL: &str = "
 declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)

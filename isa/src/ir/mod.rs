@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::mir::SourceLine;
+use crate::opcode::Sign;
 use crate::ordering::Scope;
 use crate::ty::{AddressSpace, Type};
 
@@ -29,7 +30,7 @@ pub use self::{
     excerpt::excerpt,
     respell::with_older_floats,
     stores::Store,
-    translate::{Setting, Translation, uniform_arguments},
+    translate::{ArgumentRegister, Setting, Translation, argument_registers},
     untranslatable::Untranslatable,
 };
 
@@ -153,6 +154,7 @@ pub struct Parameter {
     name: Option<String>,
     /// The scalars and vectors that a call passes in registers, as far as those go.
     passed: Vec<Type>,
+    extension: Option<Sign>,
 }
 
 impl Parameter {

@@ -172,6 +172,7 @@ impl<'a> Tables<'a> {
             size: layout.size,
             leaves,
             noalias: tokens.has_word("noalias"),
+            extension: tokens.extension(),
             inreg: tokens.has_word("inreg"),
             is_hidden: tokens.after(Quoted("amdgpu-hidden-argument")).is_some(),
             pointee_align,

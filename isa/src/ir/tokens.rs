@@ -1,6 +1,7 @@
 //! The tokens of LLVM IR, grouped into top-level entities.
 
 use crate::literal::{is_name_byte, unescape_name};
+use crate::opcode::Sign;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -90,6 +91,12 @@ impl<'a> Tokens<'a> {
 
     pub fn number<T: std::str::FromStr>(&mut self) -> Option<T> {
         self.word()?.parse().ok()
+    }
+
+    /// What `zeroext` or `signext` among attributes says.
+    pub fn extension(self) -> Option<Sign> {
+        let words = [("zeroext", Sign::Unsigned), ("signext", Sign::Signed)];
+        words.into_iter().find_map(|(word, sign)| self.has_word(word).then_some(sign))
     }
 
     pub fn has_word(self, word: &str) -> bool {

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use wavecheck_isa::ir::{CallingConvention, IrFunction, IrModule, Setting, ShaderStage, uniform_arguments};
+use wavecheck_isa::analysis::callees;
+use wavecheck_isa::ir::{
+    ArgumentRegister, CallingConvention, IrFunction, IrModule, Setting, ShaderStage, argument_registers,
+};
 use wavecheck_isa::mir::{Flags, Function, Instruction, MemoryOperand, RegOperand, Yaml};
 use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Properties, Pseudo};
 use wavecheck_isa::{AddressSpace, Dialect, PhysReg, RegFile, Switches, Target, Unit};
@@ -112,7 +115,15 @@ fn waves_meet<'i>(versions: &[&'i Function], of_callees: impl Iterator<Item = &'
 
 impl<'a> Environment<'a> {
     /// `versions` are of one function, earliest first.
-    pub fn new(mut context: Context<'a>, versions: &[&Function]) -> Self {
+    pub fn new(context: Context<'a>, versions: &[&Function]) -> Self {
+        let snapshot = |&function| Snapshot { function, ir: context.ir, callees: context.callees };
+        Self::of(context, &Vec::from_iter(versions.iter().map(snapshot)))
+    }
+
+    /// Likewise, for versions that have callees of their own.
+    #[doc(hidden)]
+    pub fn of(mut context: Context<'a>, snapshots: &[Snapshot<'_>]) -> Self {
+        let versions = &Vec::from_iter(snapshots.iter().map(|snapshot| snapshot.function))[..];
         let infos = || versions.iter().map(|version| version.machine_info());
         let instructions = || versions.iter().flat_map(|version| version.instructions());
         let signature = versions.first().and_then(|version| context.ir.function(&version.name));
@@ -129,7 +140,10 @@ impl<'a> Environment<'a> {
         switches.flat_scratch |= context.flat_scratch;
 
         let has_calls = instructions().any(Instruction::is_call);
-        let callees = || context.callees.iter().filter(|_| has_calls).flat_map(Function::instructions);
+        let mut reached: Vec<_> = snapshots.iter().flat_map(|one| callees(one.function, one.callees)).collect();
+        reached.sort_by_key(|&callee| std::ptr::from_ref(callee));
+        reached.dedup_by_key(|&mut callee| std::ptr::from_ref(callee));
+        let callees = || reached.iter().filter(|_| has_calls).flat_map(|callee| callee.instructions());
         let is_private = |instruction: &Instruction| {
             instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
         };
@@ -196,7 +210,7 @@ impl<'a> Environment<'a> {
             has_volatile: instructions().chain(callees()).flat_map(|one| &one.memory).any(|access| access.volatile),
             trusts_frame_claims: claiming().all(|version| is_allocated(version)),
             has_final_version: claiming().next().is_some(),
-            symbols: Symbols::new(context.ir, versions),
+            symbols: Symbols::new(context.ir, versions, callees()),
             explicit_argument_bytes: parameters_end.or(stated_size).unwrap_or(0).min(u32::MAX.into()),
         }
     }
@@ -214,13 +228,13 @@ impl<'a> Environment<'a> {
         self.convention == CallingConvention::Kernel
     }
 
-    /// The registers that a caller fills with one value for all lanes.
+    /// What a caller promises of the registers that it fills.
     #[doc(hidden)]
-    pub fn uniform_inputs(&self) -> BTreeSet<Unit> {
+    pub fn argument_registers(&self) -> Vec<ArgumentRegister> {
         let Context { target, dialect, ir, triple, .. } = self.context;
         let setting = Setting { module: ir, target, dialect, triple, switches: self.switches, selected: None };
         let callable = self.signature.into_iter().filter(|_| self.convention == CallingConvention::Callable);
-        callable.flat_map(|signature| uniform_arguments(signature, setting)).flat_map(PhysReg::units).collect()
+        callable.flat_map(|signature| argument_registers(signature, setting)).collect()
     }
 
     /// Whether the code can tell the workgroup's shape or position.

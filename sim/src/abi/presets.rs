@@ -63,7 +63,16 @@ impl Environment<'_> {
         let is_in_ttmp =
             matches!(value, Preloaded::WorkgroupId(_) | Preloaded::WaveId) && self.target().has(Features::IDS_IN_TTMP);
         let is_in_kernarg = self.is_kernel() && value == Preloaded::HiddenArgumentPointer;
-        self.lists_arguments && !is_in_kernarg && !is_in_ttmp && !KEYS.iter().any(is_listed)
+        let is_zero = matches!(value, Preloaded::WorkitemId(axis) if self.has_one_workitem_along(axis));
+        self.lists_arguments && !is_in_kernarg && !is_in_ttmp && !is_zero && !KEYS.iter().any(is_listed)
+    }
+
+    fn has_one_workitem_along(&self, axis: Axis) -> bool {
+        self.signature().is_some_and(|function| {
+            let bounds = function.attributes.get("amdgpu-flat-work-group-size");
+            function.required_workgroup_size.is_some_and(|size| size[axis as usize] == 1)
+                || bounds.is_some_and(|bounds| bounds == "1,1")
+        })
     }
 
     fn argument(&self, key: &str) -> Option<&Yaml> {

@@ -27,7 +27,11 @@ pub(crate) struct Symbol<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(ir: &'a IrModule, versions: &[&Function]) -> Self {
+    pub fn new<'i>(
+        ir: &'a IrModule,
+        versions: &[&'i Function],
+        of_callees: impl Iterator<Item = &'i Instruction>,
+    ) -> Self {
         let mut symbols = Self::default();
         let is_local = |global: &Global| matches!(global.address_space, AddressSpace::LOCAL | AddressSpace::REGION);
         let mut next = GLOBALS;
@@ -41,15 +45,11 @@ impl<'a> Symbols<'a> {
         }
 
         // Without an address of its own, LDS is allocated in the order of first use, as llc does it.
-        let instructions = || versions.iter().flat_map(|version| version.instructions());
-        let names = instructions().flat_map(|instruction| &instruction.operands).filter_map(|operand| match operand {
-            Operand::Symbol { name, .. } => Some(&**name),
-            _ => None,
-        });
-        let names: Vec<_> = names.collect();
-        let used = names.iter().filter_map(|&name| ir.globals.iter().find(|global| global.name == name));
-        let (fixed, floating): (Vec<_>, Vec<_>) =
-            used.filter(|global| is_local(global)).partition(|global| global.address.is_some());
+        let mut names: Vec<_> = versions.iter().flat_map(|version| version.instructions()).flat_map(names_in).collect();
+        let locals: BTreeMap<_, _> =
+            ir.globals.iter().filter(|one| is_local(one)).map(|one| (&*one.name, one)).collect();
+        let used = names.iter().filter_map(|name| locals.get(name).copied());
+        let (fixed, floating): (Vec<_>, Vec<_>) = used.partition(|global| global.address.is_some());
         let (dynamic, sized): (Vec<_>, Vec<_>) = floating.into_iter().partition(|global| global.size == 0);
         for global in fixed.into_iter().chain(sized).chain(dynamic) {
             if !symbols.entries.contains_key(global.name.as_str()) {
@@ -64,10 +64,8 @@ impl<'a> Symbols<'a> {
                 symbols.add(&global.name, address, Some(global));
             }
         }
-        symbols.reachable = match instructions().any(Instruction::is_call) {
-            true => symbols.entries.values().copied().collect(),
-            false => symbols.reached_from(names),
-        };
+        names.extend(of_callees.flat_map(names_in));
+        symbols.reachable = symbols.reached_from(names);
         symbols
     }
 
@@ -113,4 +111,11 @@ impl<'a> Symbols<'a> {
             }
         }
     }
+}
+
+fn names_in(instruction: &Instruction) -> impl Iterator<Item = &str> {
+    instruction.operands.iter().filter_map(|operand| match operand {
+        Operand::Symbol { name, .. } => Some(&**name),
+        _ => None,
+    })
 }

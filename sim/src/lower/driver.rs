@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use wavecheck_isa::analysis::Graph;
+use wavecheck_isa::analysis::{Graph, callees};
 use wavecheck_isa::decode::{DecodeError, Decoded};
 use wavecheck_isa::mir::{Block, Function, Instruction, RegFlags, RegOperand};
 use wavecheck_isa::opcode::{Operation, Properties, Unknown};
@@ -89,7 +89,7 @@ fn float_mode(function: &Function, target: Target) -> FloatMode {
 fn prologue(regs: &mut Registers<'_>, flow: &mut Flow<'_>) {
     let (b, scope) = (regs.b, regs.scope().clone());
     b.activate(regs.exec());
-    let callees = scope.callees.iter().filter(|_| scope.environment.has_calls);
+    let callees = callees(scope.function, scope.callees).into_iter().filter(|_| scope.environment.has_calls);
     let reachable = std::iter::once(scope.function).chain(callees).flat_map(Function::instructions);
     let initial = float_mode(scope.function, b.target()).initial;
     if let changed @ 1.. = reachable.filter_map(|one| changed_mode_bits(one, initial)).fold(0, |all, bits| all | bits) {

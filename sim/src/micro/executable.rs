@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use wavecheck_isa::{PhysReg, Unit};
 
-use super::op::{Op, Slot};
+use super::op::{Code, Op, Slot};
 use crate::machine::lanes::Lanes;
 use crate::machine::promise::Promise;
 use crate::machine::start::Preset;
@@ -40,6 +40,20 @@ pub(crate) struct Tables {
 impl Tables {
     pub fn purpose(&self, slot: Slot) -> Purpose {
         self.purposes[usize::from(slot.is_scalar())][slot.index()]
+    }
+
+    /// The operations, last first, but for those that only work out how far an approximate result may be off.
+    pub fn without_error_bounds(&self) -> impl Iterator<Item = &Op> {
+        let mut is_read = vec![false; self.slot_keys()];
+        self.code.iter().rev().filter(move |op| {
+            let mut counts = op.code.has_effect();
+            for slot in op.results() {
+                counts |= std::mem::take(&mut is_read[slot.key()]) || self.purpose(slot) != Purpose::Temporary;
+            }
+            let sources = if let Code::Approximate(..) = op.code { &op.src[..2] } else { &op.src };
+            sources.iter().for_each(|slot| is_read[slot.key()] |= counts);
+            counts
+        })
     }
 
     /// A bound on [`Slot::key`].

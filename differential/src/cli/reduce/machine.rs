@@ -2,10 +2,11 @@
 
 use wavecheck::fuzz::{Miscompile, Reducer};
 use wavecheck::isa::Target;
+use wavecheck::isa::analysis::callees;
 use wavecheck::isa::ir::excerpt;
 use wavecheck::isa::mir::{Function, Module};
 use wavecheck::llc::{LlcFlags, LlcPass};
-use wavecheck::{Checker, Reason, callees};
+use wavecheck::{Checker, Reason};
 
 use super::options::Reduce;
 use crate::cli::passes::{self, ChosenPass};

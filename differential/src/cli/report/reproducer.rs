@@ -4,10 +4,11 @@ use std::io;
 use std::path::Path;
 
 use serde_json::Value;
+use wavecheck::isa::analysis::callees;
 use wavecheck::isa::ir::IrModule;
 use wavecheck::isa::mir::{Function, Module};
 use wavecheck::llc::{Llc, LlcFlags, LlcPass};
-use wavecheck::{Checker, Comparison, Pass, Stage, State, Verdict, callees};
+use wavecheck::{Checker, Comparison, Pass, Stage, State, Verdict};
 
 use super::markdown::{self, Input};
 use super::record::Record;
@@ -215,7 +216,12 @@ fn pass_by_rule(record: &Record) -> Option<&str> {
 /// A module of IR under a RUN line with these flags, and no other.
 pub fn with_run_line(text: &str, flags: &LlcFlags) -> String {
     let code = text.lines().filter(|line| !(line.starts_with(';') && line.contains("RUN:")));
-    let command = printable(&shell::command(flags.with_triple(Some(text)).words()));
+    let mut flags = flags.with_triple(Some(text));
+    // As in a check, SelectionDAG takes over where GlobalISel gives up.
+    if flags.value("global-isel").is_some() {
+        flags.set("global-isel-abort", "0");
+    }
+    let command = printable(&shell::command(flags.words()));
     format!("; RUN: llc {command} < %s\n{}\n", Vec::from_iter(code).join("\n"))
 }
 

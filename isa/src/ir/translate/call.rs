@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::code::{Reg, list};
-use super::convention::{Extension, Free, Spread, result_doubt};
+use super::convention::{Free, Spread, result_doubt};
 use super::memory::Access;
 use super::translator::{Translator, Value, kinds_of, take_flags, take_words};
 use crate::ir::layout::{Kind, Layout, skip_to_type};
@@ -211,7 +211,7 @@ impl<'a> Translator<'a> {
                 continue;
             }
             for &part in &value.parts {
-                let spread = Spread::new(part.kind, Extension::of(*attributes), target);
+                let spread = Spread::new(part.kind, attributes.extension(), target);
                 self.doubt = self.doubt.or(spread.doubt(target));
                 for dword in spread.split(&mut self.code, part) {
                     let Some(register) = free.take(attributes.has_word("inreg")) else {
@@ -232,7 +232,7 @@ impl<'a> Translator<'a> {
             }
         }
         let mut free = Free::for_results(callee);
-        let spreads: Vec<_> = site.results.iter().map(|&kind| Spread::new(kind, Extension::Any, target)).collect();
+        let spreads: Vec<_> = site.results.iter().map(|&kind| Spread::new(kind, None, target)).collect();
         let registers = spreads.iter().map(|spread| (0..spread.dwords()).map(|_| free.take(false)).collect());
         let Some(registers): Option<Vec<Vec<_>>> = registers.collect() else {
             return unsupported("a result that is returned in memory");

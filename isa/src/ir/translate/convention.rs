@@ -6,9 +6,9 @@ use super::code::{Code, Reg};
 use super::translator::Setting;
 use crate::dialect::Dialect;
 use crate::ir::layout::Kind;
-use crate::ir::tokens::Tokens;
 use crate::ir::{CallingConvention, IrFunction, Saves};
 use crate::literal::FloatFormat;
+use crate::opcode::Sign;
 use crate::register::{PhysReg, RegFile};
 use crate::target::{Features, Target};
 
@@ -73,35 +73,32 @@ pub(super) fn result_doubt(function: &IrFunction, dwords: usize) -> Option<&'sta
     (!function.convention.is_shader() && dwords > 32).then_some("whether a large result is returned in memory")
 }
 
-/// The registers of a callable function's `inreg` arguments. Each is the same in all lanes, even if it is a VGPR.
-pub fn uniform_arguments(function: &IrFunction, setting: Setting<'_>) -> Vec<PhysReg> {
+/// What a caller promises of a register that it passes an argument in.
+#[derive(Clone, Copy, Debug)]
+pub struct ArgumentRegister {
+    pub register: PhysReg,
+    /// It is `inreg`, and so the same in all lanes even if it is a VGPR.
+    pub is_uniform: bool,
+    /// It is `zeroext` or `signext`, from so many bits.
+    pub extension: Option<(Sign, u32)>,
+}
+
+/// Those of a callable function.
+pub fn argument_registers(function: &IrFunction, setting: Setting<'_>) -> Vec<ArgumentRegister> {
     let (mut free, mut registers) = (Free::for_arguments(function, setting), Vec::new());
     for parameter in &function.parameters {
-        let kinds = parameter.passed.iter().map(|ty| Kind::int(ty.element().bits()).times(ty.length()));
-        let dwords = kinds.map(|kind| Spread::new(kind, Extension::Any, setting.target).dwords());
-        let taken: Vec<_> =
-            (0..dwords.fold(0, u32::saturating_add)).map_while(|_| free.take(parameter.inreg)).collect();
-        registers.extend(taken.into_iter().filter(|_| parameter.inreg));
-    }
-    registers
-}
-
-/// How a value of 31 bits or fewer fills its dword.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Extension {
-    Any,
-    Zero,
-    Sign,
-}
-
-impl Extension {
-    pub fn of(attributes: Tokens<'_>) -> Self {
-        match () {
-            _ if attributes.has_word("zeroext") => Self::Zero,
-            _ if attributes.has_word("signext") => Self::Sign,
-            _ => Self::Any,
+        for ty in &parameter.passed {
+            let spread =
+                Spread::new(Kind::int(ty.element().bits()).times(ty.length()), parameter.extension, setting.target);
+            for dword in 1..=spread.dwords() {
+                let Some(register) = free.take(parameter.inreg) else { break };
+                let sign = spread.extension.filter(|_| dword == spread.dwords());
+                let extension = sign.map(|sign| (sign, ty.bits() % 32));
+                registers.push(ArgumentRegister { register, is_uniform: parameter.inreg, extension });
+            }
         }
     }
+    registers
 }
 
 /// How one scalar or vector is spread over dwords.
@@ -110,14 +107,15 @@ pub(super) struct Spread {
     kind: Kind,
     /// Two elements share a dword.
     is_packed: bool,
-    extension: Extension,
+    /// How a value of 31 bits or fewer fills its dword, if that is promised.
+    extension: Option<Sign>,
 }
 
 impl Spread {
-    pub fn new(kind: Kind, extension: Extension, target: Target) -> Self {
+    pub fn new(kind: Kind, extension: Option<Sign>, target: Target) -> Self {
         let is_packed = kind.length > 1 && kind.element.bits() == 16 && target.has(Features::GFX8_OPCODES);
         let extends = kind.length == 1 && kind.float.is_none() && !kind.bits().is_multiple_of(32);
-        Self { kind, is_packed, extension: if extends { extension } else { Extension::Any } }
+        Self { kind, is_packed, extension: extension.filter(|_| extends) }
     }
 
     /// Before gfx8 a 16-bit float passes as a float or as its bits, by the selector and the version of LLVM.
@@ -150,9 +148,9 @@ impl Spread {
             return elements.chunks(2).map(|pair| code.vector(pair)).collect();
         }
         let extension = match self.extension {
-            Extension::Any => "G_ANYEXT",
-            Extension::Zero => "G_ZEXT",
-            Extension::Sign => "G_SEXT",
+            None => "G_ANYEXT",
+            Some(Sign::Unsigned) => "G_ZEXT",
+            Some(Sign::Signed) => "G_SEXT",
         };
         let split = |element| {
             let bits = code.reinterpret(element, Kind::int(self.kind.element.bits()));
@@ -165,7 +163,7 @@ impl Spread {
     /// One of its dwords as it is stored, with zeros above a narrow integer.
     pub fn padded(self, code: &mut Code, dword: Reg) -> Reg {
         let bits = self.kind.element.bits();
-        let is_narrow = bits < 32 && !self.is_packed && self.extension == Extension::Any;
+        let is_narrow = bits < 32 && !self.is_packed && self.extension.is_none();
         if is_narrow { code.with_constant("G_AND", dword, (1 << bits) - 1) } else { dword }
     }
 
@@ -178,9 +176,9 @@ impl Spread {
         let join = |dwords| {
             let whole = code.merge(dwords);
             let whole = match self.extension {
-                Extension::Any => whole,
-                Extension::Zero => code.define(whole.kind, format_args!("G_ASSERT_ZEXT {whole}, {bits}")),
-                Extension::Sign => code.define(whole.kind, format_args!("G_ASSERT_SEXT {whole}, {bits}")),
+                None => whole,
+                Some(Sign::Unsigned) => code.define(whole.kind, format_args!("G_ASSERT_ZEXT {whole}, {bits}")),
+                Some(Sign::Signed) => code.define(whole.kind, format_args!("G_ASSERT_SEXT {whole}, {bits}")),
             };
             let own = code.resize(whole, bits, "G_ANYEXT");
             code.reinterpret(own, element)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::arithmetic::is_fat;
 use super::code::{Code, Reg, list};
-use super::convention::{Extension, Free, Spread, result_doubt};
+use super::convention::{Free, Spread, result_doubt};
 use super::flow::Flow;
 use super::memory::Access;
 use super::translator::{Setting, Translator, kinds_of, parts_of};
@@ -19,6 +19,7 @@ use crate::ir::tokens::{Tokens, tokenize};
 use crate::ir::untranslatable::{Cause, Read, Untranslatable, expect, unsupported};
 use crate::ir::{CallingConvention, Definition, ShaderStage};
 use crate::mir::{Function, Module};
+use crate::opcode::Sign;
 use crate::register::RegFile;
 use crate::ty::AddressSpace;
 
@@ -211,7 +212,7 @@ impl<'a> Translator<'a> {
                     parts.push(self.code.poison(kind));
                     continue;
                 }
-                let spread = Spread::new(kind, Extension::of(*attributes), target);
+                let spread = Spread::new(kind, attributes.extension(), target);
                 self.doubt = self.doubt.or(spread.doubt(target));
                 let dword = |_| match free.take(is_scalar) {
                     Some(register) => Ok(self.code.define(Kind::int(32), format_args!("COPY {register}"))),
@@ -220,7 +221,7 @@ impl<'a> Translator<'a> {
                         self.doubt = self.doubt.or(is_scalar.then_some("an inreg argument on the stack"));
                         let address = self.stack_argument(&mut stack_end, 4, 4);
                         let dword = self.load_part(address, Kind::int(32), Access::PLAIN)?;
-                        Ok(self.with_clear_padding(dword, kind, Extension::of(*attributes)))
+                        Ok(self.with_clear_padding(dword, kind, attributes.extension()))
                     }
                 };
                 let dwords = (0..spread.dwords()).map(dword).collect::<Read<Vec<_>>>()?;
@@ -232,9 +233,9 @@ impl<'a> Translator<'a> {
     }
 
     /// A caller stores zeros in the rest of a value's last byte, and GlobalISel counts on that.
-    fn with_clear_padding(&mut self, dword: Reg, kind: Kind, extension: Extension) -> Reg {
+    fn with_clear_padding(&mut self, dword: Reg, kind: Kind, extension: Option<Sign>) -> Reg {
         let bits = kind.element.bits();
-        if bits > 32 || bits.is_multiple_of(8) || extension == Extension::Sign {
+        if bits > 32 || bits.is_multiple_of(8) || extension == Some(Sign::Signed) {
             return dword;
         }
         let padding = self.code.with_constant("G_AND", dword, (1_u64 << bits.next_multiple_of(8)) - (1 << bits));
@@ -281,7 +282,7 @@ impl<'a> Translator<'a> {
             // Without a `ret`, nothing has written it.
             let result = self.code.define(result.kind, format_args!("COPY {}", result.typed()));
             let result = self.keeping_attributes(result, attributes);
-            let spread = Spread::new(result.kind, Extension::of(attributes), target);
+            let spread = Spread::new(result.kind, attributes.extension(), target);
             self.doubt = self.doubt.or(spread.doubt(target));
             for dword in spread.split(&mut self.code, result) {
                 let register = free.take(spread.is_integer());

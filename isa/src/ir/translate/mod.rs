@@ -20,6 +20,6 @@ mod order;
 mod promise;
 mod translator;
 
-pub use convention::uniform_arguments;
+pub use convention::{ArgumentRegister, argument_registers};
 pub use entry::Translation;
 pub use translator::Setting;

@@ -41,6 +41,8 @@ pub struct ScalarRow {
     /// Where SCC is clear, the result keeps its old value.
     pub conditional: bool,
     pub exec: Option<ExecEffect>,
+    /// No vector instruction does the same, so even before `si-fix-sgpr-copies` its operand may not differ between lanes.
+    pub is_scalar_only: bool,
     /// It computes with floats.
     pub is_float: bool,
     /// The source that is a literal in the instruction itself.
@@ -62,6 +64,7 @@ pub(super) const fn row(result: u32, sources: &'static [u32], scc: SccResult) ->
         declares_scc: false,
         conditional: false,
         exec: None,
+        is_scalar_only: false,
         is_float: false,
         literal_source: None,
         reads_mode: false,
@@ -117,6 +120,10 @@ impl ScalarRow {
 
     pub(super) const fn conditional(self) -> Self {
         Self { conditional: true, ..self.reads_scc() }
+    }
+
+    pub(super) const fn scalar_only(self) -> Self {
+        Self { is_scalar_only: true, ..self }
     }
 
     pub(super) const fn terminator(self) -> Self {

@@ -37,10 +37,10 @@ operations! {
         S_ANDN2_B64 => row(64, &[64, 64], NonZero).terminator(),
         S_ORN2_B32 => row(32, &[32, 32], NonZero),
         S_ORN2_B64 => row(64, &[64, 64], NonZero),
-        S_WQM_B32 => row(32, &[32], NonZero),
-        S_WQM_B64 => row(64, &[64], NonZero),
-        S_QUADMASK_B32 => row(32, &[32], NonZero),
-        S_QUADMASK_B64 => row(64, &[64], NonZero),
+        S_WQM_B32 => row(32, &[32], NonZero).scalar_only(),
+        S_WQM_B64 => row(64, &[64], NonZero).scalar_only(),
+        S_QUADMASK_B32 => row(32, &[32], NonZero).scalar_only(),
+        S_QUADMASK_B64 => row(64, &[64], NonZero).scalar_only(),
 
         // Logic on EXEC.
         S_AND_SAVEEXEC_B64 => on_exec(64, &[64], Saves).terminator(),
@@ -105,7 +105,7 @@ operations! {
         S_PACK_HH_B32_B16 => row(32, &[32, 32], Unchanged).needs(F::GFX9_OPCODES),
         S_SEXT_I32_I8 => row(32, &[32], Unchanged),
         S_SEXT_I32_I16 => row(32, &[32], Unchanged),
-        S_BITREPLICATE_B64_B32 => row(64, &[32], Unchanged).needs(F::GFX9_OPCODES),
+        S_BITREPLICATE_B64_B32 => row(64, &[32], Unchanged).scalar_only().needs(F::GFX9_OPCODES),
 
         // Arithmetic.
         S_ADD_U32 => row(32, &[32, 32], Computed),

@@ -21,6 +21,9 @@ pub(super) fn lower<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: ScalarOp
         return once_for_the_wave(regs, at, compute, if row.result.is_some() { write_result } else { write_scc });
     }
     let mut all = sources(regs, at, row)?;
+    if row.is_scalar_only {
+        all[0] = all[0].uniform();
+    }
     // An operation on 32 bits of EXEC leaves the rest alone.
     let exec = if row.result == Some(32) { PhysReg::EXEC.first().into() } else { PhysReg::EXEC };
     let implicit = match row.exec {

@@ -81,7 +81,8 @@ fn register_mask(list: &str) -> String {
     // Whole dwords come first, then halves and tuples. Most dumps stop after 32 names, and then the mask is not known.
     let has_all_dwords = !list.ends_with("...") || list.contains("gpr32_hi16") || list.contains("gpr40_hi16");
     let registers = list.split(' ').filter_map(|name| PhysReg::from_name(name.strip_prefix('$')?));
-    let dwords: Vec<_> = registers.filter(|one| one.extent().bits() == 32 && one.file() != RegFile::Special).collect();
+    let can_be_kept = |one: &PhysReg| one.file() != RegFile::Special || one.overlaps(PhysReg::VCC);
+    let dwords: Vec<_> = registers.filter(|one| one.extent().bits() == 32).filter(can_be_kept).collect();
     let count = |file| dwords.iter().filter(|one| one.file() == file).count();
     let is_usual = count(RegFile::Vgpr) == 112 && !(4..30).any(|index| dwords.contains(&PhysReg::sgpr(index)));
     match count(RegFile::Agpr) {

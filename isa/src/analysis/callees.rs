@@ -1,6 +1,6 @@
 //! The functions that a function can reach by name.
 
-use wavecheck_isa::mir::{Function, Operand};
+use crate::mir::{Function, Operand};
 
 /// Those of `others` that the function names, and those that they name in turn.
 pub fn callees<'a>(function: &Function, others: &'a [Function]) -> Vec<&'a Function> {
