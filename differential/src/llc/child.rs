@@ -1,19 +1,20 @@
 //! Running llc once, in a temporary folder, within limits.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use super::diagnosis::{self, LlcFailure};
 use super::family::Family;
+use super::stream::{MAX_OUTPUT_MIB, Stream};
 use crate::failure::PassFailure;
 
-/// The most that one run may write to each of its two streams.
-const MAX_OUTPUT_MIB: u64 = 256;
+/// How long llc is left to write before its streams are drained, unless they brought half a pipeful last time.
+const PAUSE: Duration = Duration::from_millis(1);
+const BURST_BYTES: usize = 32 << 10;
 
 static STOPPING: AtomicBool = AtomicBool::new(false);
 /// Read-locked for as long as a child or its folder exists.
@@ -78,40 +79,39 @@ impl Invocation<'_> {
 
     fn run_in_folder(&self, arguments: &[String], input: Option<InputFile>) -> io::Result<Output> {
         let folder = tempfile::Builder::new().prefix("wavecheck-").tempdir()?;
-        let [stdout, stderr] = [stream()?, stream()?];
+        let [(mut stdout, their_stdout), (mut stderr, their_stderr)] = [Stream::new()?, Stream::new()?];
         let mut command = Command::new(self.path);
         command.args(arguments).current_dir(folder.path()).env("TMPDIR", folder.path());
         // Symbolizing a backtrace takes far longer than the compilation did.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
-        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        command.stdin(Stdio::null()).stdout(their_stdout).stderr(their_stderr);
         if let Some(input) = input {
             fs::write(folder.path().join(input.name), input.bytes)?;
             command.args([input.name, "-o", "-"]);
         }
         let family = Family::new(&mut command)?;
         let mut child = command.spawn()?;
-        let overrun = self.watch(&mut child, [&stdout, &stderr]);
+        let overrun = self.watch(&mut child, [&mut stdout, &mut stderr]);
         if !matches!(overrun, Ok(None)) {
-            ask_whereabouts(&family, &mut child);
+            ask_whereabouts(&family, &mut child, &mut stderr);
             child.kill()?;
         }
         drop(family);
         let status = child.wait()?;
-        let (stdout, stderr) = (read_capped(stdout)?, read_capped(stderr)?);
+        let (stdout, stderr) = (stdout.into_text()?, stderr.into_text()?);
         let failure =
             overrun?.map(|limit| PassFailure::RanAway(limit).into()).or_else(|| diagnosis::failure(status, &stderr));
         Ok(Output { stdout, stderr, failure })
     }
 
     /// Waits until the child ends or oversteps a limit, and says which limit.
-    fn watch(&self, child: &mut Child, streams: [&File; 2]) -> io::Result<Option<String>> {
+    fn watch(&self, child: &mut Child, mut streams: [&mut Stream; 2]) -> io::Result<Option<String>> {
         let start = Instant::now();
         loop {
             let has_ended = child.try_wait()?.is_some();
-            for stream in streams {
-                if stream.metadata()?.len() > MAX_OUTPUT_MIB << 20 {
-                    return Ok(Some(format!("llc wrote more than {MAX_OUTPUT_MIB} MiB")));
-                }
+            let new_bytes = streams.iter_mut().map(|stream| stream.drain()).sum::<io::Result<usize>>()?;
+            if streams.iter().any(|stream| stream.has_overflowed()) {
+                return Ok(Some(format!("llc wrote more than {MAX_OUTPUT_MIB} MiB")));
             }
             if has_ended {
                 return Ok(None);
@@ -119,36 +119,20 @@ impl Invocation<'_> {
             if start.elapsed() > self.timeout || STOPPING.load(Ordering::Relaxed) {
                 return Ok(Some(format!("llc did not finish in {} s", self.timeout.as_secs_f32())));
             }
-            std::thread::sleep((start.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(20)));
+            if new_bytes < BURST_BYTES {
+                std::thread::sleep(PAUSE);
+            }
         }
     }
-}
-
-/// llc writes its dumps a few bytes at a time, which costs far less in memory than on a disk.
-#[cfg(target_os = "linux")]
-fn stream() -> io::Result<File> {
-    Ok(rustix::fs::memfd_create("llc", rustix::fs::MemfdFlags::CLOEXEC)?.into())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn stream() -> io::Result<File> {
-    tempfile::tempfile()
 }
 
 /// Makes llc print a crash report, which names the function that it is stuck in. That saves a search for it.
-fn ask_whereabouts(family: &Family, child: &mut Child) {
+fn ask_whereabouts(family: &Family, child: &mut Child, stderr: &mut Stream) {
     let is_running = |child: &mut Child| matches!(child.try_wait(), Ok(None)) && !STOPPING.load(Ordering::Relaxed);
     if is_running(child) && family.abort() {
         let start = Instant::now();
-        while is_running(child) && start.elapsed() < Duration::from_secs(1) {
-            std::thread::sleep(Duration::from_millis(5));
+        while is_running(child) && start.elapsed() < Duration::from_secs(1) && stderr.drain().is_ok() {
+            std::thread::sleep(PAUSE);
         }
     }
-}
-
-fn read_capped(mut stream: File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    stream.rewind()?;
-    stream.take(MAX_OUTPUT_MIB << 20).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

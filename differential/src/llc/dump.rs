@@ -56,7 +56,10 @@ impl Dump {
                 flags.set("stop-after", pass);
             }
             if with_ir == IrDumps::All {
-                flags.extend(&LlcFlags::new(["-print-after-all", "-print-before=pre-isel-intrinsic-lowering"]));
+                flags.extend(&LlcFlags::new([
+                    &self.print_after_ir_passes(),
+                    "-print-before=pre-isel-intrinsic-lowering",
+                ]));
                 let prints_functions = llc.dialect().is_none_or(|dialect| dialect >= Dialect(20));
                 flags.extend(&LlcFlags::new(prints_functions.then_some("-print-loop-func-scope")));
             }
@@ -72,6 +75,15 @@ impl Dump {
         };
         let no_mir = || PassFailure::Crashed("llc printed no MIR to read".into()).into();
         Ok((headers.ok_or_else(|| self.output.failure.clone().unwrap_or_else(no_mir))?, output.stderr))
+    }
+
+    /// The flag for that. Printing the machine passes too does no harm, but it takes long.
+    fn print_after_ir_passes(&self) -> String {
+        let (passes, selector) = (self.passes(), self.entries.first().and_then(|entry| entry.pass_argument.as_ref()));
+        match passes.iter().position(|pass| Some(pass) == selector) {
+            Some(count) => format!("-print-after={}", passes[..count].join(",")),
+            None => "-print-after-all".to_owned(),
+        }
     }
 
     /// The arguments of the passes that llc listed.

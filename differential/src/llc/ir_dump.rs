@@ -6,6 +6,8 @@
 use rustc_hash::FxHashMap;
 use wavecheck_isa::ir::{Definition, IrModule};
 
+use super::instances::Instances;
+
 /// They only look.
 const VERIFIERS: [&str; 2] = ["verify", "lcssa-verification"];
 
@@ -39,7 +41,7 @@ pub(super) struct IrHistory {
     pub versions: Vec<IrVersion>,
     /// Each pass, and whether it made the next version.
     pub passes: Vec<(String, bool)>,
-    instances: FxHashMap<String, usize>,
+    instances: Instances,
 }
 
 #[derive(Debug, Default)]
@@ -133,9 +135,7 @@ fn title_and_body(section: &str) -> Option<(&str, &str)> {
 
 impl IrHistory {
     fn note(&mut self, pass: Option<&str>, is_change: bool) {
-        let Some(pass) = pass else { return };
-        let instance = *self.instances.entry(pass.to_owned()).and_modify(|count| *count += 1).or_default();
-        self.passes.push((if instance == 0 { pass.to_owned() } else { format!("{pass},{instance}") }, is_change));
+        self.passes.extend(pass.map(|pass| (self.instances.next(pass), is_change)));
     }
 }
 

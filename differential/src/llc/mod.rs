@@ -6,6 +6,7 @@ mod dump;
 mod ends;
 mod family;
 mod flags;
+mod instances;
 mod ir_dump;
 mod ir_passes;
 mod ir_text;
@@ -17,12 +18,15 @@ mod pipeline;
 mod program;
 mod run_line;
 mod snapshots;
+mod stream;
 mod untrusted;
 
 pub use child::stop_all;
 pub use diagnosis::LlcFailure;
 pub(crate) use ends::{Breakdown, Ends};
 pub use flags::LlcFlags;
+#[doc(hidden)]
+pub use instances::without_instance;
 pub use ir_text::defined_functions;
 pub use pass::LlcPass;
 pub use pipeline::{Pipeline, PipelineInput, Step};

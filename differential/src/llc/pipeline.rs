@@ -8,6 +8,7 @@ use super::child::InputFile;
 use super::diagnosis::{self, LlcFailure};
 use super::dump::{Dump, IrDumps};
 use super::flags::{LlcFlags, START_AND_STOP};
+use super::instances::without_instance;
 use super::ir_dump::IrDump;
 use super::ir_passes::Selected;
 use super::ir_text::{defined_functions, makes_calls};
@@ -64,7 +65,7 @@ pub struct Step<'a> {
 impl Step<'_> {
     /// The name of the pass without its instance.
     pub fn argument(&self) -> &str {
-        self.pass.split(',').next().unwrap_or_default()
+        without_instance(self.pass)
     }
 }
 
@@ -149,8 +150,7 @@ impl Pipeline {
     }
 
     fn is_in_focus(&self, pass: &str) -> bool {
-        let argument = pass.split(',').next();
-        self.focus.as_ref().is_none_or(|focus| focus.split(',').any(|wanted| Some(wanted) == argument))
+        self.focus.as_ref().is_none_or(|focus| focus.split(',').any(|wanted| wanted == without_instance(pass)))
     }
 
     /// Checks each pass on one function.
@@ -246,7 +246,7 @@ pub(super) fn adapt(flags: &LlcFlags, llc: &Llc, ir: Option<&str>) -> LlcFlags {
 }
 
 fn stop_pass(flags: &LlcFlags) -> Option<&str> {
-    flags.value("stop-after").or_else(|| flags.value("stop-before"))?.split(',').next()
+    flags.value("stop-after").or_else(|| flags.value("stop-before")).map(without_instance)
 }
 
 impl Dump {

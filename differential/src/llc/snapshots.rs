@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use wavecheck_isa::mir::{DumpBody, DumpEntry, Function};
 
+use super::instances::Instances;
 use crate::changes::is_unchanged;
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
@@ -97,7 +98,7 @@ pub(super) fn histories(entries: Vec<DumpEntry>, inputs: Vec<Function>) -> Vec<H
 struct Recorder {
     history: History,
     stage: Stage,
-    instances: FxHashMap<String, usize>,
+    instances: Instances,
     /// The last version as an analysis left it, if one came after.
     annotated: Option<Function>,
 }
@@ -135,8 +136,7 @@ impl Recorder {
     fn record(&mut self, entry: DumpEntry, argument: Option<&str>) {
         self.history.announced += 1;
         let name = argument.unwrap_or(&entry.pass_name);
-        let instance = *self.instances.entry(name.to_owned()).and_modify(|count| *count += 1).or_default();
-        let pass = if instance == 0 { name.to_owned() } else { format!("{name},{instance}") };
+        let pass = self.instances.next(name);
         if entry.pass_name == "ResetMachineFunction" {
             if self.stage == Stage::AwaitingReset {
                 self.stage = Stage::Empty;
@@ -170,7 +170,7 @@ impl Recorder {
 
     fn advance(&mut self, function: Function) -> Option<Effect> {
         let annotated = self.annotated.take();
-        let was_reset = self.instances.contains_key("ResetMachineFunction");
+        let was_reset = self.instances.has_run("ResetMachineFunction");
         if failed_selection(&function) && !was_reset {
             self.stage = Stage::AwaitingReset;
             return Some(Effect::Unknown(Hindrance::Pass(PassFailure::failed_selection())));

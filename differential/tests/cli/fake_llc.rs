@@ -48,7 +48,7 @@ fn a_hang_costs_one_result() {
 
 #[test]
 fn a_flood_costs_one_result() {
-    assert_costs_one_result("exec dd if=/dev/zero bs=1048576 seek=300 count=1", "", "llc wrote more than");
+    assert_costs_one_result("exec cat /dev/zero", "", "llc wrote more than");
 }
 
 /// Makes llc a wrapper, whose child holds a pipe open for as long as it lives.
