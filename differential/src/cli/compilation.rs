@@ -2,7 +2,7 @@
 
 use wavecheck::Checker;
 use wavecheck::fuzz::Symptom;
-use wavecheck::llc::{Llc, LlcFlags, LlcPass, Pipeline, PipelineInput, Step};
+use wavecheck::llc::{Llc, LlcFlags, LlcPass, Pipeline, PipelineInput, Step, without_instance};
 
 use super::report::{Reproducer, Row, Subject};
 
@@ -32,7 +32,7 @@ impl Compilation<'_> {
 
     /// Compiles a module that has been reduced, for the first mismatch of the subject's function and pass.
     pub fn reduced_row(self, checker: &Checker, subject: &Subject) -> Option<Row> {
-        let argument = subject.pass.as_ref()?.split(',').next();
+        let argument = Some(without_instance(subject.pass.as_ref()?));
         let pipeline = Pipeline::focused(self.llc, self.flags, PipelineInput::Ir(self.ir?), argument).ok()?;
         let mut checker = checker.clone();
         checker.is_thorough = true;

@@ -12,13 +12,13 @@ use wavecheck_isa::Dialect;
 use wavecheck_isa::ir::{Definition, Draft, IrModule};
 
 use super::generate::{Dice, IrProgram, MOST_IR_STEPS, Step, mutated_ir};
-use super::ir_cause::{Causes, IrCause};
+use super::ir_cause::{Causes, IrCause, deed};
 use super::reduce::ir::{IrReducer, Symptom, assemble, operations, take_apart};
 use super::schedule::{Batch, Dealing, Limit, Shard, batches};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
-use crate::llc::{Breakdown, Ends, Llc, LlcFailure, LlcFlags, Pipeline, PipelineInput};
+use crate::llc::{Breakdown, Ends, Llc, LlcFailure, LlcFlags, Pipeline, PipelineInput, without_instance};
 use crate::verdict::{Comparison, Verdict};
 
 const CASES_IN_BATCH: u64 = 16;
@@ -72,9 +72,17 @@ pub struct Finding {
 /// The module that has a case, and the name of its function.
 #[derive(Clone)]
 struct Program {
-    number: u64,
     module: String,
     function: String,
+}
+
+/// The first pass that changes what a function does.
+struct Guilt {
+    function: String,
+    pass: String,
+    symptom: Symptom,
+    deed: Option<String>,
+    comparison: Comparison,
 }
 
 /// What is yet to be put down to a cause.
@@ -82,6 +90,7 @@ struct Suspect {
     catch: Catch,
     program: Program,
     symptom: Symptom,
+    deed: Option<String>,
 }
 
 impl Hunt<'_> {
@@ -106,8 +115,9 @@ impl Hunt<'_> {
     /// Each suspect is reduced unless what is known explains it.
     fn triage(&self, mut suspects: Vec<Suspect>, known: &mut Causes, report: &mut impl FnMut(Catch)) {
         while !suspects.is_empty() {
-            let (explained, mut new): (Vec<_>, Vec<_>) =
-                suspects.into_iter().partition(|suspect| known.is_common(&suspect.cause(&suspect.program.module)));
+            let (explained, mut new): (Vec<_>, Vec<_>) = suspects
+                .into_iter()
+                .partition(|suspect| known.is_common(&suspect.cause(&suspect.program.module, suspect.deed.clone())));
             explained.into_iter().for_each(|suspect| report(suspect.catch));
             suspects = new.split_off(new.len().min(REDUCED_TOGETHER));
             let findings: Vec<_> = new.par_iter().map(|suspect| self.reduce(suspect)).collect();
@@ -122,14 +132,21 @@ impl Hunt<'_> {
     }
 
     fn reduce(&self, suspect: &Suspect) -> Finding {
-        let Suspect { catch, program, symptom } = suspect;
+        let Suspect { catch, program, symptom, .. } = suspect;
         let reducer =
             IrReducer { checker: &self.checker, llc: self.llc, flags: &catch.flags, symptom: symptom.clone() };
         // Each step would take a whole timeout.
         let hangs = matches!(catch.haul, Haul::Failed { failure: PassFailure::RanAway(_), .. });
         let reduced = (!hangs).then(|| reducer.reduce(&program.module, &program.function)).flatten();
         let module = reduced.unwrap_or_else(|| program.module.clone());
-        Finding { cause: suspect.cause(&module), module, function: program.function.clone() }
+        // It may have been reduced to another bug of the pass.
+        let deed = match symptom {
+            Symptom::Mismatch { pass, .. } => {
+                self.guilt(&catch.flags, &module, Some(without_instance(pass))).and_then(|guilt| guilt.deed)
+            }
+            Symptom::Failure(_) => None,
+        };
+        Finding { cause: suspect.cause(&module, deed), module, function: program.function.clone() }
     }
 
     fn dice(&self, number: u64) -> Dice {
@@ -149,20 +166,18 @@ impl Hunt<'_> {
         let source = self.corpus_function(&dice);
         let (mut cases, mut groups) = (Vec::new(), vec![batch.cases.clone()]);
         while let Some(mut numbers) = groups.pop() {
-            let programs: Vec<_> = numbers.iter().map(|&number| self.program(source.as_ref(), number)).collect();
-            match Ends::record(self.llc, &flags, &self.module(source.as_ref(), &numbers)) {
+            let module = self.module(source.as_ref(), &numbers);
+            match Ends::record(self.llc, &flags, &module) {
                 Ok(ends) => {
                     let is_thorough = batch.number % THOROUGH_PERIOD == THOROUGH_PERIOD - 1;
-                    cases.extend(programs.into_iter().map(|program| self.judge(&ends, &flags, program, is_thorough)));
+                    cases.extend(numbers.iter().map(|&number| {
+                        self.judge(&ends, &flags, number, || self.module(source.as_ref(), &[number]), is_thorough)
+                    }));
                 }
-                Err(breakdown) if numbers.len() == 1 => {
-                    cases.extend(programs.into_iter().map(|one| broken(&breakdown, &flags, one)))
-                }
+                Err(breakdown) if numbers.len() == 1 => cases.push(broken(&breakdown, &flags, numbers[0], module)),
                 Err(breakdown) => {
-                    let is_guilty = |one: &Program| {
-                        breakdown.function.as_ref().is_some_and(|name| name.split('.').next() == Some(&one.function))
-                    };
-                    let apart = match programs.iter().position(is_guilty) {
+                    let guilty = breakdown.function.as_ref().and_then(|name| name.split('.').next());
+                    let apart = match numbers.iter().position(|&number| guilty == Some(&case_name(number))) {
                         Some(position) => vec![numbers.remove(position)],
                         None => numbers.split_off(numbers.len() / 2),
                     };
@@ -187,84 +202,92 @@ impl Hunt<'_> {
     }
 
     fn module(&self, source: Option<&(String, Draft)>, numbers: &[u64]) -> String {
-        let name = |number: u64| format!("case{number}");
         if let Some((rest, function)) = source {
-            let mutant = |&number: &u64| mutated_ir(function, self.dice(number).bits()).renamed(&name(number));
+            let mutant = |&number: &u64| mutated_ir(function, self.dice(number).bits()).renamed(&case_name(number));
             return assemble(rest, &Vec::from_iter(numbers.iter().map(mutant)));
         }
         let (mut all, dialect) = (IrProgram::default(), self.checker.dialect.unwrap_or(Dialect::LLVM_22));
         for &number in numbers {
             let dice = self.dice(number);
             let steps = Vec::from_iter((0..dice.between(1..=MOST_IR_STEPS as u32)).map(|_| Step::whole(dice.bits())));
-            all.append(IrProgram::new(&name(number), self.checker.target, dialect, dice.bits(), &steps));
+            all.append(IrProgram::new(&case_name(number), self.checker.target, dialect, dice.bits(), &steps));
         }
         all.to_string()
     }
 
-    fn program(&self, source: Option<&(String, Draft)>, number: u64) -> Program {
-        Program { number, module: self.module(source, &[number]), function: format!("case{number}") }
-    }
-
-    fn judge(&self, ends: &Ends, flags: &LlcFlags, program: Program, is_thorough: bool) -> Result<Catch, Box<Suspect>> {
-        let mut checker = self.checker.clone();
-        checker.trials = checker.trials.or(Some(TRIALS));
-        let catch = |haul| Catch { number: program.number, flags: flags.clone(), haul };
-        let comparison = ends.compare(&checker, &program.function);
+    /// `alone` gives a module of the case and nothing else.
+    fn judge(
+        &self,
+        ends: &Ends,
+        flags: &LlcFlags,
+        number: u64,
+        alone: impl FnOnce() -> String,
+        is_thorough: bool,
+    ) -> Result<Catch, Box<Suspect>> {
+        let catch = |haul| Catch { number, flags: flags.clone(), haul };
+        let comparison = ends.compare(&self.quick_checker(), &case_name(number));
         let differs = matches!(comparison.verdict, Verdict::Mismatch(_));
         if !differs && !is_thorough {
             return Ok(catch(Haul::Checked(comparison)));
         }
-        let pipeline = Pipeline::record(self.llc, flags, PipelineInput::Ir(&program.module));
-        let guilty = pipeline
-            .iter()
-            .flat_map(|pipeline| pipeline.functions().map(move |name| (pipeline, name)))
-            .find_map(|(pipeline, name)| {
-                let mut steps = pipeline.check(&checker, name).into_iter();
-                steps.find_map(|step| {
-                    Some((name.to_owned(), Symptom::of_step(&step)?, step.pass.to_owned(), step.comparison))
-                })
-            });
-        match guilty {
-            Some((function, symptom, pass, comparison)) => {
+        let module = alone();
+        match self.guilt(flags, &module, None) {
+            Some(Guilt { function, pass, symptom, deed, comparison }) => {
                 let catch = catch(Haul::Mismatch { pass, comparison, finding: None });
-                Err(Box::new(Suspect { catch, program: Program { function, ..program }, symptom }))
+                Err(Box::new(Suspect { catch, program: Program { module, function }, symptom, deed }))
             }
             None if differs => Ok(catch(Haul::Checked(Hindrance::NoGuiltyPass.into()))),
             None => Ok(catch(Haul::Checked(comparison))),
         }
     }
+
+    fn quick_checker(&self) -> Checker {
+        Checker { trials: self.checker.trials.or(Some(TRIALS)), ..self.checker.clone() }
+    }
+
+    fn guilt(&self, flags: &LlcFlags, module: &str, focus: Option<&str>) -> Option<Guilt> {
+        let pipeline = Pipeline::focused(self.llc, flags, PipelineInput::Ir(module), focus).ok()?;
+        pipeline.functions().find_map(|function| {
+            pipeline.check(&self.quick_checker(), function).into_iter().find_map(|step| {
+                let Verdict::Mismatch(found) = &step.comparison.verdict else { return None };
+                let (symptom, deed) = (Symptom::of_step(&step)?, deed(found, step.versions.map(|[before, _]| before)));
+                let (function, pass) = (function.to_owned(), step.pass.to_owned());
+                Some(Guilt { function, pass, symptom, deed, comparison: step.comparison })
+            })
+        })
+    }
 }
 
-fn broken(breakdown: &Breakdown, flags: &LlcFlags, program: Program) -> Result<Catch, Box<Suspect>> {
+fn case_name(number: u64) -> String {
+    format!("case{number}")
+}
+
+fn broken(breakdown: &Breakdown, flags: &LlcFlags, number: u64, module: String) -> Result<Catch, Box<Suspect>> {
     let failure = PassFailure::from(breakdown.failure.clone());
-    let catch = |haul| Catch { number: program.number, flags: flags.clone(), haul };
+    let catch = |haul| Catch { number, flags: flags.clone(), haul };
     if !matches!(breakdown.failure, LlcFailure::Other(_)) || failure.gist().contains("cannot be verified") {
         return Ok(catch(Haul::Invalid(failure)));
     }
-    let function = breakdown
-        .function
-        .clone()
-        .filter(|name| name.starts_with(&program.function))
-        .unwrap_or(program.function.clone());
+    let own = case_name(number);
+    let function = breakdown.function.clone().filter(|name| name.starts_with(&own)).unwrap_or(own);
     let symptom = Symptom::of_failure(&failure, &function);
     let catch = catch(Haul::Failed { pass: breakdown.pass.clone(), failure, finding: None });
-    Err(Box::new(Suspect { catch, program: Program { function, ..program }, symptom }))
+    Err(Box::new(Suspect { catch, program: Program { module, function }, symptom, deed: None }))
 }
 
 impl Suspect {
     /// `module` is its own, or that reduced. Crashes with one message count as one.
-    fn cause(&self, module: &str) -> IrCause {
-        match (&self.symptom, &self.catch.haul) {
-            (Symptom::Mismatch { pass, .. }, _) => IrCause {
-                symptom: pass.split(',').next().unwrap_or_default().to_owned(),
-                operations: take_apart(module, &self.program.function)
-                    .map(|(_, own)| operations(&own))
-                    .unwrap_or_default(),
-            },
-            (Symptom::Failure(gist), Haul::Failed { pass: Some(pass), .. }) => {
-                IrCause { symptom: format!("{pass} {gist}"), operations: BTreeSet::new() }
+    fn cause(&self, module: &str, deed: Option<String>) -> IrCause {
+        let (symptom, operations) = match (&self.symptom, &self.catch.haul) {
+            (Symptom::Mismatch { pass, .. }, _) => {
+                let own = take_apart(module, &self.program.function).map(|(_, own)| operations(&own));
+                (without_instance(pass).to_owned(), own.unwrap_or_default())
             }
-            (Symptom::Failure(gist), _) => IrCause { symptom: gist.clone(), operations: BTreeSet::new() },
-        }
+            (Symptom::Failure(gist), Haul::Failed { pass: Some(pass), .. }) => {
+                (format!("{pass} {gist}"), BTreeSet::new())
+            }
+            (Symptom::Failure(gist), _) => (gist.clone(), BTreeSet::new()),
+        };
+        IrCause { symptom, deed, operations }
     }
 }

@@ -60,9 +60,7 @@ fn record(hunt: &Hunt, log: &mut Log, Catch { number, flags, haul }: Catch) {
         }
         Haul::Failed { pass, failure, finding } => {
             if let Some(finding) = finding {
-                let (name, mut flags) = (folder_name(&finding.cause.symptom), flags.clone());
-                // As in the campaign, SelectionDAG takes over where GlobalISel gives up.
-                flags.extend(&LlcFlags::new(flags.value("global-isel").map(|_| "-global-isel-abort=0")));
+                let name = folder_name(&finding.cause.symptom);
                 log.save_crash(
                     &Path::new(&name).with_extension("ll"),
                     &failure,

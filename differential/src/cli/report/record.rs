@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use wavecheck::llc::without_instance;
 use wavecheck::{
     Change, Comparison, Counterexample, Element, Hindrance, LaneResult, LaneTrace, Reason, Traced, Verdict,
 };
@@ -168,10 +169,7 @@ impl Record {
 
     /// The pass, without its instance in a pipeline.
     pub fn argument(&self) -> Option<&str> {
-        let pass = self.pass.as_deref()?;
-        Some(
-            pass.rsplit_once(',').filter(|(_, instance)| instance.parse::<u32>().is_ok()).map_or(pass, |split| split.0),
-        )
+        self.pass.as_deref().map(without_instance)
     }
 
     pub fn readable_name(&self) -> String {

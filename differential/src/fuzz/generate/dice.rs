@@ -48,6 +48,12 @@ impl Dice {
         items[passed.count()].0
     }
 
+    /// Makes from one to three changes, each at one of so many places. `change` gives `None` where it cannot.
+    pub fn change_a_few(&self, places: usize, mut change: impl FnMut(usize) -> Option<()>) {
+        let wanted = self.between(1..=3) as usize;
+        (0..32).filter_map(|_| change(self.below(places as u32) as usize)).take(wanted).for_each(drop);
+    }
+
     /// Each of the words with this chance, and a space after it.
     pub fn some_of(&self, words: &[&str], chance: u32) -> String {
         words.iter().filter(|_| self.percent(chance)).flat_map(|word| [word, " "]).collect()

@@ -10,12 +10,9 @@ use crate::fuzz::substitutes::substitutes;
 
 pub(in crate::fuzz) fn mutated(function: &Function, target: Target, seed: u64) -> Function {
     let (dice, mut mutant) = (Dice::new(seed), function.clone());
-    let (count, mut left) = (function.instructions().count() as u32, dice.between(1..=3));
-    for _ in 0..32 {
-        let mut instructions = mutant.blocks.iter_mut().flat_map(|block| &mut block.instructions);
-        let instruction = instructions.nth(dice.below(count) as usize).filter(|_| left > 0);
-        left -= u32::from(instruction.is_some_and(|instruction| mutate(instruction, target, &dice).is_some()));
-    }
+    dice.change_a_few(function.instructions().count(), |position| {
+        mutate(mutant.blocks.iter_mut().flat_map(|block| &mut block.instructions).nth(position)?, target, &dice)
+    });
     mutant
 }
 

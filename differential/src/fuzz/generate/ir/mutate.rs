@@ -24,11 +24,7 @@ const FLAGS: [&str; 5] = ["nuw", "nsw", "exact", "disjoint", "nneg"];
 
 pub(in crate::fuzz) fn mutated(function: &Draft, seed: u64) -> Draft {
     let (dice, mut mutant) = (Dice::new(seed), function.clone());
-    let (count, mut left) = (function.lines().count() as u32, dice.between(1..=3));
-    for _ in 0..32 {
-        let line = mutant.lines_mut().nth(dice.below(count) as usize).filter(|_| left > 0);
-        left -= u32::from(line.is_some_and(|line| mutate(line, &dice).is_some()));
-    }
+    dice.change_a_few(function.lines().count(), |position| mutate(mutant.lines_mut().nth(position)?, &dice));
     mutant
 }
 

@@ -6,7 +6,7 @@ use wavecheck_isa::ir::{Definition, Draft, IrModule, excerpt};
 use super::{edits, flow, tidy};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
-use crate::llc::{Ends, Llc, LlcFlags, Pipeline, PipelineInput, Step};
+use crate::llc::{Ends, Llc, LlcFlags, Pipeline, PipelineInput, Step, without_instance};
 use crate::verdict::Verdict;
 
 /// About how many lines llc gets at once, and in how many candidates at most.
@@ -94,8 +94,8 @@ impl IrReducer<'_> {
                 let (mut flags, mut checker) = (self.flags.clone(), self.checker.clone());
                 flags.set("stop-after", if *is_on_ir { "finalize-isel" } else { pass });
                 checker.trials = checker.trials.or(Some(TRIALS));
-                let argument = pass.split(',').next().unwrap_or_default();
-                let pipeline = Pipeline::focused(self.llc, &flags, PipelineInput::Ir(&text), Some(argument));
+                let pipeline =
+                    Pipeline::focused(self.llc, &flags, PipelineInput::Ir(&text), Some(without_instance(pass)));
                 pipeline.ok().filter(|pipeline| candidates.len() == 1 || pipeline.is_whole()).map(|pipeline| {
                     let is_faulty = |position: &usize| {
                         pipeline.check(&checker, &name(*position)).iter().any(|step| Symptom::of_step(step).is_some())
