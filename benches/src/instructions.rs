@@ -43,12 +43,7 @@ const COMMON: &[&str] = &[
     "v3 = V_MAX_F32_e32 v4, v5",
     "v3 = V_MUL_F32_e64 0, v4, 0, v5, 1, 0",
     "v3 = V_FLOOR_F32_e32 v4",
-    "v3 = V_RCP_F32_e32 v4",
-    "v3 = V_SQRT_F32_e32 v4",
     "v3 = V_LDEXP_F32_e64 0, v4, 0, v1, 0, 0",
-    "v3, $vcc = V_DIV_SCALE_F32_e64 0, v4, 0, v5, 0, v4, 0, 0\nbb.{next}:",
-    "v3 = V_DIV_FMAS_F32_e64 0, v4, 0, v5, 0, v6, 0, 0, implicit $vcc",
-    "v3 = V_DIV_FIXUP_F32_e64 0, v4, 0, v5, 0, v6, 0, 0",
     "v3 = V_CVT_F32_U32_e32 v1",
     "v3 = V_CVT_U32_F32_e32 v4",
     "v3 = V_CVT_F32_F16_e32 v7",
@@ -69,15 +64,29 @@ const COMMON: &[&str] = &[
     "v3 = V_ADD_U32_sdwa 0, v0, 0, v1, 0, 6, 0, 1, 5",
 ];
 
-/// Those that call a function of the host in each lane.
-const HOSTED: &[&str] = &["v3 = V_EXP_F32_e32 v4", "v3 = V_SIN_F32_e32 v4"];
+const TRANSCENDENTAL: &[&str] = &[
+    "v3 = V_RCP_F32_e32 v4",
+    "v3 = V_RSQ_F32_e32 v4",
+    "v3 = V_SQRT_F32_e32 v4",
+    "v3 = V_EXP_F32_e32 v4",
+    "v3 = V_LOG_F32_e32 v4",
+    "v3 = V_SIN_F32_e32 v4",
+    "v3 = V_COS_F32_e32 v4",
+];
+
+const DIVISION: &[&str] = &[
+    "v3, $vcc = V_DIV_SCALE_F32_e64 0, v4, 0, v5, 0, v4, 0, 0\nbb.{next}:",
+    "v3 = V_DIV_FMAS_F32_e64 0, v4, 0, v5, 0, v6, 0, 0, implicit $vcc",
+    "v3 = V_DIV_FIXUP_F32_e64 0, v4, 0, v5, 0, v6, 0, 0",
+];
 
 /// A loop for each instruction, named after its opcode, under the name of its group.
-pub fn groups() -> [(&'static str, Vec<Loop>); 2] {
+pub fn groups() -> [(&'static str, Vec<Loop>); 3] {
     let repeated = |&body: &&'static str| Loop {
         name: body.split(' ').find(|word| word.starts_with("V_")).unwrap_or(body),
         cpu: "gfx900",
         body,
     };
-    [("common", COMMON), ("hosted", HOSTED)].map(|(group, bodies)| (group, bodies.iter().map(repeated).collect()))
+    [("common", COMMON), ("transcendental", TRANSCENDENTAL), ("division", DIVISION)]
+        .map(|(group, bodies)| (group, bodies.iter().map(repeated).collect()))
 }

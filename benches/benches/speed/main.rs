@@ -10,15 +10,18 @@ use summary::{Summary, estimates_folder};
 use wavecheck::isa::Target;
 use wavecheck::isa::ir::{Definition, IrModule};
 use wavecheck::isa::mir::Module;
-use wavecheck::sim::{Context, Environment, LaneMask, Mode, Program};
+use wavecheck::sim::{LaneMask, Mode};
 use wavecheck::{Checker, State, Verdict};
+use wavecheck_benches::growth::DIMENSIONS;
 use wavecheck_benches::loops::{ITERATIONS, LOOPS, PARTIAL_EXEC, VCC};
 use wavecheck_benches::{floor, instructions, launch, straight};
 
 const MODES: [(&str, Mode); 2] = [("fast", Mode::Fast), ("tracked", Mode::Tracked)];
 const MASKS: [(&str, LaneMask); 2] = [("full", LaneMask::ALL), ("partial", PARTIAL_EXEC)];
-const LONG_FUNCTIONS: [usize; 2] = [10_000, 100_000];
-const LONG_FUNCTION_TRIALS: u32 = 20;
+
+/// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 struct Bench {
     criterion: Criterion,
@@ -78,35 +81,32 @@ impl Bench {
     }
 
     fn reader(&mut self) {
-        let text = straight::function(LONG_FUNCTIONS[0], false);
+        let text = straight::function(10_000, false);
         self.measure("parse", "mir", Throughput::Bytes(text.len() as u64), || text.parse::<Module>());
     }
 
-    fn checker(&mut self) -> Result<(), Box<dyn Error>> {
+    fn trials(&mut self) -> Result<(), Box<dyn Error>> {
         const TRIALS: u32 = 256;
-        self.comparison("trials", 20, TRIALS, TRIALS.into())?;
-        for length in LONG_FUNCTIONS {
-            self.comparison("check", length, LONG_FUNCTION_TRIALS, length as u64)?;
-            let (module, ir) = (straight::function(length, false).parse::<Module>()?, IrModule::default());
-            let function = &module.functions[0];
-            self.measure("lower", &length.to_string(), Throughput::Elements(length as u64), || {
-                Program::lower(function, &Environment::new(Context::new(Target::GFX900, &ir), &[function]))
-            });
-        }
-        Ok(())
-    }
-
-    fn comparison(&mut self, group: &str, length: usize, trials: u32, elements: u64) -> Result<(), Box<dyn Error>> {
-        let [before, after] = [false, true].map(|combined| straight::function(length, combined).parse::<Module>());
+        let [before, after] = [false, true].map(|combined| straight::function(20, combined).parse::<Module>());
         let (before, after, ir) = (before?, after?, IrModule::default());
         let mut checker = Checker::new(Target::GFX900);
-        checker.trials = Some(trials);
-        self.measure(group, &length.to_string(), Throughput::Elements(elements), || {
+        checker.trials = Some(TRIALS);
+        self.measure("trials", "20", Throughput::Elements(TRIALS.into()), || {
             let comparison = checker.compare(&before.functions[0], &after.functions[0], &ir, &[]);
-            let is_whole = matches!(comparison.verdict, Verdict::Preserved) && comparison.valid_trials == trials;
+            let is_whole = matches!(comparison.verdict, Verdict::Preserved) && comparison.valid_trials == TRIALS;
             assert!(is_whole, "a check that stops early is not worth timing");
         });
         Ok(())
+    }
+
+    fn growth(&mut self) {
+        for dimension in &DIMENSIONS {
+            for size in [dimension.size, 10 * dimension.size] {
+                let check = dimension.at(size);
+                let work = || check().unwrap_or_else(|error| panic!("{error}"));
+                self.measure("growth", &format!("{}/{size}", dimension.name), Throughput::Elements(1), work);
+            }
+        }
     }
 }
 
@@ -122,7 +122,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     bench.interpreter()?;
     bench.workgroups()?;
     bench.reader();
-    bench.checker()?;
+    bench.trials()?;
+    bench.growth();
     bench.summary.print();
     Ok(())
 }

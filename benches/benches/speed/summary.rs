@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use wavecheck_benches::growth::{DIMENSIONS, Dimension};
 use wavecheck_benches::loops::LOOPS;
 use wavecheck_benches::{instructions, launch};
 
-use crate::{LONG_FUNCTION_TRIALS, LONG_FUNCTIONS, MASKS, MODES};
+use crate::{MASKS, MODES};
 
 pub fn estimates_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("criterion")
 }
 
-/// Nanoseconds for an instruction, a byte, a trial or a workgroup, by group and case.
+/// Nanoseconds for an instruction, a byte, a trial, a workgroup or a check, by group and case.
 #[derive(Default)]
 pub struct Summary(BTreeMap<(String, String), f64>);
 
@@ -54,12 +55,12 @@ impl Summary {
         if let Some(trial) = self.mean("trials", "20") {
             println!("trials of a 20-instruction function: {:.0} a second", 1e9 / trial);
         }
-        for (group, what) in [("lower", "lower".to_owned()), ("check", format!("check, {LONG_FUNCTION_TRIALS} trials"))]
-        {
-            for length in LONG_FUNCTIONS {
-                if let Some(each) = self.mean(group, &length.to_string()) {
-                    println!("{what}, {length} instructions: {:.1} ms, {each:.0} ns each", each * length as f64 / 1e6);
-                }
+        for Dimension { name, size, .. } in DIMENSIONS {
+            if let [Some(small), Some(large)] =
+                [size, 10 * size].map(|size| self.mean("growth", &format!("{name}/{size}")))
+            {
+                let ([small, large], ratio) = ([small, large].map(|time| time / 1e6), large / small);
+                println!("{name}, {size} and ten times that: {small:.1} and {large:.1} ms, {ratio:.1} times as long");
             }
         }
     }
