@@ -19,10 +19,6 @@ use wavecheck_benches::{floor, instructions, launch, straight};
 const MODES: [(&str, Mode); 2] = [("fast", Mode::Fast), ("tracked", Mode::Tracked)];
 const MASKS: [(&str, LaneMask); 2] = [("full", LaneMask::ALL), ("partial", PARTIAL_EXEC)];
 
-/// As in the program.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 struct Bench {
     criterion: Criterion,
     summary: Summary,

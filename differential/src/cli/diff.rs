@@ -136,14 +136,7 @@ impl Diff {
     fn compare(&self, name: &str, pair: [Readable; 2], setting: &Setting) -> Result<Row, Error> {
         let Setting { ref checker, ref flags, versions, .. } = *setting;
         let Processor { name: mcpu, target } = Processor::of(name, &versions[0].ir, flags, Precedence::Flags);
-        let subject = Subject {
-            file: self.before.clone(),
-            line: None,
-            function: name.to_owned(),
-            pass: None,
-            mcpu,
-            flags: flags.clone(),
-        };
+        let subject = Subject::new(&self.before, name, mcpu, flags);
         let [before, after] = match pair {
             [Ok(before), Ok(after)] => [before, after],
             [Err((reason, detail)), _] | [_, Err((reason, detail))] => return Ok(subject.inconclusive(reason, detail)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wavecheck_isa::mir::{Instruction, SourceLine};
+use wavecheck_isa::mir::SourceLine;
 use wavecheck_sim::{
     Assumption, Dwords, Environment, Instrumentation, LaneMask, Launch, Observed, Outcome, Place, Program, Start,
     Storer, Wave,
@@ -46,7 +46,7 @@ pub(super) struct Witness {
 struct Description {
     difference: Difference,
     lanes: Option<Vec<LaneResult>>,
-    /// The position of the first version's instruction that made the difference visible.
+    /// The position of the first version's instruction that made the difference visible, unless that is a store.
     exposed_at: Option<usize>,
     /// That of the first byte of memory that differs.
     address: Option<u64>,
@@ -68,6 +68,10 @@ impl Case<'_> {
         let Description { difference, lanes, exposed_at, address } = self.describe(wave, &start, &first, discrepancy);
         let pointers = kernel::pointers(self.environment, &start, self.given);
         let store = address.and_then(|address| self.storer(wave, &start, &first, address));
+        let by_first = store.filter(|(version, _)| std::ptr::eq(*version, before));
+        let exposed_at = exposed_at.or(by_first.map(|(_, storer)| storer.position));
+        let store =
+            store.and_then(|(version, storer)| Some((version.function.instructions().nth(storer.position)?, storer)));
         let element = address.and_then(|address| {
             let second = self.judge.run_second(wave, &start, &first);
             kernel::element(self.environment, &pointers, (&start, [&first, &second]), address, store)
@@ -144,9 +148,8 @@ impl Case<'_> {
                 Site::Operands(from) => return describe_operand(first, start, from, &disputes),
                 Site::Page(page) => {
                     let address = page + (4 * disputes[0].lane.unwrap_or(0) + disputes[0].open[0]) as u64;
-                    let exposed_at = self.judge.audit_first(wave, start, first).last_store(address);
                     let difference = in_memory(address & !3, &disputes);
-                    return Description { difference, lanes: None, exposed_at, address: Some(address) };
+                    return Description { difference, lanes: None, exposed_at: None, address: Some(address) };
                 }
                 Site::Volatile(index) => {
                     let access = &first.volatile_accesses()[index];
@@ -187,10 +190,10 @@ impl Case<'_> {
         start: &Start<'_>,
         first: &Outcome,
         address: u64,
-    ) -> Option<(&Instruction, Storer)> {
+    ) -> Option<(&Version<'_>, Storer)> {
         [self.judge.first, self.judge.second].into_iter().find_map(|version| {
             let storer = wave.run(version.audited(), start, &after(first)).last_storer(address)?;
-            Some((version.function.instructions().nth(storer.position)?, storer))
+            Some((version, storer))
         })
     }
 

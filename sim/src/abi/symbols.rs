@@ -1,7 +1,6 @@
 //! Addresses for globals and functions.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavecheck_isa::AddressSpace;
 use wavecheck_isa::ir::{Global, Initializer, IrModule};
 use wavecheck_isa::mir::{Function, Instruction, Operand};
@@ -11,7 +10,7 @@ use crate::machine::layout::{GLOBALS, OFFSET_TABLE};
 /// The symbols that a function can reach.
 #[derive(Debug, Default)]
 pub(crate) struct Symbols<'a> {
-    entries: BTreeMap<&'a str, Symbol<'a>>,
+    entries: FxHashMap<&'a str, Symbol<'a>>,
     /// Those that the code can get to. Each trial writes only these, since a module may have thousands.
     reachable: Vec<Symbol<'a>>,
     pub local_bytes: u64,
@@ -33,6 +32,7 @@ impl<'a> Symbols<'a> {
         of_callees: impl Iterator<Item = &'i Instruction>,
     ) -> Self {
         let mut symbols = Self::default();
+        symbols.entries.reserve(ir.globals.len() + ir.functions.len());
         let is_local = |global: &Global| matches!(global.address_space, AddressSpace::LOCAL | AddressSpace::REGION);
         let mut next = GLOBALS;
         for global in ir.globals.iter().filter(|global| !is_local(global)) {
@@ -46,7 +46,7 @@ impl<'a> Symbols<'a> {
 
         // Without an address of its own, LDS is allocated in the order of first use, as llc does it.
         let mut names: Vec<_> = versions.iter().flat_map(|version| version.instructions()).flat_map(names_in).collect();
-        let locals: BTreeMap<_, _> =
+        let locals: FxHashMap<_, _> =
             ir.globals.iter().filter(|one| is_local(one)).map(|one| (&*one.name, one)).collect();
         let used = names.iter().filter_map(|name| locals.get(name).copied());
         let (fixed, floating): (Vec<_>, Vec<_>) = used.partition(|global| global.address.is_some());
@@ -74,7 +74,7 @@ impl<'a> Symbols<'a> {
     where
         'a: 'n,
     {
-        let (mut seen, mut reached) = (BTreeSet::new(), Vec::new());
+        let (mut seen, mut reached) = (FxHashSet::default(), Vec::new());
         while let Some(name) = names.pop() {
             let Some(symbol) = self.get(name).filter(|_| seen.insert(name)) else { continue };
             if let Some(Initializer::Bytes { relocations, .. }) = symbol.global.map(|global| &global.initializer) {

@@ -165,6 +165,9 @@ impl<'b> Value<'b> {
         if offset >= self.bits {
             return self.builder.junk(bits, self.uniformity());
         }
+        if (offset, bits) == (0, self.bits) {
+            return self;
+        }
         if bits > self.bits - offset {
             return self.slice(offset, self.bits - offset).anyext(bits);
         }

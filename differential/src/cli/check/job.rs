@@ -96,14 +96,8 @@ impl<'a> Job<'a> {
     }
 
     fn subject(&self, function: &str) -> Subject {
-        Subject {
-            file: self.source.path.to_owned(),
-            line: self.line,
-            function: function.to_owned(),
-            pass: self.flags.passes(),
-            mcpu: self.processor(function).name,
-            flags: self.flags.clone(),
-        }
+        let subject = Subject::new(self.source.path, function, self.processor(function).name, &self.flags);
+        Subject { line: self.line, pass: self.flags.passes(), ..subject }
     }
 
     fn checker(&self, target: Target, llc: Option<&Llc>, function: &str) -> Result<Checker, Error> {

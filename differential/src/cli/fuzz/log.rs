@@ -40,8 +40,8 @@ impl Log {
     }
 
     pub fn subject(&self, case: u64, pass: Option<&str>, flags: &LlcFlags) -> Subject {
-        let (function, pass) = (format!("case{case}"), pass.map(str::to_owned));
-        Subject { file: self.out.clone(), line: None, function, pass, mcpu: self.mcpu.clone(), flags: flags.clone() }
+        let subject = Subject::new(&self.out, &format!("case{case}"), self.mcpu.clone(), flags);
+        Subject { pass: pass.map(str::to_owned), ..subject }
     }
 
     /// Ends a case.

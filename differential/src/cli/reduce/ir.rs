@@ -32,8 +32,7 @@ impl Reduce {
             let pipeline = pipeline.map_err(|failure| Error::in_file(source.path, failure))?;
             for function in pipeline.functions().filter(|name| self.code.selects(name)) {
                 let Processor { name: mcpu, target } = Processor::of(function, &ir, &flags, Precedence::Attribute);
-                let (file, function) = (self.file.clone(), function.to_owned());
-                let subject = Subject { file, line, function, pass: None, mcpu, flags: flags.clone() };
+                let subject = Subject { line, ..Subject::new(&self.file, function, mcpu, &flags) };
                 let mut checker = checker.clone();
                 flags.configure(&mut checker);
                 match target {

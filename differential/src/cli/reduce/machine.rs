@@ -50,14 +50,7 @@ impl Reduce {
         errors.iter().for_each(|error| reporter.report(Event::rendered(&self.file, render(&self.file, error))));
         for function in module.functions.iter().filter(|function| self.code.selects(&function.name)) {
             let Processor { name: mcpu, target } = Processor::of(&function.name, &ir, &flags, precedence);
-            let subject = Subject {
-                file: self.file.clone(),
-                line: None,
-                function: function.name.clone(),
-                pass: flags.passes(),
-                mcpu,
-                flags: flags.clone(),
-            };
+            let subject = Subject { pass: flags.passes(), ..Subject::new(&self.file, &function.name, mcpu, &flags) };
             let row = match target {
                 Ok(target) => {
                     checker.target = target;

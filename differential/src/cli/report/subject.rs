@@ -1,6 +1,6 @@
 //! What a result is about.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use wavecheck::llc::LlcFlags;
 
@@ -13,4 +13,17 @@ pub struct Subject {
     pub pass: Option<String>,
     pub mcpu: String,
     pub flags: LlcFlags,
+}
+
+impl Subject {
+    pub fn new(file: &Path, function: &str, mcpu: String, flags: &LlcFlags) -> Self {
+        Self {
+            file: file.to_owned(),
+            line: None,
+            function: function.to_owned(),
+            pass: None,
+            mcpu,
+            flags: flags.clone(),
+        }
+    }
 }
