@@ -73,9 +73,10 @@ impl<'a> Scout<'a> {
             }
             let progress = self.progress.entry(comparison.site).or_default();
             if progress.iter().any(|aim| !aim.is_met) {
-                trace
-                    .met(comparison)
-                    .for_each(|aim| is_new |= !std::mem::replace(&mut progress[aim as usize].is_met, true));
+                for aim in trace.met(comparison) {
+                    is_new |= !progress[aim as usize].is_met;
+                    progress[aim as usize].is_met = true;
+                }
             }
         }
         is_new
@@ -91,10 +92,10 @@ impl<'a> Scout<'a> {
             attempts < MOST_ATTEMPTS && (!is_met || self.interest(&comparison) == Interest::Focus && aim.is_near_miss())
         });
         // Neighbours go together, since a branch may ask that all of them come out equal.
-        let urgent =
-            goals.iter().filter(|goal| self.interest(&goal.0) == Interest::Focus || goal.1 == Aim::Equal).count();
-        if urgent > 0 && rng.bool() {
-            goals.retain(|goal| self.interest(&goal.0) == Interest::Focus || goal.1 == Aim::Equal);
+        let is_urgent =
+            |&(comparison, aim): &(Comparison, Aim)| self.interest(&comparison) == Interest::Focus || aim == Aim::Equal;
+        if goals.iter().any(is_urgent) && rng.bool() {
+            goals.retain(is_urgent);
         }
         let first = rng.usize(..goals.len().max(1));
         goals.rotate_left(first);

@@ -15,8 +15,9 @@ use crate::state::State;
 const MOST_PARENTS: usize = 24;
 const MOST_SCOUTS: usize = 5;
 const MOST_IDLE_TURNS: u32 = 4;
-/// After so many trials in a row that repairs did not save, only every few are repaired.
+/// After so many trials in a row that repairs did not save, only one in each period is repaired.
 const MOST_VAIN_REPAIRS: u32 = 4;
+const VAIN_REPAIR_PERIOD: u32 = 8;
 
 pub(crate) struct Steering<'a> {
     generator: &'a Generator<'a>,
@@ -93,7 +94,7 @@ impl<'a> Steering<'a> {
         scout.idle_turns = if worth.is_some() { 0 } else { scout.idle_turns + 1 };
         let (steered, mut is_new) = (steered?, false);
         self.solve(wave, program, &options, &steered, |trace, _| is_new = scout.learn(trace));
-        self.frontier = Some(steered.clone()).filter(|_| is_new && self.rng.bool());
+        self.frontier = (is_new && self.rng.bool()).then(|| steered.clone());
         (is_new || worth == Some(Worth::Surely)).then_some(steered)
     }
 
@@ -108,7 +109,9 @@ impl<'a> Steering<'a> {
     ) -> Option<Launch> {
         let is_hopeless =
             matches!(fault, Fault::UndefinedAddress | Fault::UndefinedBranch | Fault::UndefinedExec | Fault::PastEnd);
-        if is_hopeless || self.invalid_in_a_row >= MOST_VAIN_REPAIRS && !self.invalid_in_a_row.is_multiple_of(8) {
+        if is_hopeless
+            || self.invalid_in_a_row >= MOST_VAIN_REPAIRS && !self.invalid_in_a_row.is_multiple_of(VAIN_REPAIR_PERIOD)
+        {
             return None;
         }
         self.solve(wave, program, options, launch, |_, solver| match fault {
@@ -132,9 +135,14 @@ impl<'a> Steering<'a> {
         let permits = |assignment| self.generator.permits(launch, assignment);
         let mut solver = program.solver(&self.trace, &start, &permits, self.rng.u64(..));
         ask(&self.trace, &mut solver);
-        let assignments = Some(solver.into_assignments()).filter(|all| !all.is_empty())?;
+        let assignments = solver.into_assignments();
+        if assignments.is_empty() {
+            return None;
+        }
         let mut changed = self.generator.assigned(launch, &assignments);
-        self.given.inspect(|given| given.apply(&mut changed));
+        if let Some(given) = self.given {
+            given.apply(&mut changed);
+        }
         (changed != *launch).then_some(changed)
     }
 }

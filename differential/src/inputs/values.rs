@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use wavecheck_isa::mir::{Function, Operand};
+use wavecheck_sim::LANES;
 
 /// A kind of number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,19 @@ pub(super) fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
 
 pub(super) fn chance(rng: &mut Rng, percent: u32) -> bool {
     rng.u32(..100) < percent
+}
+
+/// Draws as many values as one of `varieties` says, and deals them out to the lanes. It draws at most `count`.
+pub(super) fn spread<T: Copy>(
+    rng: &mut Rng,
+    count: usize,
+    varieties: &[usize],
+    mut draw: impl FnMut(&mut Rng) -> T,
+) -> [T; LANES] {
+    let variety = pick(rng, varieties).min(count);
+    let mut values = [draw(rng); LANES];
+    values[1..variety].fill_with(|| draw(rng));
+    if variety == 1 || variety == LANES { values } else { std::array::from_fn(|_| values[rng.usize(..variety)]) }
 }
 
 pub(super) struct Values {

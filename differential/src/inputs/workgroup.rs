@@ -5,8 +5,8 @@ use wavecheck_isa::Features;
 use wavecheck_sim::{Environment, Grid, LaneMask, Launch};
 
 use super::values::{chance, pick};
+use crate::state::LARGEST_WORKGROUP;
 
-const LARGEST_WORKGROUP: u32 = 1024;
 /// Each axis is the long one in some of these.
 const SHAPES_OF_SEVERAL_WAVES: [[u32; 3]; 9] = [
     [1024, 1, 1],

@@ -9,7 +9,9 @@ use super::format::{StoredArgument, StoredBytes, StoredState, VERSION};
 use super::launch::{Argument, State};
 use super::numbers::{Bytes, Decimal, Hex, dwords};
 
-const LARGEST_WORKGROUP: u32 = 1024;
+/// In work-items.
+pub(crate) const LARGEST_WORKGROUP: u32 = 1024;
+const MOST_WORKGROUPS: u128 = 1 << 20;
 const WAVE32_LANES: usize = WaveSize::Wave32.lanes() as usize;
 
 impl State {
@@ -74,7 +76,7 @@ impl State {
             return Err(Problem::WorkItems { largest: LARGEST_WORKGROUP }.at("workgroup_size"));
         }
         let count = |grid: [u32; 3]| grid.into_iter().map(u128::from).product::<u128>();
-        if state.workgroups.is_some_and(|grid| !(1..=1 << 20).contains(&count(grid))) {
+        if state.workgroups.is_some_and(|grid| !(1..=MOST_WORKGROUPS).contains(&count(grid))) {
             return Err(Problem::Workgroups.at("grid"));
         }
         state.set_grid(stored.global_size.map(triple), stored.global_offset, stored.dimensions)?;

@@ -7,4 +7,5 @@ mod launch;
 mod numbers;
 
 pub use error::StateError;
+pub(crate) use json::LARGEST_WORKGROUP;
 pub use launch::State;
