@@ -24,6 +24,17 @@ pub struct Comparison {
     pub hindrance: Option<Hindrance>,
 }
 
+impl Comparison {
+    pub(crate) fn is_mismatch(&self) -> bool {
+        matches!(self.verdict, Verdict::Mismatch(_))
+    }
+
+    /// Whether trials were run, and showed no difference that counts.
+    pub(crate) fn agrees(&self) -> bool {
+        matches!(self.verdict, Verdict::Preserved | Verdict::Inexact)
+    }
+}
+
 impl From<Verdict> for Comparison {
     fn from(verdict: Verdict) -> Self {
         Self { verdict, trials: 0, valid_trials: 0, never_ran: Vec::new(), caveats: Vec::new(), hindrance: None }

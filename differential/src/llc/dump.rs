@@ -61,7 +61,9 @@ impl Dump {
                     "-print-before=pre-isel-intrinsic-lowering",
                 ]));
                 let prints_functions = llc.dialect().is_none_or(|dialect| dialect >= Dialect(20));
-                flags.extend(&LlcFlags::new(prints_functions.then_some("-print-loop-func-scope")));
+                if prints_functions {
+                    flags.extend(&LlcFlags::new(["-print-loop-func-scope"]));
+                }
             }
             llc.run(flags.words(), Some(InputFile::ir(text)))
         };
@@ -77,7 +79,7 @@ impl Dump {
         Ok((headers.ok_or_else(|| self.output.failure.clone().unwrap_or_else(no_mir))?, output.stderr))
     }
 
-    /// The flag for that. Printing the machine passes too does no harm, but it takes long.
+    /// The flag that prints the IR after each pass. Printing the machine passes too does no harm, but it takes long.
     fn print_after_ir_passes(&self) -> String {
         let (passes, selector) = (self.passes(), self.entries.first().and_then(|entry| entry.pass_argument.as_ref()));
         match passes.iter().position(|pass| Some(pass) == selector) {

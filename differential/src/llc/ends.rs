@@ -11,7 +11,6 @@ use super::diagnosis::{self, LlcFailure};
 use super::flags::LlcFlags;
 use super::ir_dump::IrDump;
 use super::ir_passes::Selected;
-use super::pipeline::adapt;
 use super::program::Llc;
 use crate::compare::{Checker, Stage};
 use crate::hindrance::Hindrance;
@@ -33,7 +32,7 @@ pub(crate) struct Breakdown {
 
 impl Ends {
     pub fn record(llc: &Llc, flags: &LlcFlags, text: &str) -> Result<Self, Breakdown> {
-        let mut flags = adapt(flags, llc, Some(text));
+        let mut flags = llc.adapt(flags, Some(text));
         flags.set("stop-after", "branch-relaxation");
         let output = llc.run(flags.words(), Some(InputFile::ir(text)));
         if let Some(failure) = output.failure {

@@ -32,16 +32,22 @@ impl ModuleVersion {
 #[derive(Clone, Debug)]
 pub(super) struct IrVersion {
     pub definition: Definition,
-    /// The last one that was printed.
+    /// The position of the last module that was printed.
     pub module: usize,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct IrHistory {
     pub versions: Vec<IrVersion>,
-    /// Each pass, and whether it made the next version.
-    pub passes: Vec<(String, bool)>,
+    pub passes: Vec<(String, IrEffect)>,
     instances: Instances,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum IrEffect {
+    Unchanged,
+    /// The pass made the next version.
+    Changed,
 }
 
 #[derive(Debug, Default)]
@@ -69,7 +75,9 @@ impl IrDump {
                 partial_pass = pass;
             }
         }
-        selected.into_iter().for_each(|text| found.add_module(None, text));
+        if let Some(text) = selected {
+            found.add_module(None, text);
+        }
         found
     }
 
@@ -98,14 +106,14 @@ impl IrDump {
                 // Its attributes and metadata can be trusted again.
                 Some(last) if last.definition.has_same_code(definition) => {
                     *last = IrVersion { definition: definition.clone(), module };
-                    history.note(pass, false);
+                    history.note(pass, IrEffect::Unchanged);
                 }
                 Some(_) if pass.is_none() => {}
-                last => {
-                    let is_first = last.is_none();
+                Some(_) => {
                     history.versions.push(IrVersion { definition: definition.clone(), module });
-                    history.note(pass.filter(|_| !is_first), true);
+                    history.note(pass, IrEffect::Changed);
                 }
+                None => history.versions.push(IrVersion { definition: definition.clone(), module }),
             }
         }
     }
@@ -121,9 +129,13 @@ impl IrDump {
             let next = IrVersion { definition: last.definition.followed_by(text), module: self.modules.len() - 1 };
             let is_changed = !next.definition.has_same_code(&last.definition);
             let author = partial_pass.or(pass).filter(|_| is_changed);
-            history.note(author, true);
-            history.versions.extend(author.map(|_| next));
-            history.note(pass.filter(|&pass| Some(pass) != author), false);
+            if author.is_some() {
+                history.versions.push(next);
+                history.note(author, IrEffect::Changed);
+            }
+            if pass != author {
+                history.note(pass, IrEffect::Unchanged);
+            }
         }
     }
 }
@@ -134,8 +146,10 @@ fn title_and_body(section: &str) -> Option<(&str, &str)> {
 }
 
 impl IrHistory {
-    fn note(&mut self, pass: Option<&str>, is_change: bool) {
-        self.passes.extend(pass.map(|pass| (self.instances.next(pass), is_change)));
+    fn note(&mut self, pass: Option<&str>, effect: IrEffect) {
+        if let Some(pass) = pass {
+            self.passes.push((self.instances.next(pass), effect));
+        }
     }
 }
 
@@ -157,7 +171,14 @@ mod tests {
             after("cse", &returning(3)),
         ];
         let history = &IrDump::new(&dump.concat(), &returning(1), None).histories["f"];
-        assert_eq!(history.passes, [("cse".into(), false), ("licm".into(), true), ("cse,1".into(), true)]);
+        assert_eq!(
+            history.passes,
+            [
+                ("cse".into(), IrEffect::Unchanged),
+                ("licm".into(), IrEffect::Changed),
+                ("cse,1".into(), IrEffect::Changed)
+            ]
+        );
         assert_eq!(history.versions.len(), 3);
     }
 }

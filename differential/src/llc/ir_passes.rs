@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use wavecheck_isa::AddressSpace;
 use wavecheck_isa::analysis::callees;
 use wavecheck_isa::ir::{Definition, IrModule};
 use wavecheck_isa::mir::{Function, Instruction, Module};
 use wavecheck_isa::opcode::{AtomicOp, GenericMemoryOp, Operation};
 use wavecheck_sim::Snapshot;
 
-use super::ir_dump::{IrDump, IrVersion};
+use super::ir_dump::{IrDump, IrEffect, IrVersion};
 use super::lds_places::place_merged;
 use crate::changes::is_unchanged;
 use crate::compare::Checker;
@@ -82,30 +83,38 @@ impl IrDump {
                 callees: &selected.module.functions,
             }));
         }
-        let mut comparisons = compare_open(checker, &snapshots, links).into_iter().zip(0..);
 
-        let passes = history.passes.iter().map(|(pass, is_change)| (pass.as_str(), *is_change));
-        let steps = passes.chain(selected.map(|selected| (selected.pass, true))).map(|(pass, is_change)| {
-            let Some((mut comparison, link)) = is_change.then(|| comparisons.next()).flatten() else {
-                return IrStep { pass, comparison: Verdict::Unchanged.into(), versions: None };
+        // A version as the first function of a module, which has what it calls too.
+        let alone = |position: usize| {
+            let snapshot = snapshots[position]?;
+            let reached = callees(snapshot.function, snapshot.callees).into_iter().cloned();
+            let text = match history.versions.get(position) {
+                Some(version) => Some(self.text_of(version)),
+                None => selected.and_then(|selected| selected.module.ir.clone()),
             };
-            if let (Verdict::Mismatch(_), Some(before), Some(after)) =
-                (&comparison.verdict, snapshots[link], snapshots[link + 1])
-                && link + 1 < history.versions.len()
+            Some(Module::new(text, [snapshot.function.clone()].into_iter().chain(reached).collect()))
+        };
+        let mut comparisons = compare_open(checker, &snapshots, links).into_iter().enumerate();
+        let passes = history.passes.iter().map(|(pass, effect)| (pass.as_str(), *effect));
+        let mut steps = Vec::new();
+        for (pass, effect) in passes.chain(selected.map(|selected| (selected.pass, IrEffect::Changed))) {
+            let compared = if effect == IrEffect::Changed { comparisons.next() } else { None };
+            let Some((link, mut comparison)) = compared else {
+                steps.push(IrStep { pass, comparison: Verdict::Unchanged.into(), versions: None });
+                continue;
+            };
+            let is_selection = link + 1 >= history.versions.len();
+            if comparison.is_mismatch()
+                && !is_selection
+                && let (Some(before), Some(after)) = (snapshots[link], snapshots[link + 1])
             {
                 comparison = with_the_same_callees(checker, before, after).unwrap_or(comparison);
             }
-            let alone = |position: usize| {
-                let (version, snapshot) = (history.versions.get(position), snapshots[position]?);
-                let reached = callees(snapshot.function, snapshot.callees).into_iter().cloned();
-                let text = version.map_or_else(|| selected?.module.ir.clone(), |version| Some(self.text_of(version)));
-                Some(Module::new(text, [snapshot.function.clone()].into_iter().chain(reached).collect()))
-            };
-            let is_mismatch = matches!(comparison.verdict, Verdict::Mismatch(_));
-            let versions = is_mismatch.then(|| Some([alone(link)?, alone(link + 1)?])).flatten();
-            IrStep { pass, comparison, versions }
-        });
-        steps.collect()
+            let versions =
+                if comparison.is_mismatch() { alone(link).zip(alone(link + 1)).map(Into::into) } else { None };
+            steps.push(IrStep { pass, comparison, versions });
+        }
+        steps
     }
 
     fn translate(&self, checker: &Checker, module: &IrModule, version: &IrVersion) -> Result<Translated, Hindrance> {
@@ -140,9 +149,11 @@ impl IrDump {
 /// A callee may have gone through other passes between two versions of its caller. It has steps of its own for those.
 fn with_the_same_callees(checker: &Checker, before: Snapshot<'_>, after: Snapshot<'_>) -> Option<Comparison> {
     let names = |version: Snapshot<'_>| BTreeSet::from_iter(version.callees.iter().map(|one| one.name.clone()));
-    (before.callees.len() > 1 && names(before) == names(after)).then_some(())?;
+    if before.callees.len() <= 1 || names(before) != names(after) {
+        return None;
+    }
     let comparison = checker.compare_snapshots(&[Snapshot { callees: after.callees, ..before }, after]).pop()?;
-    matches!(comparison.verdict, Verdict::Preserved | Verdict::Inexact).then_some(comparison)
+    comparison.agrees().then_some(comparison)
 }
 
 /// The verdict, where it takes no trial.
@@ -161,7 +172,7 @@ fn settled(
     if combines_float_atomics(before, after) {
         return Some(Hindrance::CombinedFloatAtomics.into());
     }
-    let has_lds = module.globals.iter().any(|global| global.address_space == wavecheck_isa::AddressSpace::LOCAL);
+    let has_lds = module.globals.iter().any(|global| global.address_space == AddressSpace::LOCAL);
     (has_lds && !place_merged(module.to_mut(), before, after)).then(|| Hindrance::MergedLds.into())
 }
 

@@ -9,16 +9,25 @@ use wavecheck_isa::ir::{Global, IrModule};
 use wavecheck_isa::mir::{Function, Operand, RegOperand};
 use wavecheck_isa::opcode::GenericInt;
 
+/// A variable in LDS, with the constants that one use adds to its address.
+#[derive(Clone, Copy)]
+struct Use<'m> {
+    global: &'m Global,
+    offset: u64,
+}
+
 /// Gives each variable that only `before` uses its address, unless some would overlap. Tells whether all have one.
 pub(super) fn place_merged(module: &mut IrModule, before: &Function, after: &Function) -> bool {
     let [old, new] = [before, after].map(|function| uses(module, function));
-    let is_gone = |global: &Global| global.address.is_none() && new.iter().all(|one| one.0.name != global.name);
-    let is_merge = new.iter().any(|new| old.iter().all(|old| old.0.name != new.0.name));
-    if !is_merge || !old.iter().any(|one| is_gone(one.0)) {
+    let is_gone = |global: &Global| global.address.is_none() && new.iter().all(|one| one.global.name != global.name);
+    let is_merge = new.iter().any(|new| old.iter().all(|old| old.global.name != new.global.name));
+    if !is_merge || !old.iter().any(|one| is_gone(one.global)) {
         return true;
     }
     let mut places = FxHashMap::default();
-    for (&(global, offset), &(whole, within)) in old.iter().zip(&new).filter(|(old, _)| is_gone(old.0)) {
+    for (&Use { global, offset }, &Use { global: whole, offset: within }) in
+        old.iter().zip(&new).filter(|(old, _)| is_gone(old.global))
+    {
         let start = whole.address.unwrap_or(0).wrapping_add(within).wrapping_sub(offset) & u64::from(u32::MAX);
         places.entry(global.name.clone()).or_insert(start..start.saturating_add(global.size));
         places.entry(whole.name.clone()).or_insert(whole.address.unwrap_or(0)..0);
@@ -34,8 +43,7 @@ pub(super) fn place_merged(module: &mut IrModule, before: &Function, after: &Fun
     true
 }
 
-/// Each use of a variable in LDS, with the constants that are added to it.
-fn uses<'m>(module: &'m IrModule, function: &Function) -> Vec<(&'m Global, u64)> {
+fn uses<'m>(module: &'m IrModule, function: &Function) -> Vec<Use<'m>> {
     let (mut uses, mut pointers, mut constants) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
     for instruction in function.instructions() {
         let Some(result) = instruction.defs.first().and_then(RegOperand::as_virtual) else { continue };
@@ -46,7 +54,7 @@ fn uses<'m>(module: &'m IrModule, function: &Function) -> Vec<(&'m Global, u64)>
                 let found = module.globals.iter().find(|global| global.name == *name);
                 if let Some(global) = found.filter(|global| global.address_space == AddressSpace::LOCAL) {
                     pointers.insert(result, uses.len());
-                    uses.push((global, 0_u64));
+                    uses.push(Use { global, offset: 0 });
                 }
                 None
             }
@@ -61,7 +69,7 @@ fn uses<'m>(module: &'m IrModule, function: &Function) -> Vec<(&'m Global, u64)>
                 if let Some((offset, index)) =
                     constant(1).and_then(|offset| Some((offset, pointers.remove(&source(0)?)?)))
                 {
-                    uses[index].1 = uses[index].1.wrapping_add(offset);
+                    uses[index].offset = uses[index].offset.wrapping_add(offset);
                     pointers.insert(result, index);
                 }
                 None

@@ -3,41 +3,69 @@
 /// Of a line, once its substitutions are made.
 const MOST_BYTES: usize = 1 << 16;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keyword {
+    Run,
+    Define,
+    Redefine,
+    End,
+}
+
+const KEYWORDS: [(&str, Keyword); 4] =
+    [("RUN:", Keyword::Run), ("DEFINE:", Keyword::Define), ("REDEFINE:", Keyword::Redefine), ("END.", Keyword::End)];
+
+struct Directive<'a> {
+    /// From 1.
+    line: usize,
+    keyword: Keyword,
+    text: &'a str,
+}
+
+struct Definition {
+    name: String,
+    value: String,
+}
+
 /// Each `RUN:` line with the number of its start, from 1.
 pub(super) fn script(text: &str) -> Vec<(usize, String)> {
-    let directives = text.lines().zip(1..).filter_map(|(line, number)| Some((number, directive(line)?)));
-    let mut directives = directives.take_while(|(_, (keyword, _))| *keyword != "END.");
-    let (mut lines, mut definitions) = (Vec::new(), Vec::<(String, String)>::new());
-    while let Some((number, (keyword, start))) = directives.next() {
-        let mut line = start.to_owned();
-        while line.ends_with('\\') {
-            line.pop();
-            line.extend([" ", directives.next().map_or("", |(_, (_, rest))| rest)]);
+    let directives = text.lines().zip(1..).filter_map(|(text, line)| Directive::read(text, line));
+    let mut directives = directives.take_while(|directive| directive.keyword != Keyword::End);
+    let (mut lines, mut definitions) = (Vec::new(), Vec::new());
+    while let Some(Directive { line, keyword, text }) = directives.next() {
+        let mut text = text.to_owned();
+        while text.ends_with('\\') {
+            text.pop();
+            text.extend([" ", directives.next().map_or("", |next| next.text)]);
         }
-        match line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned())) {
-            _ if keyword == "RUN:" => lines.push((number, substituted(line, &definitions))),
+        if keyword == Keyword::Run {
+            lines.push((line, substituted(text, &definitions)));
+            continue;
+        }
+        let Some((name, value)) = text.split_once('=') else { continue };
+        let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
+        if keyword == Keyword::Define {
             // The latest comes first, so that it can use the earlier ones.
-            Some(definition) if keyword == "DEFINE:" => definitions.insert(0, definition),
-            Some((name, value)) => {
-                definitions.iter_mut().filter(|old| old.0 == name).for_each(|old| old.1 = value.clone())
+            definitions.insert(0, Definition { name, value });
+        } else {
+            for old in definitions.iter_mut().filter(|old| old.name == name) {
+                old.value.clone_from(&value);
             }
-            None => {}
         }
     }
     lines
 }
 
-fn directive(line: &str) -> Option<(&'static str, &str)> {
-    let comment = line.trim_start_matches(|letter| "#;/ \t\u{feff}".contains(letter));
-    let found = |keyword| Some((keyword, comment.strip_prefix(keyword)?.trim()));
-    ["RUN:", "DEFINE:", "REDEFINE:", "END."]
-        .into_iter()
-        .find_map(found)
-        .filter(|found| found.0 != "END." || found.1.is_empty())
+impl<'a> Directive<'a> {
+    fn read(text: &'a str, line: usize) -> Option<Self> {
+        let comment = text.trim_start_matches(|letter| "#;/ \t\u{feff}".contains(letter));
+        let (keyword, text) =
+            KEYWORDS.into_iter().find_map(|(word, keyword)| Some((keyword, comment.strip_prefix(word)?.trim())))?;
+        (keyword != Keyword::End || text.is_empty()).then_some(Self { line, keyword, text })
+    }
 }
 
-fn substituted(mut line: String, definitions: &[(String, String)]) -> String {
-    for (name, value) in definitions.iter().filter(|(name, _)| name.starts_with("%{")) {
+fn substituted(mut line: String, definitions: &[Definition]) -> String {
+    for Definition { name, value } in definitions.iter().filter(|one| one.name.starts_with("%{")) {
         if line.len() + line.matches(name).count() * value.len() <= MOST_BYTES {
             line = line.replace(name, value);
         }

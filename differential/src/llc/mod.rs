@@ -16,6 +16,7 @@ mod output;
 mod pass;
 mod pipeline;
 mod program;
+mod recording;
 mod run_line;
 mod snapshots;
 mod stream;

@@ -6,7 +6,7 @@ use wavecheck_isa::mir::Module;
 use super::child::InputFile;
 use super::flags::LlcFlags;
 use super::pass::LlcPass;
-use super::pipeline::{PipelineInput, adapt};
+use super::pipeline::PipelineInput;
 use super::program::Llc;
 
 impl Llc {
@@ -14,9 +14,9 @@ impl Llc {
     #[doc(hidden)]
     pub fn outputs(&self, flags: &LlcFlags, input: PipelineInput) -> FxHashMap<String, String> {
         let output = match input {
-            PipelineInput::Ir(text) => self.run(adapt(flags, self, Some(text)).words(), Some(InputFile::ir(text))),
+            PipelineInput::Ir(text) => self.run(self.adapt(flags, Some(text)).words(), Some(InputFile::ir(text))),
             PipelineInput::Mir(module) => {
-                let flags = adapt(flags, self, module.ir.as_deref());
+                let flags = self.adapt(flags, module.ir.as_deref());
                 self.run(flags.words(), Some(InputFile::mir(&LlcPass::input(module))))
             }
         };

@@ -11,8 +11,7 @@ use super::flags::LlcFlags;
 use super::ir_text::defined_functions;
 use super::program::Llc;
 use crate::failure::PassFailure;
-use crate::pass::Pass;
-use crate::pass::failed_selection;
+use crate::pass::{Pass, failed_selection};
 
 /// Passes that llc runs on MIR. A module takes one process, and more only to isolate a function that ends it.
 #[derive(Clone, Debug)]
@@ -99,7 +98,9 @@ impl Pass for LlcPass {
             let guilty = diagnosis::guilty_function(&output.stderr, &input);
             if let Some(position) = batch.iter().position(|index| Some(name(index)) == guilty) {
                 results.push((batch.remove(position), Err(failure)));
-                batches.extend((!batch.is_empty()).then_some(batch));
+                if !batch.is_empty() {
+                    batches.push(batch);
+                }
             } else if batch.len() <= 1
                 || *fails_without_functions.get_or_insert_with(|| self.run_once(&part(&[]), target).1.failure.is_some())
             {

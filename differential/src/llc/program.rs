@@ -1,4 +1,4 @@
-//! Finding an llc.
+//! Finding an llc, and what its version means for running it.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -9,6 +9,7 @@ use std::time::Duration;
 use wavecheck_isa::Dialect;
 
 use super::child::{InputFile, Invocation, Output};
+use super::flags::{LlcFlags, START_AND_STOP};
 
 /// An `llc` program that is known to start.
 #[derive(Clone, Debug)]
@@ -115,6 +116,19 @@ impl Llc {
         let output = Invocation { path: &path, timeout: self.timeout }.run(&[], Some(InputFile::bitcode(bitcode)));
         let Some(failure) = output.failure else { return Ok(output.stdout) };
         Err(LlcError::UnreadableBitcode(path, failure.to_string().trim_start_matches("llc: ").to_owned()))
+    }
+
+    /// Completes the flags for a pipeline, and names the bank selector as this llc does.
+    pub(super) fn adapt(&self, flags: &LlcFlags, ir: Option<&str>) -> LlcFlags {
+        let mut flags = flags.completed(ir);
+        if self.dialect.is_some_and(|dialect| (17..=19).contains(&dialect.0)) {
+            for name in START_AND_STOP {
+                if flags.value(name) == Some("regbankselect") {
+                    flags.set(name, "amdgpu-regbankselect");
+                }
+            }
+        }
+        flags
     }
 
     pub(super) fn run(&self, arguments: &[String], input: Option<InputFile>) -> Output {

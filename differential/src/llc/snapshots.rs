@@ -24,6 +24,14 @@ pub(super) struct History {
 }
 
 impl History {
+    pub fn new(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    pub fn first_version(&self) -> Option<&Function> {
+        self.chains.first()?.first()
+    }
+
     pub fn before_coalescing(&self, wanted_chain: usize) -> Option<&Function> {
         self.passes.iter().find_map(|(pass, effect)| match *effect {
             Effect::Changed { chain, version } if chain == wanted_chain && pass == "register-coalescer" => {
@@ -97,14 +105,14 @@ pub(super) fn histories(entries: Vec<DumpEntry>, inputs: Vec<Function>) -> Vec<H
 #[derive(Default)]
 struct Recorder {
     history: History,
-    stage: Stage,
+    phase: Phase,
     instances: Instances,
     /// The last version as an analysis left it, if one came after.
     annotated: Option<Function>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Stage {
+enum Phase {
     /// There is no machine code yet, or none since a reset.
     #[default]
     Empty,
@@ -119,7 +127,7 @@ enum Stage {
 
 impl Recorder {
     fn new(name: String) -> Self {
-        Self { history: History { name, ..History::default() }, ..Self::default() }
+        Self { history: History::new(name), ..Self::default() }
     }
 
     fn starting_from(input: Function) -> Self {
@@ -130,7 +138,7 @@ impl Recorder {
 
     fn start_chain(&mut self, first: Function) {
         self.history.chains.push(vec![first]);
-        self.stage = Stage::Following;
+        self.phase = Phase::Following;
     }
 
     fn record(&mut self, entry: DumpEntry, argument: Option<&str>) {
@@ -138,8 +146,8 @@ impl Recorder {
         let name = argument.unwrap_or(&entry.pass_name);
         let pass = self.instances.next(name);
         if entry.pass_name == "ResetMachineFunction" {
-            if self.stage == Stage::AwaitingReset {
-                self.stage = Stage::Empty;
+            if self.phase == Phase::AwaitingReset {
+                self.phase = Phase::Empty;
             }
         } else if is_analysis(&entry, name) {
             if let DumpBody::Machine(function) = entry.body {
@@ -156,11 +164,11 @@ impl Recorder {
     }
 
     fn effect(&mut self, body: DumpBody) -> Option<Effect> {
-        match (self.stage, body) {
-            (Stage::AwaitingReset | Stage::Abandoned, _) => None,
-            (Stage::Following | Stage::Lost, DumpBody::Unchanged) => Some(Effect::Unchanged),
+        match (self.phase, body) {
+            (Phase::AwaitingReset | Phase::Abandoned, _) => None,
+            (Phase::Following | Phase::Lost, DumpBody::Unchanged) => Some(Effect::Unchanged),
             (_, DumpBody::Unreadable(error)) => {
-                self.stage = Stage::Lost;
+                self.phase = Phase::Lost;
                 Some(Effect::Unknown(Hindrance::UnreadableOutput(error.message().to_owned())))
             }
             (_, DumpBody::Machine(function)) => self.advance(function),
@@ -172,15 +180,15 @@ impl Recorder {
         let annotated = self.annotated.take();
         let was_reset = self.instances.has_run("ResetMachineFunction");
         if failed_selection(&function) && !was_reset {
-            self.stage = Stage::AwaitingReset;
+            self.phase = Phase::AwaitingReset;
             return Some(Effect::Unknown(Hindrance::Pass(PassFailure::failed_selection())));
         }
         if function.header.flag("failedRegAlloc") == Some(true) {
-            self.stage = Stage::Abandoned;
+            self.phase = Phase::Abandoned;
             return Some(Effect::Unknown(Hindrance::Pass(PassFailure::failed_allocation())));
         }
-        if self.stage != Stage::Following {
-            let was_lost = self.stage == Stage::Lost;
+        if self.phase != Phase::Following {
+            let was_lost = self.phase == Phase::Lost;
             self.start_chain(function);
             return was_lost.then_some(Effect::Unknown(Hindrance::UnreadableInput));
         }
