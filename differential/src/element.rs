@@ -24,21 +24,7 @@ pub enum ElementType {
 
 use ElementType::*;
 
-/// Each with its size in bytes, and its name in IR. An integer of IR has no sign, and is shown with one.
-const TYPES: [(ElementType, usize, &str); 12] = [
-    (I8, 1, "i8"),
-    (I16, 2, "i16"),
-    (I32, 4, "i32"),
-    (I64, 8, "i64"),
-    (U8, 1, "i1"),
-    (U16, 2, "i16"),
-    (U32, 4, "i32"),
-    (U64, 8, "i64"),
-    (F16, 2, "half"),
-    (Bf16, 2, "bfloat"),
-    (F32, 4, "float"),
-    (F64, 8, "double"),
-];
+const ALL: [ElementType; 12] = [I8, I16, I32, I64, U8, U16, U32, U64, F16, Bf16, F32, F64];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a type is i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32 or f64")]
@@ -47,20 +33,37 @@ pub struct UnknownType;
 
 impl ElementType {
     pub fn bytes(self) -> usize {
-        TYPES[self as usize].1
+        match self {
+            I8 | U8 => 1,
+            I16 | U16 | F16 | Bf16 => 2,
+            I32 | U32 | F32 => 4,
+            I64 | U64 | F64 => 8,
+        }
     }
 
+    /// An integer of IR has no sign, and is shown with one.
     pub(crate) fn of_ir(name: &str) -> Option<Self> {
-        TYPES.iter().find(|row| row.2 == name).map(|row| row.0)
+        Some(match name {
+            "i1" => U8,
+            "i8" => I8,
+            "i16" => I16,
+            "i32" => I32,
+            "i64" => I64,
+            "half" => F16,
+            "bfloat" => Bf16,
+            "float" => F32,
+            "double" => F64,
+            _ => return None,
+        })
     }
 
     /// The bits of a number, if it is one and fits. `0x` starts the bits themselves.
     pub fn parse(self, text: &str) -> Option<u64> {
         let bits = 8 * self.bytes() as u32;
+        if let Some(digits) = text.strip_prefix("0x") {
+            return u64::from_str_radix(digits, 16).ok().filter(|&value| u128::from(value) >> bits == 0);
+        }
         let (least, end) = match self {
-            _ if text.starts_with("0x") => {
-                return u64::from_str_radix(&text[2..], 16).ok().filter(|&value| u128::from(value) >> bits == 0);
-            }
             F16 => return Some(f16::from_f64(text.parse().ok()?).to_bits().into()),
             Bf16 => return Some(bf16::from_f64(text.parse().ok()?).to_bits().into()),
             F32 => return Some(text.parse::<f32>().ok()?.to_bits().into()),
@@ -97,7 +100,7 @@ impl FromStr for ElementType {
     type Err = UnknownType;
 
     fn from_str(name: &str) -> Result<Self, UnknownType> {
-        TYPES.iter().map(|row| row.0).find(|ty| ty.to_string() == name).ok_or(UnknownType)
+        ALL.into_iter().find(|ty| ty.to_string() == name).ok_or(UnknownType)
     }
 }
 

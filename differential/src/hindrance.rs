@@ -54,10 +54,10 @@ pub enum Hindrance {
     Pass(PassFailure),
     /// llc printed a function that cannot be read, with the reader's message.
     UnreadableOutput(String),
-    /// The pass before this one did.
+    /// The output of the pass before this one cannot be read.
     UnreadableInput,
     /// llc failed on another function before it got to this one.
-    NotReached,
+    AnotherFunctionFailed,
     /// The versions agree, but no valid trial ran an instruction in which they differ.
     ChangesNeverRan,
     /// Only the second version has this, so nothing says what it stands for.
@@ -68,6 +68,7 @@ pub enum Hindrance {
     Convention(&'static str),
     /// A pass has merged variables in LDS, and where it put each is not known.
     MergedLds,
+    /// Lanes add up their operands before one atomic, and that rounds in another way.
     CombinedFloatAtomics,
     /// The last machine code differs from the IR, and no one pass is seen to change what it does.
     NoGuiltyPass,
@@ -88,7 +89,7 @@ impl Hindrance {
             Self::ChangesNeverRan => Reason::NotReached,
             Self::Fault { .. } => Reason::NoValidInput,
             Self::NothingObserved | Self::OnlyUnusedResults => Reason::NothingObserved,
-            Self::Pass(_) | Self::NotReached => Reason::PassFailed,
+            Self::Pass(_) | Self::AnotherFunctionFailed => Reason::PassFailed,
             Self::UnreadableOutput(_) | Self::UnreadableInput => Reason::InvalidMir,
         }
     }
@@ -114,7 +115,7 @@ impl fmt::Display for Hindrance {
                 f.write_str("float atomics that lanes sum first, which rounds in another way")
             }
             Self::NoGuiltyPass => f.write_str("the two ends of the compilation differ, and no one pass is seen to"),
-            Self::NotReached => f.write_str("llc failed on another function first"),
+            Self::AnotherFunctionFailed => f.write_str("llc failed on another function first"),
             Self::ChangesNeverRan => f.write_str("no valid trial ran a changed instruction"),
             Self::NewUnknown(function) => {
                 write!(f, "{function}, which is not modelled and is new in the second version")

@@ -4,8 +4,8 @@ use wavecheck_isa::Target;
 use wavecheck_isa::ir::IrModule;
 use wavecheck_isa::mir::Function;
 use wavecheck_sim::{
-    Dwords, Environment, Event, EventKind, Fault, LaneMask, Launch, LowerError, Mode, Observed, PAGE_BYTES, Program,
-    RunOptions, Snapshot, UnknownFunction, Wave,
+    Dwords, Environment, Event, EventKind, Fault, LaneMask, Launch, LowerError, Mode, Observed, Outcome, PAGE_BYTES,
+    Program, RunOptions, Snapshot, Start, UnknownFunction, Wave,
 };
 
 use crate::compare::{Checker, is_known};
@@ -92,8 +92,8 @@ impl Checker {
         input.apply(&mut launch);
         let start = environment.start(&launch);
         let mut options = RunOptions::default();
-        (options.max_steps, options.mode) =
-            (max_steps, if program.may_be_undefined(&launch) { Mode::Tracked } else { Mode::Fast });
+        options.max_steps = max_steps;
+        options.mode = if program.may_be_undefined(&launch) { Mode::Tracked } else { Mode::Fast };
         let mut wave = Wave::default();
         let outcome = match launch.is_whole() {
             true => wave.run_whole(&program, &start, &options, progress),
@@ -116,15 +116,9 @@ impl Checker {
         }
         let (mut buffers, mut undefined_dwords) = (Vec::new(), 0);
         for (name, address, initial) in input.buffers() {
-            let pages =
-                (0..).map(|page| outcome.page(&start, (address & !(PAGE_BYTES - 1)).wrapping_add(page * PAGE_BYTES)));
-            let dwords = pages.flat_map(|page| page.values.into_iter().zip(page.undefined));
-            let (whole, part) = ((address % PAGE_BYTES / 4) as usize, (address % 4) as usize);
-            let dwords: Vec<_> = dwords.skip(whole).take((part + initial.len()).div_ceil(4)).collect();
-            let is_junk = |&index: &usize| !is_known(dwords[index], dwords.get(index + 1).copied());
-            undefined_dwords += (0..dwords.len()).filter(is_junk).count();
-            let bytes = dwords.iter().flat_map(|(value, _)| value.to_le_bytes()).skip(part).take(initial.len());
-            buffers.push((name.to_owned(), bytes.collect()));
+            let (bytes, undefined) = final_bytes(&outcome, &start, address, initial.len());
+            buffers.push((name.to_owned(), bytes));
+            undefined_dwords += undefined;
         }
         Ok(Run {
             exec: start.exec(),
@@ -150,13 +144,28 @@ impl Checker {
     }
 }
 
+/// What a run leaves in a buffer, and how many dwords of that hold junk.
+fn final_bytes(outcome: &Outcome, start: &Start<'_>, address: u64, length: usize) -> (Vec<u8>, usize) {
+    let first_page = address & !(PAGE_BYTES - 1);
+    let pages = (0..).map(|page| outcome.page(start, first_page.wrapping_add(page * PAGE_BYTES)));
+    let dwords = pages.flat_map(|page| page.values.into_iter().zip(page.undefined));
+    let (whole, part) = ((address % PAGE_BYTES / 4) as usize, (address % 4) as usize);
+    let dwords: Vec<_> = dwords.skip(whole).take((part + length).div_ceil(4)).collect();
+    let is_junk = |&index: &usize| !is_known(dwords[index], dwords.get(index + 1).copied());
+    let bytes = dwords.iter().flat_map(|(value, _)| value.to_le_bytes()).skip(part).take(length);
+    (bytes.collect(), (0..dwords.len()).filter(is_junk).count())
+}
+
 fn first_race(
     function: &Function,
     environment: &Environment<'_>,
     whole: &Launch,
     options: &RunOptions,
 ) -> Option<WaveRace> {
-    let mut launch = whole.is_whole().then(|| whole.clone())?;
+    if !whole.is_whole() {
+        return None;
+    }
+    let mut launch = whole.clone();
     launch.workgroups = launch.workgroups.map(|_| [1; 3]);
     let (program, mut options) = (Program::lower_audited(function, environment).ok()?, *options);
     options.max_steps = options.max_steps.min(MOST_AUDITED_STEPS);

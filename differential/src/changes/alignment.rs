@@ -1,13 +1,13 @@
 //! Which instructions two versions of a function share.
 
 use std::hash::{Hash, Hasher};
-use wavecheck_isa::decode::Decoded;
-use wavecheck_isa::valu::Field;
 
 use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::dpp::DppControl;
 use wavecheck_isa::mir::{Constraint, Function, Instruction, Operand, RegFlags, RegOperand};
+use wavecheck_isa::valu::Field;
 
 use super::renaming::Renaming;
 use crate::verdict::Change;

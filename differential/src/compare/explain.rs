@@ -17,7 +17,7 @@ use super::scrutiny::Suspicion;
 use super::shrink::shrink;
 use super::summary::summarize;
 use super::tolerance::Dispute;
-use super::version::{Patience, Version, after};
+use super::version::{Patience, Version, journalled_after, options_after};
 use crate::changes::Alignment;
 use crate::difference::{Difference, Quoted, Spread};
 use crate::state::State;
@@ -25,6 +25,7 @@ use crate::verdict::{Counterexample, FirstDifference, LaneResult, LaneTrace};
 
 /// What shrinking may cost, in units of [`Outcome::cost`].
 const SHRINKING_BUDGET: u64 = 4_000_000;
+const FEWEST_SHRINKING_ATTEMPTS: u64 = 8;
 
 pub(super) struct Case<'a> {
     pub judge: Judge<'a>,
@@ -58,13 +59,7 @@ impl Case<'_> {
         let Witness { trial, launch, first, discrepancy } =
             if self.given.is_none() { self.shrunk(wave, witness) } else { witness };
         let start = self.environment.start(&launch);
-        let relied_on = |program: &Program, changed: &[usize]| {
-            let facts = program.assumptions().iter().filter(|(position, _)| changed.binary_search(position).is_ok());
-            facts.map(|&(_, assumption)| assumption).collect::<BTreeSet<_>>()
-        };
-        let mut assumptions = &relied_on(&before.program, &self.alignment.changed.removed)
-            | &relied_on(&after.program, &self.alignment.changed.added);
-        assumptions.extend(matches!(discrepancy, Discrepancy::Strained(_)).then_some(Assumption::ErrorWithinBound));
+        let assumptions = self.assumptions(&discrepancy);
         let Description { difference, lanes, exposed_at, address } = self.describe(wave, &start, &first, discrepancy);
         let pointers = kernel::pointers(self.environment, &start, self.given);
         let store = address.and_then(|address| self.storer(wave, &start, &first, address));
@@ -74,7 +69,7 @@ impl Case<'_> {
             store.and_then(|(version, storer)| Some((version.function.instructions().nth(storer.position)?, storer)));
         let element = address.and_then(|address| {
             let second = self.judge.run_second(wave, &start, &first);
-            kernel::element(self.environment, &pointers, (&start, [&first, &second]), address, store)
+            kernel::element(self.environment, &pointers, &start, [&first, &second], address, store)
         });
         let lane = match &difference {
             Difference::Register { first, .. } => first.lane,
@@ -100,10 +95,24 @@ impl Case<'_> {
             exposed_by: exposed_at.and_then(|position| Some(Quoted::at(before.function, position)?.text)),
             source_line: self.source_line(first_difference.as_ref(), exposed_at),
             first_difference,
-            assumptions: assumptions.into_iter().map(|assumption| assumption.describe()).collect(),
+            assumptions,
             element,
             lane_trace,
         }
+    }
+
+    /// Those of the changed instructions, and of the way in which the difference was found.
+    fn assumptions(&self, discrepancy: &Discrepancy) -> Vec<&'static str> {
+        let (mut assumptions, changed) = (BTreeSet::new(), &self.alignment.changed);
+        for (version, positions) in [(self.judge.first, &changed.removed), (self.judge.second, &changed.added)] {
+            let facts =
+                version.program.assumptions().iter().filter(|(position, _)| positions.binary_search(position).is_ok());
+            assumptions.extend(facts.map(|&(_, assumption)| assumption));
+        }
+        if matches!(discrepancy, Discrepancy::Strained(_)) {
+            assumptions.insert(Assumption::ErrorWithinBound);
+        }
+        assumptions.into_iter().map(|assumption| assumption.describe()).collect()
     }
 
     fn shrunk(&self, wave: &mut Wave, mut witness: Witness) -> Witness {
@@ -111,17 +120,22 @@ impl Case<'_> {
         let runs = if is_approximate { 65 } else { 5 };
         let disputes = if let Discrepancy::Values(disputes) = &witness.discrepancy { disputes.len() } else { 0 };
         let cost = runs * (witness.first.cost() + 50 * disputes as u64);
+        let attempts = (SHRINKING_BUDGET / cost.max(1)).max(FEWEST_SHRINKING_ATTEMPTS);
         // Shrinking keeps exactly the inputs that fail, so the last of these is the one that it gives.
-        witness.launch =
-            shrink(witness.launch.clone(), self.environment, (SHRINKING_BUDGET / cost.max(1)).max(8), |launch| {
-                let found = self.run(wave, &self.environment.start(launch));
-                found.map(|found| (witness.first, witness.discrepancy) = found).is_some()
-            });
+        witness.launch = shrink(witness.launch.clone(), self.environment, attempts, |launch| {
+            let Some(found) = self.run(wave, &self.environment.start(launch)) else { return false };
+            (witness.first, witness.discrepancy) = found;
+            true
+        });
         witness
     }
 
+    /// The first run and what differs, if the input still fails.
     fn run(&self, wave: &mut Wave, start: &Start<'_>) -> Option<(Outcome, Discrepancy)> {
-        let first = Some(self.judge.run_first(wave, start, Patience::Long)).filter(|first| first.fault().is_none())?;
+        let first = self.judge.run_first(wave, start, Patience::Long);
+        if first.fault().is_some() {
+            return None;
+        }
         let second = self.judge.run_second(wave, start, &first);
         let judgement = self.judge.judge_suspecting(self.suspicions, wave, start, [&first, &second]);
         let Judgement::Differ(discrepancy) = judgement else { return None };
@@ -172,7 +186,7 @@ impl Case<'_> {
     ) -> Option<(Option<FirstDifference>, LaneTrace)> {
         let mut trace = |version: &Version<'_>| {
             let program = Program::of(version.snapshot, self.environment, Instrumentation::Trace).ok()?;
-            Some(wave.run(&program, start, &after(plain)))
+            Some(wave.run(&program, start, &options_after(plain)))
         };
         let (first, second) = (trace(self.judge.first)?, trace(self.judge.second)?);
         let kept_end = self.alignment.kept.iter().find(|kept| Some(kept.0) == end).map(|kept| kept.1);
@@ -192,7 +206,7 @@ impl Case<'_> {
         address: u64,
     ) -> Option<(&Version<'_>, Storer)> {
         [self.judge.first, self.judge.second].into_iter().find_map(|version| {
-            let storer = wave.run(version.audited(), start, &after(first)).last_storer(address)?;
+            let storer = wave.run(version.audited(), start, &options_after(first)).last_storer(address)?;
             Some((version, storer))
         })
     }
@@ -201,8 +215,7 @@ impl Case<'_> {
     fn state(&self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, pointers: &[Pointer]) -> State {
         let mut state = State::of(start.launch(), self.given, self.environment.target());
         if !pointers.is_empty() && state.buffers().next().is_none() {
-            let mut options = after(first);
-            options.keeps_journal = true;
+            let options = journalled_after(first);
             let [old, new] =
                 [self.judge.first, self.judge.second].map(|version| wave.run(&version.program, start, &options));
             kernel::add_buffers(&mut state, pointers, start, [&old, &new]);

@@ -6,12 +6,14 @@ use super::pairing::{self, Paired};
 use super::refinement::{Agreement, Discrepancy, Judgement, new_breach, refines};
 use super::sharing::exposure;
 use super::tolerance::Dispute;
-use super::version::{Patience, Version, after};
+use super::version::{Patience, Version, options_after};
 
 /// How many times approximate results are moved, at most, in search of an explanation.
 const MOST_NUDGES: u64 = 64;
 /// Likewise, where the versions differ in more than values.
 const NUDGES_OF_PATHS: u64 = 8;
+/// In each round, one nudge is to zero and one toward the other version. The rest follow patterns.
+const NUDGES_IN_ROUND: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
@@ -25,11 +27,11 @@ impl Judge<'_> {
     }
 
     pub fn run_second(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Outcome {
-        wave.run(&self.second.program, start, &after(first))
+        wave.run(&self.second.program, start, &options_after(first))
     }
 
     pub fn audit_first(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Outcome {
-        wave.run(self.first.audited(), start, &after(first))
+        wave.run(self.first.audited(), start, &options_after(first))
     }
 
     /// `first` ran to its end.
@@ -42,10 +44,7 @@ impl Judge<'_> {
                 Judgement::Invalid((fault, position))
             }
             Judgement::Differ(_) if self.takes_other_paths(wave, start, first) => Judgement::Agree(Agreement::Inexact),
-            Judgement::Differ(_) => {
-                let audited = self.audit_first(wave, start, first);
-                audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid)
-            }
+            Judgement::Differ(_) => self.refines_audited(wave, start, first, second),
             judgement => judgement,
         };
         let Judgement::Agree(agreement) = judgement else { return judgement };
@@ -53,10 +52,18 @@ impl Judge<'_> {
             new_breach(first, second).map(Discrepancy::Breach).or_else(|| self.stray_load(wave, start, first, second));
         let exposed = || exposure([self.first, self.second], [first, second], start);
         let lapse = lapse.or_else(|| exposed().map(|(exposure, position)| Discrepancy::Exposure(exposure, position)));
-        match lapse.filter(|_| !self.takes_other_paths(wave, start, first)) {
-            Some(lapse) => self.unless_invalid(wave, start, first, lapse),
-            None => Judgement::Agree(agreement),
+        match lapse {
+            Some(lapse) if !self.takes_other_paths(wave, start, first) => {
+                self.unless_invalid(wave, start, first, lapse)
+            }
+            _ => Judgement::Agree(agreement),
         }
+    }
+
+    /// As [`refines`], with an audited run of the first version in the place of `first`.
+    fn refines_audited(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Judgement {
+        let audited = self.audit_first(wave, start, first);
+        audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid)
     }
 
     /// A difference counts only if the first version keeps even the promises that are slow to check.
@@ -76,6 +83,7 @@ impl Judge<'_> {
             && !has_kept_the_promise()
     }
 
+    /// Disputed values count if no approximation excuses them, and an audited run has them too.
     fn weigh(
         self,
         wave: &mut Wave,
@@ -88,8 +96,7 @@ impl Judge<'_> {
         if disputes.is_empty() {
             return inexact;
         }
-        let audited = self.audit_first(wave, start, first);
-        match audited.fault().map_or_else(|| refines(start, &audited, second), Judgement::Invalid) {
+        match self.refines_audited(wave, start, first, second) {
             Judgement::Differ(Discrepancy::Values(confirmed)) => match Dispute::in_both(confirmed, &disputes) {
                 both if !both.is_empty() => Judgement::Differ(Discrepancy::Values(both)),
                 _ if self.first.program.is_approximate() => inexact,
@@ -103,8 +110,11 @@ impl Judge<'_> {
 
     /// A load may be widened or hoisted, as long as it cannot fault where the first version would not.
     fn stray_load(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, second: &Outcome) -> Option<Discrepancy> {
-        let beyond = Some(second.mappings_beyond(first)).filter(|all| !all.is_empty() && !first.is_cut_short())?;
-        let audited = wave.run(self.second.audited(), start, &after(first));
+        let beyond = second.mappings_beyond(first);
+        if beyond.is_empty() || first.is_cut_short() {
+            return None;
+        }
+        let audited = wave.run(self.second.audited(), start, &options_after(first));
         let (address, position) = beyond.into_iter().filter_map(|mapping| audited.load_that_needs(mapping)).min()?;
         Some(Discrepancy::StrayLoad(address, position))
     }
@@ -112,7 +122,7 @@ impl Judge<'_> {
     /// Whether the first version's own leeway can change what it does, and not only what it computes.
     fn takes_other_paths(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> bool {
         let mut strays = |pattern| {
-            let nudged = wave.run_nudged(&self.first.program, start, &after(first), Nudge::Pattern(pattern));
+            let nudged = wave.run_nudged(&self.first.program, start, &options_after(first), Nudge::Pattern(pattern));
             nudged.fault().is_some()
                 || pairing::visit(first, &nudged, start, |_| {}).is_err()
                 || !nudged.mappings_beyond(first).is_empty()
@@ -139,12 +149,12 @@ impl Judge<'_> {
             .collect();
         for number in 0..MOST_NUDGES {
             let [first, second] = [0, 1].map(|side| {
-                let nudge = match number % 16 {
+                let nudge = match number % NUDGES_IN_ROUND {
                     12 => Nudge::ToZero,
-                    13 => Nudge::Toward(plain[1 - side], number as usize / 16),
+                    13 => Nudge::Toward(plain[1 - side], (number / NUDGES_IN_ROUND) as usize),
                     _ => Nudge::Pattern(number),
                 };
-                wave.run_nudged(programs[side], start, &after(plain[0]), nudge)
+                wave.run_nudged(programs[side], start, &options_after(plain[0]), nudge)
             });
             if first.fault().is_none() {
                 let sample = |paired: &Paired<'_>| disputes.iter_mut().for_each(|dispute| dispute.sample(paired));

@@ -63,7 +63,8 @@ pub(super) fn add_buffers(state: &mut State, pointers: &[Pointer], start: &Start
 pub(super) fn element(
     environment: &Environment<'_>,
     pointers: &[Pointer],
-    (start, runs): (&Start<'_>, [&Outcome; 2]),
+    start: &Start<'_>,
+    runs: [&Outcome; 2],
     address: u64,
     store: Option<(&Instruction, Storer)>,
 ) -> Option<Element> {

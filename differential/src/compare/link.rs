@@ -24,6 +24,8 @@ const ENOUGH_VALID_TRIALS: u32 = 8;
 const SCRUTINY_PERIOD: u32 = 3;
 /// Where that is slow, as with an approximate first version, only the first few do.
 const MOST_SLOW_SCRUTINIES: u32 = 3;
+/// After those, one in so many is looked at for a lost ordering.
+const LATE_ORDERING_PERIOD: u32 = 8 * SCRUTINY_PERIOD;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
@@ -72,7 +74,8 @@ impl<'a> Link<'a> {
         }
         let (judge, alignment) = (Judge { first, second }, Alignment::new(first.function, second.function));
         let Changed { removed, added } = &alignment.changed;
-        let not_run = Changed { removed: real(first.function, removed), added: real(second.function, added) };
+        let not_run =
+            Changed { removed: without_debug(first.function, removed), added: without_debug(second.function, added) };
         let dead_changes = count_dead(first.function, &not_run.removed) + count_dead(second.function, &not_run.added);
         Ok(Self {
             judge,
@@ -132,7 +135,7 @@ impl<'a> Link<'a> {
             Suspicion::FewerBarriers => launch.is_whole(),
             _ if !self.valid_trials.is_multiple_of(SCRUTINY_PERIOD) => false,
             _ if self.valid_trials < SCRUTINY_PERIOD * MOST_SLOW_SCRUTINIES => true,
-            Suspicion::Reordered => self.valid_trials.is_multiple_of(8 * SCRUTINY_PERIOD),
+            Suspicion::Reordered => self.valid_trials.is_multiple_of(LATE_ORDERING_PERIOD),
             _ => !self.judge.first.program.is_approximate(),
         };
         let suspicions: Vec<_> = self.suspicions.iter().copied().filter(is_due).collect();
@@ -209,7 +212,7 @@ impl<'a> Link<'a> {
 }
 
 /// Leaves out the positions of debug instructions.
-fn real(function: &Function, positions: &[usize]) -> Vec<usize> {
+fn without_debug(function: &Function, positions: &[usize]) -> Vec<usize> {
     let listed = sites(function).filter(|(site, _)| positions.binary_search(&site.position).is_ok());
     listed.filter(|(_, instruction)| !instruction.is(Properties::DEBUG)).map(|(site, _)| site.position).collect()
 }

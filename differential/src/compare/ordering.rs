@@ -13,7 +13,7 @@ use wavecheck_isa::opcode::Properties;
 use wavecheck_isa::ordering::{Bound, Ordering, Reach, Scope, Strength};
 use wavecheck_sim::{Deed, JournalEntry, Place};
 
-use super::sync_points::may_be_shared;
+use super::sync_points::{is_private, may_be_shared};
 use super::version::Version;
 use crate::difference::Exposure;
 
@@ -92,7 +92,7 @@ pub(super) fn lost_ordering(
 /// The dword that an entry accesses, unless that is private.
 fn shared_dword(entry: &JournalEntry) -> Option<u64> {
     let (Deed::Load(address) | Deed::Store(address)) = entry.deed else { return None };
-    (!matches!(Place::of(address), Place::Private { .. })).then_some(address & !3)
+    (!is_private(address)).then_some(address & !3)
 }
 
 fn covers(new: Ordering, old: Ordering) -> bool {
@@ -134,7 +134,9 @@ impl Side<'_> {
         let mut kept = BTreeMap::<_, Vec<_>>::new();
         for (dword, ordering, _) in second.atomics() {
             let known = kept.entry(dword).or_default();
-            known.extend((!known.contains(&ordering)).then_some(ordering));
+            if !known.contains(&ordering) {
+                known.push(ordering);
+            }
         }
         // A pass may turn an ordering into fences around the access.
         let fences = |side: &Self| side.instructions.iter().filter(|one| one.is(Properties::FENCE)).count();
@@ -170,8 +172,12 @@ impl Side<'_> {
                 {
                     let orders =
                         if direction == Direction::Release { strength.releases() } else { strength.acquires() };
-                    timeline.fences.extend(orders.then_some((time, scope.reach)));
-                    timeline.signals.extend(dword.map(|dword| (Signal::Atomic(dword), time)));
+                    if orders {
+                        timeline.fences.push((time, scope.reach));
+                    }
+                    if let Some(dword) = dword {
+                        timeline.signals.insert(Signal::Atomic(dword), time);
+                    }
                 }
                 None if entry.lanes.contains(self.lane) => {
                     if let Some(dword) = dword.filter(|&dword| self.is_ordered(entry, dword)) {
@@ -184,7 +190,9 @@ impl Side<'_> {
         }
         let numbered = barriers.iter().enumerate().rev().take(MOST_SIGNALS / 2);
         timeline.signals.extend(numbered.map(|(number, &time)| (Signal::Barrier(number, barriers.len()), time)));
-        timeline.signals.extend(is_called.then_some((Signal::Caller, usize::MAX)));
+        if is_called {
+            timeline.signals.insert(Signal::Caller, usize::MAX);
+        }
         timeline
     }
 

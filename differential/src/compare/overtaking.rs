@@ -24,7 +24,9 @@ pub(super) struct Overlap {
 
 impl Checker {
     pub(super) fn find_overlap(&self, function: &Function, ir: &IrModule, suspects: &[Lapse]) -> Option<Overlap> {
-        suspects.first()?;
+        if suspects.is_empty() {
+            return None;
+        }
         let environment = Environment::new(self.context(ir, &[]), &[function]);
         let program = Program::lower_audited(function, &environment).ok()?;
         let generator = Generator::new(&environment, &[(function, &program)], self.seed);
@@ -33,7 +35,9 @@ impl Checker {
         for trial in 1..=TRIALS {
             let mut launch = generator.launch(trial);
             launch.schedule = None;
-            self.input.iter().for_each(|input| input.apply(&mut launch));
+            if let Some(input) = &self.input {
+                input.apply(&mut launch);
+            }
             let start = environment.start(&launch);
             let outcome = wave.run(&program, &start, &options);
             let journal = outcome.journal().filter(|_| outcome.fault().is_none()).unwrap_or_default();
@@ -53,16 +57,18 @@ impl Checker {
 /// Whether the store has a dword of the load's latest run.
 fn overlaps(journal: &[JournalEntry], suspect: &Lapse) -> bool {
     let (mut loaded, mut previous) = (Vec::new(), None);
-    journal.iter().any(|entry| {
+    for entry in journal {
         let is_anew = previous.replace(entry.position) != Some(entry.position);
         match entry.deed {
             Deed::Load(address) if Some(entry.position) == suspect.after && !entry.lanes.is_empty() => {
-                loaded.retain(|_| !is_anew);
+                if is_anew {
+                    loaded.clear();
+                }
                 loaded.push(address / 4);
             }
-            Deed::Store(address) if entry.position == suspect.at => return loaded.contains(&(address / 4)),
+            Deed::Store(address) if entry.position == suspect.at && loaded.contains(&(address / 4)) => return true,
             _ => {}
         }
-        false
-    })
+    }
+    false
 }

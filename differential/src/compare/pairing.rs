@@ -106,12 +106,16 @@ fn visit_operands(
             } else {
                 let (bits, first) = (operand.bits(), operand.dwords().iter().collect());
                 let next = Paired { site: Site::Operands(index), lanes, bits, first, second, written: None };
-                group.replace(next).iter().for_each(&mut *each);
+                if let Some(finished) = group.replace(next) {
+                    each(&finished);
+                }
             }
             next_in_group = index + 1;
         }
     }
-    group.iter().for_each(each);
+    if let Some(last) = group {
+        each(&last);
+    }
     Ok(())
 }
 

@@ -62,7 +62,11 @@ impl<'a> Retrace<'a> {
             let written: Vec<_> = Place::written_by(instruction).filter(|place| wanted.contains(place)).collect();
             matters[index] = is_end(step.position()) || !written.is_empty();
             if matters[index] {
-                written.iter().filter(|_| is_whole).for_each(|place| _ = wanted.remove(place));
+                if is_whole {
+                    for place in &written {
+                        wanted.remove(place);
+                    }
+                }
                 wanted.extend(Place::read_by(instruction).filter(is_data));
             }
         }
@@ -109,7 +113,7 @@ pub(super) fn retrace(
 ) -> (Option<FirstDifference>, LaneTrace) {
     // The numbers of a translation's registers mean nothing in another version.
     let found =
-        (!first.function.is_translated()).then(|| earliest_difference([first, second], alignment, lane)).flatten();
+        if first.function.is_translated() { None } else { earliest_difference([first, second], alignment, lane) };
     let (ends, lane) =
         found.as_ref().map_or(([None; 2], lane), |(value, ends)| (ends.map(Some), value.lane.unwrap_or(lane)));
     let described = found.and_then(|(value, [old, new])| {

@@ -11,7 +11,7 @@ use super::ordering::lost_ordering;
 use super::pairing::{self, Paired};
 use super::refinement::{Discrepancy, Judgement};
 use super::tolerance::Dispute;
-use super::version::after;
+use super::version::{journalled_after, options_after};
 use crate::difference::WaveRace;
 
 /// How many other choices the first version's freezes get.
@@ -70,8 +70,10 @@ impl Judge<'_> {
         plain: [&Outcome; 2],
     ) -> Judgement {
         let judgement = self.judge(wave, start, plain[0], plain[1]);
-        let mut open = suspicions.iter().filter(|_| matches!(judgement, Judgement::Agree(_)));
-        let found = open.find_map(|&suspicion| self.follow_up(suspicion, wave, start, plain));
+        if !matches!(judgement, Judgement::Agree(_)) {
+            return judgement;
+        }
+        let found = suspicions.iter().find_map(|&suspicion| self.follow_up(suspicion, wave, start, plain));
         found.map_or(judgement, Judgement::Differ)
     }
 
@@ -91,10 +93,12 @@ impl Judge<'_> {
             Suspicion::FewerBarriers => self.new_race(wave, start, plain[0])?,
             Suspicion::Reordered => self.lost_ordering(wave, start, plain[0])?,
             Suspicion::DroppedFreeze => self.newly_undefined(wave, start, plain)?,
-            Suspicion::ShrunkFrameObject => match wave.run(self.second.audited(), start, &after(plain[0])).fault()? {
-                (fault @ Fault::OutsideFrame, position) => Discrepancy::Fault(fault, position),
-                _ => return None,
-            },
+            Suspicion::ShrunkFrameObject => {
+                match wave.run(self.second.audited(), start, &options_after(plain[0])).fault()? {
+                    (fault @ Fault::OutsideFrame, position) => Discrepancy::Fault(fault, position),
+                    _ => return None,
+                }
+            }
         };
         if let Judgement::Differ(found) = self.unless_invalid(wave, start, plain[0], found) {
             Some(found)
@@ -108,16 +112,19 @@ impl Judge<'_> {
         let [old, new] = [self.first, self.second].map(|version| &version.sync_points);
         let may_be_new =
             start.launch().is_whole() && (new.barriers.len() < old.barriers.len() || old.outline != new.outline);
-        let audited = may_be_new.then(|| wave.run(self.second.audited(), start, &after(first)))?;
+        if !may_be_new {
+            return None;
+        }
+        let audited = wave.run(self.second.audited(), start, &options_after(first));
         let unmet = audited.unmet_barrier().map(|position| Discrepancy::Fault(Fault::UnmetBarrier, position));
         WaveRace::of(&audited, self.second.function).map(Discrepancy::Race).or(unmet)
     }
 
     fn lost_ordering(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome) -> Option<Discrepancy> {
-        let mut options = after(first);
-        options.keeps_journal = true;
-        let versions =
-            Some([self.first, self.second]).filter(|_| !start.launch().is_whole() && !first.is_cut_short())?;
+        if start.launch().is_whole() || first.is_cut_short() {
+            return None;
+        }
+        let (versions, options) = ([self.first, self.second], journalled_after(first));
         let [old, new] = versions.map(|version| wave.run(&version.program, start, &options));
         let journals = [old.journal()?, new.journal()?];
         let mut lanes = [start.exec().iter().next(), start.exec().iter().last()].into_iter().flatten();
@@ -126,7 +133,7 @@ impl Judge<'_> {
     }
 
     fn strain(self, wave: &mut Wave, start: &Start<'_>, first: &Outcome, nudge: Nudge<'_>) -> Option<Discrepancy> {
-        let strained = wave.run_nudged(&self.second.program, start, &after(first), nudge);
+        let strained = wave.run_nudged(&self.second.program, start, &options_after(first), nudge);
         let Judgement::Differ(found) = self.judge(wave, start, first, &strained) else { return None };
         Some(Discrepancy::Strained(Box::new(found)))
     }
@@ -154,9 +161,11 @@ impl Judge<'_> {
             if disputes.is_empty() {
                 return None;
             }
-            let thawed = wave.run_nudged(&self.first.program, start, &after(first), Nudge::Pattern(pattern));
+            let thawed = wave.run_nudged(&self.first.program, start, &options_after(first), Nudge::Pattern(pattern));
             let sample = |paired: &Paired<'_>| disputes.iter_mut().for_each(|dispute| dispute.sample(paired));
-            pairing::visit(&thawed, second, start, sample).ok().filter(|()| thawed.fault().is_none())?;
+            if pairing::visit(&thawed, second, start, sample).is_err() || thawed.fault().is_some() {
+                return None;
+            }
             disputes.retain_mut(Dispute::stands_whatever_the_first_chooses);
         }
         (!disputes.is_empty()).then_some(Discrepancy::Values(disputes))

@@ -22,18 +22,22 @@ const LATE_PASSES: [&str; 12] = [
     "amdgpu-preload-kern-arg-prolog",
 ];
 
-/// What is not checked of a pass, and the instructions that this concerns.
-const UNCHECKED: [(&str, &str, Concerns); 3] = [
-    (
-        "si-insert-waitcnts",
-        "the waits for a load into LDS, and for the sources of GDS and of gfx6's stores",
-        has_unchecked_wait,
-    ),
-    ("post-RA-hazard-rec", "the hazards that the manual does not list", |_, _| true),
-    ("amdgpu-wait-sgpr-hazards", "the hazards of scalar registers", |_, _| true),
-];
+/// What is not checked of a pass.
+struct Unchecked {
+    pass: &'static str,
+    what: &'static str,
+    concerns: fn(&Instruction, Target) -> bool,
+}
 
-type Concerns = fn(&Instruction, Target) -> bool;
+const UNCHECKED: [Unchecked; 3] = [
+    Unchecked {
+        pass: "si-insert-waitcnts",
+        what: "the waits for a load into LDS, and for the sources of GDS and of gfx6's stores",
+        concerns: has_unchecked_wait,
+    },
+    Unchecked { pass: "post-RA-hazard-rec", what: "the hazards that the manual does not list", concerns: |_, _| true },
+    Unchecked { pass: "amdgpu-wait-sgpr-hazards", what: "the hazards of scalar registers", concerns: |_, _| true },
+];
 
 fn has_unchecked_wait(instruction: &Instruction, target: Target) -> bool {
     let is_in = |space| instruction.memory.iter().any(|access| access.address_space == Some(space));
@@ -58,13 +62,17 @@ pub enum Stage<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Promise {
+    /// Atomics and fences have the waits and cache controls that their ordering needs.
     Ordering,
+    /// Nothing uses a result of memory before it has come.
     Waits,
+    /// Enough lies between the two instructions of a hazard.
     Room,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Duty {
+    /// Every lapse counts.
     Make,
     /// Only a kind of lapse that the first version does not have counts.
     Keep,
@@ -103,8 +111,8 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) fn unchecked(self, function: &Function, target: Target) -> impl Iterator<Item = &'static str> {
-        let named = UNCHECKED.into_iter().filter(move |row| self.names().any(|name| name == row.0));
-        named.filter(move |row| function.instructions().any(|one| row.2(one, target))).map(|row| row.1)
+        let named = UNCHECKED.into_iter().filter(move |row| self.names().any(|name| name == row.pass));
+        named.filter(move |row| function.instructions().any(|one| (row.concerns)(one, target))).map(|row| row.what)
     }
 
     pub(super) fn duty(self, promise: Promise, versions: [&Function; 2]) -> Option<Duty> {

@@ -47,11 +47,14 @@ pub(super) fn summarize(state: &State, start: &Start<'_>, environment: &Environm
         parts.push(format!("{} = {}", Place::of(address), hex::encode(bytes)));
     }
     parts.retain(|part| !part.is_empty());
-    let rest = match () {
-        _ if parts.len() > MOST_PARTS => "and more",
-        _ if state.buffers().next().is_some() => "the buffers as saved, the rest 0",
-        _ if environment.is_kernel() && launch.filler.mask != 0 => "memory random, the rest 0",
-        _ => "the rest 0",
+    let rest = if parts.len() > MOST_PARTS {
+        "and more"
+    } else if state.buffers().next().is_some() {
+        "the buffers as saved, the rest 0"
+    } else if environment.is_kernel() && launch.filler.mask != 0 {
+        "memory random, the rest 0"
+    } else {
+        "the rest 0"
     };
     parts.truncate(MOST_PARTS);
     format!("{}, {rest}", parts.join(", "))

@@ -5,8 +5,10 @@ use wavecheck_isa::analysis::ordering_of;
 use wavecheck_isa::mir::{Function, Instruction, MemoryOperand};
 use wavecheck_isa::opcode::Properties;
 use wavecheck_isa::ordering::{Bound, Ordering};
+use wavecheck_sim::Place;
 
 /// Each list holds positions.
+#[derive(Default)]
 pub(super) struct SyncPoints {
     pub barriers: Vec<usize>,
     /// Atomics that read and write memory which is surely shared.
@@ -28,16 +30,18 @@ pub(super) struct Stretch {
 
 impl SyncPoints {
     pub fn new(function: &Function) -> Self {
-        let (barriers, updates, outline) = Default::default();
-        let mut points = Self { barriers, updates, may_be_atomic: false, has_call: false, outline };
-        let mut stretch = Stretch::default();
+        let (mut points, mut stretch) = (Self::default(), Stretch::default());
         for (position, instruction) in function.instructions().enumerate() {
             let (properties, accesses) = (instruction.properties(), &instruction.memory);
             points.has_call |= properties.contains(Properties::CALL);
             points.may_be_atomic |= accesses.iter().any(|access| access.atomic || access.load && access.store)
                 || accesses.is_empty() && properties.contains(Properties::WRITES_OUT);
-            points.updates.extend(accesses.iter().any(is_shared_update).then_some(position));
-            points.barriers.extend(properties.contains(Properties::BARRIER).then_some(position));
+            if accesses.iter().any(is_shared_update) {
+                points.updates.push(position);
+            }
+            if properties.contains(Properties::BARRIER) {
+                points.barriers.push(position);
+            }
             stretch.add(instruction);
             if properties.intersects(Properties::BARRIER | Properties::FENCE) || accesses.iter().any(|one| one.atomic) {
                 stretch.end = ordering_of(instruction, &[], Bound::Weakest);
@@ -61,6 +65,10 @@ impl Stretch {
 pub(super) fn may_be_shared(access: &MemoryOperand) -> bool {
     let space = access.address_space.unwrap_or_default();
     !access.invariant && matches!(space, AddressSpace::FLAT | AddressSpace::GLOBAL | AddressSpace::LOCAL)
+}
+
+pub(super) fn is_private(address: u64) -> bool {
+    matches!(Place::of(address), Place::Private { .. })
 }
 
 fn is_shared_update(access: &MemoryOperand) -> bool {

@@ -31,10 +31,10 @@ impl Checker {
     #[doc(hidden)]
     pub fn check_timing(&self, comparison: &mut Comparison, versions: [&Function; 2], ir: &IrModule, stage: Stage<'_>) {
         let is_unchanged = matches!(comparison.verdict, Verdict::Unchanged);
-        comparison
-            .caveats
-            .extend(stage.unchecked(versions[1], self.target).filter(|_| !is_unchanged).map(Caveat::Unchecked));
-        if matches!(comparison.verdict, Verdict::Mismatch(_)) {
+        if !is_unchanged {
+            comparison.caveats.extend(stage.unchecked(versions[1], self.target).map(Caveat::Unchecked));
+        }
+        if comparison.is_mismatch() {
             return;
         }
         let pair = Pair { checker: self, versions, ir, stage, is_unchanged };

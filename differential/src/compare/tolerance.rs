@@ -3,13 +3,20 @@
 //! Registers and memory have no types, so each rule is tried on every field of 16, 32 or 64 bits around a difference.
 
 use rustc_hash::FxHashMap;
-use wavecheck_sim::{Dwords, LANES, Observed, Place};
+use wavecheck_sim::{Dwords, LANES, Observed};
 
 use super::pairing::{Paired, Site};
+use super::sync_points::is_private;
 use crate::difference::{DwordPair, RegisterDifference, RegisterName};
 
-/// Consecutive bytes, each with its undefined bits.
-type Bytes = Vec<(u8, u8)>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Byte {
+    value: u8,
+    undefined: u8,
+}
+
+/// Consecutive ones.
+type Bytes = Vec<Byte>;
 
 /// One lane of an operand, or one page, in which the versions differ.
 pub(super) struct Dispute {
@@ -34,6 +41,7 @@ fn bytes(dwords: &[&Dwords], lane: Option<usize>, width_mask: impl Fn(usize) -> 
     cells
         .into_iter()
         .flat_map(|(value, undefined)| value.to_le_bytes().into_iter().zip(undefined.to_le_bytes()))
+        .map(|(value, undefined)| Byte { value, undefined })
         .collect()
 }
 
@@ -47,8 +55,8 @@ struct Field {
 
 impl Field {
     fn at(bytes: &Bytes, offset: usize, size: usize) -> Option<Self> {
-        let join = |(value, undefined): (u64, u64), byte: &(u8, u8)| {
-            (value << 8 | u64::from(byte.0), undefined << 8 | u64::from(byte.1))
+        let join = |(value, undefined): (u64, u64), byte: &Byte| {
+            (value << 8 | u64::from(byte.value), undefined << 8 | u64::from(byte.undefined))
         };
         let (value, undefined) = bytes.get(offset..offset + size)?.iter().rev().fold((0, 0), join);
         Some(Self { value, undefined, size })
@@ -128,7 +136,7 @@ impl Dispute {
         let differing = paired.differing_lanes();
         let lanes: Vec<_> = match paired.site {
             _ if differing.is_empty() => return Vec::new(),
-            Site::Page(address) if !matches!(Place::of(address), Place::Private { .. }) => vec![None],
+            Site::Page(address) if !is_private(address) => vec![None],
             _ => differing.iter().map(Some).collect(),
         };
         lanes.into_iter().map(|lane| Self::new(paired, lane)).filter(|dispute| !dispute.open.is_empty()).collect()
@@ -153,7 +161,8 @@ impl Dispute {
         let mut dispute = Self { site: paired.site, lane, samples: Default::default(), open: Vec::new() };
         dispute.sample(paired);
         let [first, second] = [&dispute.samples[0][0], &dispute.samples[1][0]];
-        let differs = |position: &usize| (first[*position].0 ^ second[*position].0) & !first[*position].1 != 0;
+        let differs =
+            |position: &usize| (first[*position].value ^ second[*position].value) & !first[*position].undefined != 0;
         let step = if lane.is_some() { 2 } else { 1 };
         let is_nan = |position: &usize| {
             [2, 4, 8].into_iter().flat_map(|size| fields_over(*position, size, step)).any(|(offset, size)| {
@@ -182,7 +191,7 @@ impl Dispute {
     }
 
     /// A dword of each version's plain run.
-    pub fn dwords(&self, index: usize) -> [(u32, u32); 2] {
+    fn dwords(&self, index: usize) -> [(u32, u32); 2] {
         self.samples.each_ref().map(|samples| {
             Field::at(&samples[0], 4 * index, 4).map_or((0, 0), |field| (field.value as u32, field.undefined as u32))
         })
@@ -199,8 +208,8 @@ impl Dispute {
     pub fn is_excused(&mut self, widths: &[u32]) -> bool {
         let samples = &self.samples;
         self.open.retain(|&position| {
-            let differing = samples[0][0][position].0 ^ samples[1][0][position].0;
-            let unbounded = samples[0].iter().any(|first| differing & !first[position].1 == 0);
+            let differing = samples[0][0][position].value ^ samples[1][0][position].value;
+            let unbounded = samples[0].iter().any(|first| differing & !first[position].undefined == 0);
             let sizes = widths.iter().map(|&bits| bits as usize / 8);
             let mut fields = sizes
                 .flat_map(|size| fields_over(position, size, size.min(4)))
@@ -221,8 +230,8 @@ impl Dispute {
 
 /// Whether the bits that both define are the same, in the dword around a byte.
 fn same_dword(first: &Bytes, second: &Bytes, position: usize) -> bool {
-    let pairs = first.iter().zip(second).skip(position & !3).take(4);
-    pairs.into_iter().all(|(a, b)| (a.0 ^ b.0) & !a.1 & !b.1 == 0)
+    let mut pairs = first.iter().zip(second).skip(position & !3).take(4);
+    pairs.all(|(a, b)| (a.value ^ b.value) & !a.undefined & !b.undefined == 0)
 }
 
 /// The offset and size of each field that covers a byte and starts at a multiple of `step`.
@@ -235,7 +244,7 @@ fn fields_over(position: usize, size: usize, step: usize) -> impl Iterator<Item 
 /// Halves a field whose upper half is undefined or missing. The rest may be a part of the float, or a conversion of it.
 fn defined_size(bytes: &Bytes, offset: usize, size: usize) -> usize {
     let mut upper_half = bytes.iter().skip(offset + size / 2).take(size / 2);
-    if size > 2 && upper_half.all(|&(_, undefined)| undefined == u8::MAX) {
+    if size > 2 && upper_half.all(|byte| byte.undefined == u8::MAX) {
         defined_size(bytes, offset, size / 2)
     } else {
         size
@@ -248,9 +257,9 @@ fn defined_size(bytes: &Bytes, offset: usize, size: usize) -> usize {
 fn stay_apart([first, second]: [Vec<Field>; 2]) -> bool {
     let range =
         |fields: &[Field]| fields.iter().map(|one| one.value).min().zip(fields.iter().map(|one| one.value).max());
-    range(&first).zip(range(&second)).is_some_and(|(own, other)| {
-        let is_steady = own.1 != 0 && own.1 - own.0 < first[0].sign() / 8 && first.iter().all(|one| one.undefined == 0);
-        is_steady && (own.1 < other.0 || other.1 < own.0)
+    range(&first).zip(range(&second)).is_some_and(|((low, high), (other_low, other_high))| {
+        let is_steady = high != 0 && high - low < first[0].sign() / 8 && first.iter().all(|one| one.undefined == 0);
+        is_steady && (high < other_low || other_high < low)
     })
 }
 

@@ -23,6 +23,8 @@ const FOCUSED_BUDGET: u64 = 32;
 /// What a trial costs besides its runs.
 const TRIAL_COST: u64 = 100;
 const MOST_REPAIRS: u32 = 3;
+/// One trial in so many is given more steps from the start.
+const PATIENT_PERIOD: u32 = 8;
 
 pub(super) struct Trials<'a, 'l> {
     checker: &'a Checker,
@@ -62,7 +64,7 @@ impl<'a, 'l> Trials<'a, 'l> {
                 self.post_scouts(number);
                 launch = self.steering.next(self.wave).unwrap_or(launch);
             }
-            let patience = match number % 8 {
+            let patience = match number % PATIENT_PERIOD {
                 _ if self.checker.input.is_some() && number == 1 => Patience::Long,
                 0 if least_settled == Evidence::NoValidTrial => Patience::Long,
                 0 => Patience::Usual,

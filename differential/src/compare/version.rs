@@ -60,8 +60,15 @@ impl<'a> Version<'a> {
 }
 
 /// What a run that should take about as long as `first` is allowed.
-pub(super) fn after(first: &Outcome) -> RunOptions {
+pub(super) fn options_after(first: &Outcome) -> RunOptions {
     with_steps(100 * first.steps() + 100_000)
+}
+
+/// Likewise, for a run that lists its accesses and fences.
+pub(super) fn journalled_after(first: &Outcome) -> RunOptions {
+    let mut options = options_after(first);
+    options.keeps_journal = true;
+    options
 }
 
 fn with_steps(max_steps: u64) -> RunOptions {

@@ -26,6 +26,13 @@ struct Byte {
     index: usize,
 }
 
+/// For one key, how many bytes of the first run have been matched, and how many each run has that are surely volatile.
+struct Progress {
+    seen: usize,
+    needed: usize,
+    offered: usize,
+}
+
 /// What the second run stores in the place of each access of the first.
 pub(super) fn counterparts(
     start: &Start<'_>,
@@ -47,15 +54,18 @@ pub(super) fn counterparts(
         bytes.iter().filter(|byte| accesses[byte.access].is_certain).count()
     };
     let mut stored: Vec<_> = first.iter().map(|access| access.stored.clone()).collect();
-    let (mut progress, mut orders) = (FxHashMap::<Key, (usize, [usize; 2])>::default(), [Order::default(); LANES]);
+    let (mut progress, mut orders) = (FxHashMap::<Key, Progress>::default(), [Order::default(); LANES]);
     for (key, byte) in bytes(start, first) {
         let (own, other, access) = (&own[&key], other.get(&key).map_or(&[][..], Vec::as_slice), &first[byte.access]);
         let unpaired = |change| {
             let place = Place::of(access.addresses[key.lane] + byte.index as u64);
             Unpaired { difference: Difference::Volatile { change, place }, position: Some(access.position) }
         };
-        let (seen, [needed, offered]) =
-            progress.entry(key).or_insert_with(|| (0, [certain(first, own), certain(second, other)]));
+        let Progress { seen, needed, offered } = progress.entry(key).or_insert_with(|| Progress {
+            seen: 0,
+            needed: certain(first, own),
+            offered: certain(second, other),
+        });
         if *needed > other.len() {
             return Err(unpaired(VolatileChange::Dropped));
         }

@@ -143,7 +143,7 @@ fn mark_unfinished(histories: &mut [History], failure: &PassFailure, guilty: Opt
         let (pass, hindrance) = if guilty == Some(&history.name) {
             (pass.unwrap_or(REST), Hindrance::Pass(failure.clone()))
         } else if history.announced < furthest {
-            (REST, Hindrance::NotReached)
+            (REST, Hindrance::AnotherFunctionFailed)
         } else {
             continue;
         };
