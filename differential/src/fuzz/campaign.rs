@@ -15,7 +15,7 @@ use super::generate::{mutated, programs};
 use super::liveness::{Clobbers, update_liveness};
 use super::profile::Profile;
 use super::reduce::{Miscompile, Reducer};
-use super::schedule::{Batch, Dealing, Limit, Shard, batches};
+use super::schedule::{Batch, Dealing, Limit, Shard, batches, case_name};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
 use crate::pass::{Pass, Pins};
@@ -98,9 +98,9 @@ impl<'a> Campaign<'a> {
     /// Works on rayon's threads, and reports each case as soon as its outcome is settled.
     pub fn run(&self, mut report: impl FnMut(Case)) {
         let start = Instant::now();
-        let mut batches = batches(self.subjects.len(), (CASES_IN_BATCH, Dealing::Cases), self.shard, self.limit);
+        let mut batches = batches(self.subjects.len(), CASES_IN_BATCH, Dealing::Cases, self.shard, self.limit);
         let mut causes = vec![Vec::new(); self.subjects.len()];
-        while !matches!(self.limit, Limit::Time(limit) if start.elapsed() >= limit) {
+        while !self.limit.is_over(start) {
             let round: Vec<_> = batches.by_ref().take(rayon::current_num_threads()).collect();
             if round.is_empty() {
                 break;
@@ -115,20 +115,17 @@ impl<'a> Campaign<'a> {
         let dialect = self.checker.dialect.unwrap_or(Dialect::LLVM_22);
         let strategy = programs(self.subjects[batch.subject].profile, self.checker.target, dialect);
         let generate = |&number: &u64| {
-            let seed = [self.checker.seed, number, 0, 0].map(u64::to_le_bytes).concat();
-            let mut runner =
-                TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
-            let mut function = match fastrand::Rng::with_seed(self.checker.seed ^ number.rotate_left(32)) {
-                _ if self.corpus.is_empty() => {
-                    strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default()
-                }
-                mut rng => Pins::All.apply(&mutated(
-                    &self.corpus[rng.usize(..self.corpus.len())],
-                    self.checker.target,
-                    rng.u64(..),
-                )),
+            let mut function = if self.corpus.is_empty() {
+                let seed = [self.checker.seed, number, 0, 0].map(u64::to_le_bytes).concat();
+                let mut runner =
+                    TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
+                strategy.new_tree(&mut runner).map(|tree| tree.current()).unwrap_or_default()
+            } else {
+                let mut rng = fastrand::Rng::with_seed(self.checker.seed ^ number.rotate_left(32));
+                let original = &self.corpus[rng.usize(..self.corpus.len())];
+                Pins::All.apply(&mutated(original, self.checker.target, rng.u64(..)))
             };
-            function.name = format!("case{number}");
+            function.name = case_name(number);
             function
         };
         batch.cases.iter().map(generate).collect()

@@ -14,7 +14,7 @@ use wavecheck_isa::ir::{Definition, Draft, IrModule};
 use super::generate::{Dice, IrProgram, MOST_IR_STEPS, Step, mutated_ir};
 use super::ir_cause::{Causes, IrCause, deed};
 use super::reduce::ir::{IrReducer, Symptom, assemble, operations, take_apart};
-use super::schedule::{Batch, Dealing, Limit, Shard, batches};
+use super::schedule::{Batch, Dealing, Limit, Shard, batches, case_name};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
@@ -30,6 +30,7 @@ const TRIALS: u32 = 24;
 /// Of a function in a corpus.
 const MOST_LINES: usize = 100;
 
+/// A campaign from IR. Its cases and findings follow from the checker's seed.
 #[derive(Clone)]
 pub struct Hunt<'a> {
     pub checker: Checker,
@@ -85,6 +86,12 @@ struct Guilt {
     comparison: Comparison,
 }
 
+/// A case that has been run.
+enum Finished {
+    Settled(Catch),
+    Suspect(Suspect),
+}
+
 /// What is yet to be put down to a cause.
 struct Suspect {
     catch: Catch,
@@ -97,17 +104,21 @@ impl Hunt<'_> {
     /// Works on rayon's threads, and reports each case as soon as it is settled.
     pub fn run(&self, mut report: impl FnMut(Catch)) {
         let start = Instant::now();
-        let is_late = || matches!(self.limit, Limit::Time(limit) if start.elapsed() >= limit);
-        let (mut batches, mut known) =
-            (batches(1, (CASES_IN_BATCH, Dealing::Batches), self.shard, self.limit), Causes::new(&self.known));
-        while !is_late() {
+        let mut batches = batches(1, CASES_IN_BATCH, Dealing::Batches, self.shard, self.limit);
+        let mut known = Causes::new(&self.known);
+        while !self.limit.is_over(start) {
             let round: Vec<_> = batches.by_ref().take(BATCHES_IN_ROUND).collect();
             if round.is_empty() {
                 break;
             }
-            let settled: Vec<_> = round.par_iter().flat_map_iter(|batch| self.run_batch(batch)).collect();
+            let finished: Vec<_> = round.par_iter().flat_map_iter(|batch| self.run_batch(batch)).collect();
             let mut suspects = Vec::new();
-            settled.into_iter().for_each(|case| case.map_or_else(|suspect| suspects.push(*suspect), &mut report));
+            for case in finished {
+                match case {
+                    Finished::Settled(catch) => report(catch),
+                    Finished::Suspect(suspect) => suspects.push(suspect),
+                }
+            }
             self.triage(suspects, &mut known, &mut report);
         }
     }
@@ -137,7 +148,7 @@ impl Hunt<'_> {
             IrReducer { checker: &self.checker, llc: self.llc, flags: &catch.flags, symptom: symptom.clone() };
         // Each step would take a whole timeout.
         let hangs = matches!(catch.haul, Haul::Failed { failure: PassFailure::RanAway(_), .. });
-        let reduced = (!hangs).then(|| reducer.reduce(&program.module, &program.function)).flatten();
+        let reduced = if hangs { None } else { reducer.reduce(&program.module, &program.function) };
         let module = reduced.unwrap_or_else(|| program.module.clone());
         // It may have been reduced to another bug of the pass.
         let deed = match symptom {
@@ -153,16 +164,24 @@ impl Hunt<'_> {
         Dice::new(Dice::new(self.checker.seed).bits() ^ number.wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 
-    fn run_batch(&self, batch: &Batch) -> Vec<Result<Catch, Box<Suspect>>> {
-        let (dice, mut flags) = (self.dice(!batch.number), self.flags.clone());
+    /// The user's, with a selector and a level of optimisation where they name none.
+    fn draw_flags(&self, dice: &Dice) -> LlcFlags {
+        let mut flags = self.flags.clone();
         let is_global = dice.percent(35);
         let level = dice.weighted(&[("-O2", 11), ("-O3", 3), ("-O1", 3), ("-O0", 3)]);
-        let names_level = flags.words().iter().any(|word| word.starts_with("-O"));
-        let drawn = [
-            (is_global && flags.value("global-isel").is_none()).then_some("-global-isel"),
-            (!names_level).then_some(level),
-        ];
-        flags.extend(&LlcFlags::new(drawn.into_iter().flatten()));
+        if is_global && flags.value("global-isel").is_none() {
+            flags.extend(&LlcFlags::new(["-global-isel"]));
+        }
+        if !flags.words().iter().any(|word| word.starts_with("-O")) {
+            flags.extend(&LlcFlags::new([level]));
+        }
+        flags
+    }
+
+    /// Compiles the cases in one module. Where llc fails on that, it is split until the guilty case stands alone.
+    fn run_batch(&self, batch: &Batch) -> Vec<Finished> {
+        let dice = self.dice(!batch.number);
+        let flags = self.draw_flags(&dice);
         let source = self.corpus_function(&dice);
         let (mut cases, mut groups) = (Vec::new(), vec![batch.cases.clone()]);
         while let Some(mut numbers) = groups.pop() {
@@ -223,21 +242,21 @@ impl Hunt<'_> {
         number: u64,
         alone: impl FnOnce() -> String,
         is_thorough: bool,
-    ) -> Result<Catch, Box<Suspect>> {
+    ) -> Finished {
         let catch = |haul| Catch { number, flags: flags.clone(), haul };
         let comparison = ends.compare(&self.quick_checker(), &case_name(number));
-        let differs = matches!(comparison.verdict, Verdict::Mismatch(_));
+        let differs = comparison.is_mismatch();
         if !differs && !is_thorough {
-            return Ok(catch(Haul::Checked(comparison)));
+            return Finished::Settled(catch(Haul::Checked(comparison)));
         }
         let module = alone();
         match self.guilt(flags, &module, None) {
             Some(Guilt { function, pass, symptom, deed, comparison }) => {
                 let catch = catch(Haul::Mismatch { pass, comparison, finding: None });
-                Err(Box::new(Suspect { catch, program: Program { module, function }, symptom, deed }))
+                Finished::Suspect(Suspect { catch, program: Program { module, function }, symptom, deed })
             }
-            None if differs => Ok(catch(Haul::Checked(Hindrance::NoGuiltyPass.into()))),
-            None => Ok(catch(Haul::Checked(comparison))),
+            None if differs => Finished::Settled(catch(Haul::Checked(Hindrance::NoGuiltyPass.into()))),
+            None => Finished::Settled(catch(Haul::Checked(comparison))),
         }
     }
 
@@ -258,21 +277,18 @@ impl Hunt<'_> {
     }
 }
 
-fn case_name(number: u64) -> String {
-    format!("case{number}")
-}
-
-fn broken(breakdown: &Breakdown, flags: &LlcFlags, number: u64, module: String) -> Result<Catch, Box<Suspect>> {
+/// A case on which llc failed, alone in `module`.
+fn broken(breakdown: &Breakdown, flags: &LlcFlags, number: u64, module: String) -> Finished {
     let failure = PassFailure::from(breakdown.failure.clone());
     let catch = |haul| Catch { number, flags: flags.clone(), haul };
     if !matches!(breakdown.failure, LlcFailure::Other(_)) || failure.gist().contains("cannot be verified") {
-        return Ok(catch(Haul::Invalid(failure)));
+        return Finished::Settled(catch(Haul::Invalid(failure)));
     }
     let own = case_name(number);
     let function = breakdown.function.clone().filter(|name| name.starts_with(&own)).unwrap_or(own);
     let symptom = Symptom::of_failure(&failure, &function);
     let catch = catch(Haul::Failed { pass: breakdown.pass.clone(), failure, finding: None });
-    Err(Box::new(Suspect { catch, program: Program { module, function }, symptom, deed: None }))
+    Finished::Suspect(Suspect { catch, program: Program { module, function }, symptom, deed: None })
 }
 
 impl Suspect {

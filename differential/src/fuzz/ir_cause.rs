@@ -77,9 +77,12 @@ impl Causes {
 
     /// Counts that of a reduced function, and tells whether it is new.
     pub fn add(&mut self, reduced: &IrCause) -> bool {
-        let known = self.0.iter_mut().find(|(cause, _)| cause.explains(reduced)).map(|(_, count)| *count += 1);
-        self.0.extend(known.is_none().then(|| (reduced.clone(), 1)));
-        known.is_none()
+        if let Some((_, count)) = self.0.iter_mut().find(|(cause, _)| cause.explains(reduced)) {
+            *count += 1;
+            return false;
+        }
+        self.0.push((reduced.clone(), 1));
+        true
     }
 }
 

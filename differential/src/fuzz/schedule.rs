@@ -1,7 +1,7 @@
 //! Which cases a campaign runs, and in what order.
 
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// When a campaign ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,13 @@ pub enum Limit {
     Cases(u64),
     /// No batch starts after this long. The mismatches at hand are still reduced.
     Time(Duration),
+}
+
+impl Limit {
+    /// Whether the time is up, for a campaign that began at `start`.
+    pub(super) fn is_over(self, start: Instant) -> bool {
+        matches!(self, Self::Time(limit) if start.elapsed() >= limit)
+    }
 }
 
 /// One of several parts of a campaign that have no case in common. It is written `I/N`, and counts from 1.
@@ -76,6 +83,11 @@ impl FromStr for Shard {
     }
 }
 
+/// That of its function.
+pub(super) fn case_name(number: u64) -> String {
+    format!("case{number}")
+}
+
 /// Cases for one pass.
 pub(super) struct Batch {
     /// No other batch of any shard has it.
@@ -95,7 +107,8 @@ pub(super) enum Dealing {
 /// Case numbers go round the subjects. A batch has `size` cases.
 pub(super) fn batches(
     subjects: usize,
-    (size, dealing): (u64, Dealing),
+    size: u64,
+    dealing: Dealing,
     shard: Shard,
     limit: Limit,
 ) -> impl Iterator<Item = Batch> {
@@ -121,7 +134,7 @@ mod tests {
     #[test]
     fn shards_divide_the_cases_and_agree_on_their_subjects() {
         let cases = |shard: &str| {
-            let batches = batches(3, (200, Dealing::Cases), shard.parse().unwrap(), Limit::Cases(2500));
+            let batches = batches(3, 200, Dealing::Cases, shard.parse().unwrap(), Limit::Cases(2500));
             batches.flat_map(|batch| batch.cases.into_iter().map(move |case| (case, batch.subject))).collect::<Vec<_>>()
         };
         let mut together = ["1/3", "2/3", "3/3"].map(cases).concat();

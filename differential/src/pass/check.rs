@@ -104,8 +104,7 @@ impl Checker {
             Ok(_) if progress == Progress::Unchanged => Verdict::Unchanged.into(),
             Ok(after) => {
                 let mut comparison = self.compare(&before, after, ir, callees);
-                let agrees = matches!(comparison.verdict, Verdict::Preserved | Verdict::Inexact);
-                if pins != Pins::All && agrees && !change_is_observable(&before, after) {
+                if pins != Pins::All && comparison.agrees() && !change_is_observable(&before, after) {
                     let Comparison { verdict, hindrance, .. } = Hindrance::OnlyUnusedResults.into();
                     (comparison.verdict, comparison.hindrance) = (verdict, hindrance);
                 }

@@ -9,6 +9,6 @@ mod reach;
 pub use check::PassCheck;
 pub(crate) use check::failed_selection;
 pub use interface::Pass;
-pub(crate) use pins::Pins;
+pub(crate) use pins::{Pins, pin};
 
 pub use crate::failure::PassFailure;

@@ -84,7 +84,7 @@ fn pin_position(block: &Block) -> usize {
     (0..=block.first_terminator()).rev().find(|position| !in_bundle(position)).unwrap_or(0)
 }
 
-fn pin(register: Register) -> Instruction {
+pub(crate) fn pin(register: Register) -> Instruction {
     let mut pin = Instruction::new("S_NOP");
     pin.operands.push(Operand::Immediate(0));
     pin.implicit.push(RegOperand::new(register, RegFlags::IMPLICIT));

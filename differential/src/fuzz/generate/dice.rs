@@ -50,8 +50,16 @@ impl Dice {
 
     /// Makes from one to three changes, each at one of so many places. `change` gives `None` where it cannot.
     pub fn change_a_few(&self, places: usize, mut change: impl FnMut(usize) -> Option<()>) {
-        let wanted = self.between(1..=3) as usize;
-        (0..32).filter_map(|_| change(self.below(places as u32) as usize)).take(wanted).for_each(drop);
+        const MOST_ATTEMPTS: u32 = 32;
+        let mut wanted = self.between(1..=3);
+        for _ in 0..MOST_ATTEMPTS {
+            if change(self.below(places as u32) as usize).is_some() {
+                wanted -= 1;
+            }
+            if wanted == 0 {
+                break;
+            }
+        }
     }
 
     /// Each of the words with this chance, and a space after it.

@@ -1,13 +1,12 @@
 //! Edits that leave out instructions. What they leave unused or undefined is tidied away afterwards.
 
 use wavecheck_isa::analysis::{Site, sites};
-use wavecheck_isa::mir::{
-    Constraint, Function, Instruction, Operand, RegFlags, RegOperand, Register, VReg, VirtualInfo,
-};
+use wavecheck_isa::mir::{Constraint, Function, Instruction, RegFlags, RegOperand, Register, VReg, VirtualInfo};
 use wavecheck_isa::opcode::Pseudo;
 use wavecheck_isa::{Bank, PhysReg, RegFile, Type};
 
 use super::tidy::{is_observation, is_structural};
+use crate::pass::pin;
 
 pub(super) fn edited(function: &Function, edit: impl FnOnce(&mut Function)) -> Function {
     let mut copy = function.clone();
@@ -61,8 +60,6 @@ fn fewer_results(function: &Function) -> impl Iterator<Item = Function> {
 fn observing_only(function: &Function, Site { block, .. }: Site, instruction: &Instruction) -> Option<Function> {
     let result = instruction.defs.first()?.as_virtual()?;
     let info = function.registers.get(&result)?;
-    let mut pin = Instruction::new("S_NOP");
-    pin.operands.push(Operand::Immediate(0));
     let mut added = Vec::new();
     // Selection needs a class for each operand, which only a physical register gives to a pin.
     let shown = if let Constraint::Bank(bank) = info.constraint {
@@ -76,8 +73,7 @@ fn observing_only(function: &Function, Site { block, .. }: Site, instruction: &I
     } else {
         Register::from(result)
     };
-    pin.implicit.push(RegOperand::new(shown, RegFlags::IMPLICIT));
-    added.push(pin);
+    added.push(pin(shown));
     Some(edited(function, |function| {
         let instructions = function.blocks.iter_mut().flat_map(|block| &mut block.instructions);
         instructions.filter(|instruction| is_observation(instruction)).for_each(|shown| shown.implicit.clear());

@@ -6,12 +6,13 @@ use wavecheck_isa::mir::{Function, Module};
 
 use super::{blocks, details, edits, tidy};
 use crate::compare::Checker;
-use crate::pass::Pins;
-use crate::pass::{Pass, PassCheck};
+use crate::pass::{Pass, PassCheck, Pins};
 use crate::verdict::{Comparison, Verdict};
 
 /// How many candidates the pass gets at once. Starting llc costs about as much as compiling this many.
 const BATCH: usize = 48;
+/// About how many instructions the edits have in all that are made before any is tried.
+const WINDOW_INSTRUCTIONS: usize = 20_000;
 /// How many new inputs a candidate gets, when the last counterexample does not fit it.
 const TRIALS: u32 = 48;
 /// How many inputs the result gets, to find a counterexample that the seed alone gives.
@@ -29,7 +30,7 @@ pub struct Miscompile {
 impl Miscompile {
     /// `None` unless the check found a mismatch.
     pub fn from_check(check: PassCheck) -> Option<Self> {
-        let after = check.after.ok().filter(|_| is_mismatch(&check.comparison))?;
+        let after = check.after.ok().filter(|_| check.comparison.is_mismatch())?;
         Some(Self { before: check.before, after, comparison: check.comparison })
     }
 }
@@ -67,7 +68,7 @@ impl<'a> Reducer<'a> {
         let mut checker = self.checker.clone();
         checker.trials = checker.trials.max(Some(FINAL_TRIALS));
         let comparison = self.compare(&checker, &best.before, &best.after);
-        if is_mismatch(&comparison) { Miscompile { comparison, ..best } } else { best }
+        if comparison.is_mismatch() { Miscompile { comparison, ..best } } else { best }
     }
 
     fn improve(&self, best: &Miscompile) -> Option<Miscompile> {
@@ -79,7 +80,7 @@ impl<'a> Reducer<'a> {
         };
         let mut edits = edits::all(function).chain(blocks::all(function)).chain(details::all(function));
         // A long function has more edits than are worth making before one is tried.
-        let window = (20_000 / function.instructions().count().max(1)).max(BATCH);
+        let window = (WINDOW_INSTRUCTIONS / function.instructions().count().max(1)).max(BATCH);
         loop {
             let edited: Vec<_> = edits.by_ref().take(window).collect();
             if edited.is_empty() {
@@ -133,7 +134,7 @@ impl<'a> Reducer<'a> {
             let after = after.ok()?;
             let mut comparisons =
                 [&replaying, &searching].into_iter().map(|checker| self.compare(checker, &before, &after));
-            let comparison = comparisons.find(is_mismatch)?;
+            let comparison = comparisons.find(Comparison::is_mismatch)?;
             Some(Miscompile { before, after, comparison })
         })
     }
@@ -141,8 +142,4 @@ impl<'a> Reducer<'a> {
     fn compare(&self, checker: &Checker, before: &Function, after: &Function) -> Comparison {
         checker.check_output(before, after, &self.ir, self.module.map_or(&[], |module| &module.functions))
     }
-}
-
-fn is_mismatch(comparison: &Comparison) -> bool {
-    matches!(comparison.verdict, Verdict::Mismatch(_))
 }

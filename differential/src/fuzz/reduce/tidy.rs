@@ -1,10 +1,10 @@
 //! Making an edited function valid again.
 
 use std::collections::BTreeMap;
-use wavecheck_isa::opcode::{Control, Output, Properties};
 
 use rustc_hash::FxHashSet;
 use wavecheck_isa::mir::{Function, Instruction, RegFlags, RegOperand, Register, VReg};
+use wavecheck_isa::opcode::{Control, Output, Properties};
 use wavecheck_isa::{PhysReg, RegFile};
 
 use crate::fuzz::liveness::{Clobbers, update_liveness};

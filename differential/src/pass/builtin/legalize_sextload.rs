@@ -1,11 +1,11 @@
 //! Lowers `G_SEXTLOAD` of any shape to aligned loads of one, two or four bytes into 32 bits.
 
 use std::cmp::Ordering;
+
 use wavecheck_isa::decode::Decoded;
+use wavecheck_isa::mir::{Function, Instruction};
 use wavecheck_isa::opcode::{Extension, GenericMemoryOp, Sign};
 use wavecheck_isa::valu::Field;
-
-use wavecheck_isa::mir::{Function, Instruction};
 use wavecheck_isa::{AddressSpace, Target, Type};
 
 use super::builder::{Builder, NamedRegister};

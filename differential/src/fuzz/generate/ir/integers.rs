@@ -236,14 +236,13 @@ impl Writer {
             return self.define(ty, format_args!("trunc {high} to {ty}"));
         }
         let bytes = (ty == I32).then(|| [(); 2].map(|()| self.variable(Ty::int(8).times(4))));
-        let extensions = [self.dice.pick(&["zext", "sext"]); 2];
+        let usual = self.dice.pick(&["zext", "sext"]);
         (0..self.dice.between(1..=4)).fold(self.operand(ty), |sum, term| {
             let [a, b] = [0, 1].map(|side| match &bytes {
                 Some(bytes) => {
                     let index = if self.dice.percent(80) { term } else { self.dice.below(4) };
                     let byte = self.part(Ty::int(8), format_args!("extractelement {}, i32 {index}", bytes[side]));
-                    let extension =
-                        if self.dice.percent(90) { extensions[side] } else { self.dice.pick(&["zext", "sext"]) };
+                    let extension = if self.dice.percent(90) { usual } else { self.dice.pick(&["zext", "sext"]) };
                     self.part(ty, format_args!("{extension} {byte} to {ty}"))
                 }
                 None => self.narrow(ty),

@@ -5,13 +5,17 @@ use wavecheck_isa::ir::{Draft, Line};
 use super::ty::{F32, real};
 use crate::fuzz::generate::dice::Dice;
 
+const PLAIN: &str = "add sub mul and or xor";
+const SHIFTS: &str = "shl lshr ashr";
+const DIVISIONS: &str = "udiv sdiv urem srem";
+const FLOATS: &str = "fadd fsub fmul";
 /// Any word of a group can stand for another.
 const GROUPS: [&str; 11] = [
-    "add sub mul and or xor",
-    "shl lshr ashr",
-    "udiv sdiv urem srem",
+    PLAIN,
+    SHIFTS,
+    DIVISIONS,
+    FLOATS,
     "zext sext",
-    "fadd fsub fmul",
     "sitofp uitofp",
     "fptosi fptoui",
     "eq ne slt sle sgt sge",
@@ -33,7 +37,7 @@ fn mutate(line: &mut Line, dice: &Dice) -> Option<()> {
     let is_in = |group: &str, word: &str| group.split(' ').any(|own| own == word);
     let opcode = line.words.first().to_owned();
     let is_binary =
-        GROUPS[..3].iter().chain(&GROUPS[4..5]).any(|group| is_in(group, &opcode)) || opcode.ends_with("cmp");
+        [PLAIN, SHIFTS, DIVISIONS, FLOATS].iter().any(|group| is_in(group, &opcode)) || opcode.ends_with("cmp");
     let words = &mut line.words.0;
     match (dice.below(3), &words[..]) {
         (0, _) => {
@@ -51,7 +55,7 @@ fn mutate(line: &mut Line, dice: &Dice) -> Option<()> {
         }
         (_, [.., ty, _, comma, last]) if is_binary && comma == "," && !last.ends_with('>') => {
             let constant = match ty.strip_prefix('i').and_then(|bits| bits.parse::<u32>().ok()) {
-                Some(bits @ 2..) if is_in(GROUPS[1], &opcode) => dice.below(bits).to_string(),
+                Some(bits @ 2..) if is_in(SHIFTS, &opcode) => dice.below(bits).to_string(),
                 Some(bits @ 2..) => dice.integer(bits).to_string(),
                 _ if ty == "float" || ty == "double" => real(F32, dice.real()),
                 _ => return None,

@@ -56,20 +56,18 @@ impl Writer {
         ];
         let attributes = flushes.into_iter().filter(|_| kind != Kind::Helper && dice.percent(10)).collect();
         let (is_uniform, program, block) = (dice.percent(35), IrProgram::default(), "entry".to_owned());
-        let (parameters, opening, lines, scope) = Default::default();
-        let name = name.to_owned();
         Self {
             dice,
-            name,
+            name: name.to_owned(),
             kind,
             target,
             dialect,
             program,
-            parameters,
-            opening,
-            lines,
+            parameters: Vec::new(),
+            opening: Vec::new(),
+            lines: Vec::new(),
             block,
-            scope,
+            scope: Vec::new(),
             is_in_branch: false,
             depth: 0,
             deepest: 0,
@@ -193,10 +191,12 @@ impl Writer {
             && ty.width() > 1
             && scalars.sum::<u32>() + ty.dwords() <= 12;
         let may_extend = self.kind == Kind::Function && !ty.is_float() && ty.length == 1 && ty.width() < 32;
-        let attribute = match () {
-            _ if is_in_scalars => "inreg ",
-            _ if may_extend => self.dice.pick(&["", "", "zeroext ", "signext "]),
-            _ => "",
+        let attribute = if is_in_scalars {
+            "inreg "
+        } else if may_extend {
+            self.dice.pick(&["", "", "zeroext ", "signext "])
+        } else {
+            ""
         };
         let value = Value { ty, text: self.fresh("%a") };
         self.parameters.push((value.clone(), attribute));

@@ -1,8 +1,8 @@
 //! Registers, as the generator of machine code knows them.
 
 use std::fmt;
-use wavecheck_isa::valu::Kind;
 
+use wavecheck_isa::valu::Kind;
 use wavecheck_isa::{Features, PhysReg, RegFile, SubReg, Target, WaveSize};
 
 use crate::masks::Masks;

@@ -270,7 +270,9 @@ impl Writer<'_> {
                 register
             });
             let operand = format!("implicit {register}");
-            returned.extend((!returned.contains(&operand)).then_some(operand));
+            if !returned.contains(&operand) {
+                returned.push(operand);
+            }
         }
         self.emit(format!("SI_RETURN {}", returned.join(", ")));
     }

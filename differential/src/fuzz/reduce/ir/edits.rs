@@ -24,7 +24,11 @@ pub(super) fn coarse<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator
         let mut edited = function.clone();
         for line in function.lines().take(run.end).skip(run.start) {
             match &line.result {
-                Some(value) => _ = types(value).map(|ty| into_parameter(&mut edited, value, &ty)),
+                Some(value) => {
+                    if let Some(ty) = types(value) {
+                        into_parameter(&mut edited, value, &ty);
+                    }
+                }
                 None => remove(&mut edited, line),
             }
         }
@@ -66,7 +70,9 @@ pub(super) fn fine<'a>(function: &'a Draft, types: Types<'a>) -> impl Iterator<I
         let name = parameter.0.last().cloned().unwrap_or_default();
         let Some(ty) = types(&name) else { return Vec::new() };
         let mut edits = vec![changed(&|edited| edited.parameters[position] = Words::new(&format!("{ty} {name}")))];
-        edits.extend((!ty.contains("ptr")).then(|| changed(&|edited| edited.replace(&name, &zero(&ty)))));
+        if !ty.contains("ptr") {
+            edits.push(changed(&|edited| edited.replace(&name, &zero(&ty))));
+        }
         let earlier = function.parameters[..position].iter().filter_map(|other| other.0.last());
         let alike = earlier.filter(|other| types(other).as_ref() == Some(&ty)).take(2);
         edits.extend(alike.map(|other| changed(&|edited| edited.replace(&name, &Words(vec![other.clone()])))));
@@ -83,7 +89,10 @@ fn is_unused(function: &Draft, line: &Line) -> bool {
 }
 
 fn remove(function: &mut Draft, line: &Line) {
-    for block in function.blocks.iter_mut().filter(|_| !is_terminator(line)) {
+    if is_terminator(line) {
+        return;
+    }
+    for block in &mut function.blocks {
         if let Some(position) = block.lines.iter().position(|own| own == line) {
             block.lines.remove(position);
         }

@@ -10,12 +10,9 @@ pub(super) fn all(function: &Draft) -> impl Iterator<Item = Draft> {
     branching.flat_map(move |(position, block)| {
         targets(block).map(move |target| {
             let mut edited = function.clone();
-            edited.blocks[position]
-                .lines
-                .iter_mut()
-                .rev()
-                .take(1)
-                .for_each(|last| last.words = Words::new(&format!("br label {target}")));
+            if let Some(last) = edited.blocks[position].lines.last_mut() {
+                last.words = Words::new(&format!("br label {target}"));
+            }
             edited
         })
     })

@@ -7,7 +7,6 @@ use super::{edits, flow, tidy};
 use crate::compare::Checker;
 use crate::failure::PassFailure;
 use crate::llc::{Ends, Llc, LlcFlags, Pipeline, PipelineInput, Step, without_instance};
-use crate::verdict::Verdict;
 
 /// About how many lines llc gets at once, and in how many candidates at most.
 const BATCH_LINES: usize = 240;
@@ -16,7 +15,7 @@ const MOST_IN_BATCH: usize = 16;
 const TRIALS: u32 = 48;
 
 /// What a smaller function must still show.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Symptom {
     /// In this pass, which is named with its instance.
     Mismatch { pass: String, is_on_ir: bool },
@@ -26,8 +25,9 @@ pub enum Symptom {
 
 impl Symptom {
     pub fn of_step(step: &Step<'_>) -> Option<Self> {
-        let is_mismatch = matches!(step.comparison.verdict, Verdict::Mismatch(_));
-        is_mismatch.then(|| Self::Mismatch { pass: step.pass.to_owned(), is_on_ir: step.versions.is_none() })
+        step.comparison
+            .is_mismatch()
+            .then(|| Self::Mismatch { pass: step.pass.to_owned(), is_on_ir: step.versions.is_none() })
     }
 
     /// `function` is the name of the one that llc failed on.
@@ -37,6 +37,15 @@ impl Symptom {
         let words = gist.split(' ').filter(|word| !word.starts_with("0x"));
         Self::Failure(Vec::from_iter(words).join(" ").replace(|letter: char| letter.is_ascii_digit(), ""))
     }
+}
+
+/// What one run of llc shows of several candidates.
+enum Search {
+    /// The one at this position has the symptom.
+    Found(usize),
+    Nothing,
+    /// llc failed in another way. One candidate that makes it do so may hide the others.
+    Spoiled,
 }
 
 pub struct IrReducer<'a> {
@@ -86,39 +95,57 @@ impl IrReducer<'_> {
 
     /// The position of a candidate that shows the symptom.
     fn first_faulty(&self, rest: &str, candidates: &[Draft]) -> Option<usize> {
-        let name = |position: usize| format!("candidate.{position}");
-        let named: Vec<_> = candidates.iter().enumerate().map(|(position, one)| one.renamed(&name(position))).collect();
-        let text = assemble(rest, &named);
-        let found = match &self.symptom {
+        let named: Vec<_> =
+            candidates.iter().enumerate().map(|(position, one)| one.renamed(&candidate_name(position))).collect();
+        let (text, count) = (assemble(rest, &named), candidates.len());
+        let search = match &self.symptom {
             Symptom::Mismatch { pass, is_on_ir } => {
-                let (mut flags, mut checker) = (self.flags.clone(), self.checker.clone());
-                flags.set("stop-after", if *is_on_ir { "finalize-isel" } else { pass });
-                checker.trials = checker.trials.or(Some(TRIALS));
-                let pipeline =
-                    Pipeline::focused(self.llc, &flags, PipelineInput::Ir(&text), Some(without_instance(pass)));
-                pipeline.ok().filter(|pipeline| candidates.len() == 1 || pipeline.is_whole()).map(|pipeline| {
-                    let is_faulty = |position: &usize| {
-                        pipeline.check(&checker, &name(*position)).iter().any(|step| Symptom::of_step(step).is_some())
-                    };
-                    (0..candidates.len()).find(is_faulty)
-                })
+                let last_pass = if *is_on_ir { "finalize-isel" } else { pass };
+                self.search_for_mismatch(&text, count, pass, last_pass)
             }
-            Symptom::Failure(gist) => match Ends::record(self.llc, self.flags, &text) {
-                Ok(_) => Some(None),
-                Err(breakdown) => {
-                    let is_guilty =
-                        |position: &usize| candidates.len() == 1 || breakdown.function == Some(name(*position));
-                    let is_alike = |position: &usize| matches!(Symptom::of_failure(&breakdown.failure.clone().into(), &name(*position)), Symptom::Failure(own) if own == *gist);
-                    (0..candidates.len()).find(is_guilty).filter(is_alike).map(Some)
-                }
-            },
+            Symptom::Failure(_) => self.search_for_failure(&text, count),
         };
-        // One candidate that llc fails on in another way must not hide the others.
-        found.unwrap_or_else(|| {
-            let (front, back) = Some(candidates).filter(|all| all.len() > 1)?.split_at(candidates.len() / 2);
-            self.first_faulty(rest, front).or_else(|| Some(front.len() + self.first_faulty(rest, back)?))
-        })
+        match search {
+            Search::Found(position) => Some(position),
+            Search::Spoiled if count > 1 => {
+                let (front, back) = candidates.split_at(count / 2);
+                self.first_faulty(rest, front).or_else(|| Some(front.len() + self.first_faulty(rest, back)?))
+            }
+            Search::Nothing | Search::Spoiled => None,
+        }
     }
+
+    /// `module` has `count` candidates. llc stops after `last_pass`.
+    fn search_for_mismatch(&self, module: &str, count: usize, pass: &str, last_pass: &str) -> Search {
+        let (mut flags, mut checker) = (self.flags.clone(), self.checker.clone());
+        flags.set("stop-after", last_pass);
+        checker.trials = checker.trials.or(Some(TRIALS));
+        let pipeline =
+            match Pipeline::focused(self.llc, &flags, PipelineInput::Ir(module), Some(without_instance(pass))) {
+                Ok(pipeline) if count == 1 || pipeline.is_whole() => pipeline,
+                _ => return Search::Spoiled,
+            };
+        let is_faulty = |&position: &usize| {
+            pipeline.check(&checker, &candidate_name(position)).iter().any(|step| step.comparison.is_mismatch())
+        };
+        (0..count).find(is_faulty).map_or(Search::Nothing, Search::Found)
+    }
+
+    fn search_for_failure(&self, module: &str, count: usize) -> Search {
+        let Err(breakdown) = Ends::record(self.llc, self.flags, module) else { return Search::Nothing };
+        let guilty = (0..count).find(|&position| count == 1 || breakdown.function == Some(candidate_name(position)));
+        let failure = PassFailure::from(breakdown.failure);
+        match guilty {
+            Some(position) if Symptom::of_failure(&failure, &candidate_name(position)) == self.symptom => {
+                Search::Found(position)
+            }
+            _ => Search::Spoiled,
+        }
+    }
+}
+
+fn candidate_name(position: usize) -> String {
+    format!("candidate.{position}")
 }
 
 /// The function, and the text of the rest of what it needs. Neither has debug information.
@@ -129,15 +156,17 @@ pub(in crate::fuzz) fn take_apart(module: &str, function: &str) -> Option<(Strin
         let draft = Draft::new(&definition)?;
         let text = if definition.name == function { String::new() } else { draft.to_string() };
         rest = rest.replacen(&definition.text, &text, 1);
-        own = own.or((definition.name == function).then_some(draft));
+        if definition.name == function {
+            own.get_or_insert(draft);
+        }
     }
     let mut own = own?;
     // Otherwise nothing keeps it.
     own.prefix.0.retain(|word| !matches!(&**word, "internal" | "private" | "linkonce_odr" | "available_externally"));
-    let is_of_global = |line: &&str| line.starts_with('@');
-    let lines = rest
-        .lines()
-        .map(|line| Some(line).filter(is_of_global).and_then(|line| line.split(", !dbg ").next()).unwrap_or(line));
+    let lines = rest.lines().map(|line| match line.split_once(", !dbg ") {
+        Some((global, _)) if line.starts_with('@') => global,
+        _ => line,
+    });
     Some((lines.flat_map(|line| [line, "\n"]).collect(), own))
 }
 

@@ -127,7 +127,11 @@ pub(super) fn renumbered(function: &Draft) -> Draft {
         .map(|(name, number)| (name, format!("%v{number}")));
     let labels = function.blocks.iter().zip(0..).map(|(block, number)| (&block.label, format!("%bb{number}")));
     let names: FxHashMap<_, _> = parameters.chain(values).chain(labels).collect();
-    let rename = |name: &mut String| _ = names.get(name).map(|new| name.clone_from(new));
+    let rename = |name: &mut String| {
+        if let Some(new) = names.get(name) {
+            name.clone_from(new);
+        }
+    };
     let mut renamed = function.clone();
     renamed.parameters.iter_mut().filter_map(|parameter| parameter.0.last_mut()).for_each(rename);
     renamed.blocks.iter_mut().for_each(|block| rename(&mut block.label));
