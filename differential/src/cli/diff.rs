@@ -19,7 +19,7 @@ use super::source::{Mir, Source, render};
 use super::status::{Error, Status};
 use super::terminal::some_of;
 
-/// Or else why not.
+/// A function, or why it cannot be compared.
 type Readable<'a> = Result<&'a Function, (Reason, String)>;
 
 /// Compare two versions of the same functions
@@ -82,13 +82,7 @@ impl Diff {
         }
         let mut reporter = Reporter::new(&self.report, Listing::Everything)?;
         for (source, version) in sources.iter().zip(&versions) {
-            let errors =
-                version.errors.iter().filter(|error| error.function().is_none_or(|name| self.code.selects(name)));
-            errors.for_each(|error| reporter.report(Event::rendered(source.path, render(source.path, error))));
-            let selected = version.untranslated.iter().filter(|(name, _)| self.code.selects(name));
-            selected
-                .filter_map(|(_, why)| source.complaint(why))
-                .for_each(|error| reporter.report(Event::Error(error)));
+            self.report_errors(source, version, &mut reporter);
         }
         let by_name = names.each_ref().map(|named| named.iter().cloned().collect::<FxHashMap<_, _>>());
         for (side, other) in [(0, 1), (1, 0)] {
@@ -112,6 +106,16 @@ impl Diff {
         let rows: Vec<_> = shared.map(|(name, pair)| self.compare(name, pair, &setting)).collect::<Result<_, _>>()?;
         rows.into_iter().for_each(|row| reporter.report(row.into()));
         Ok(reporter.finish())
+    }
+
+    fn report_errors(&self, source: &Source, version: &Mir, reporter: &mut Reporter) {
+        for error in version.errors_in(&self.code) {
+            reporter.report(Event::rendered(source.path, render(source.path, error)));
+        }
+        let untranslated = version.untranslated.iter().filter(|(name, _)| self.code.selects(name));
+        for error in untranslated.filter_map(|(_, why)| source.complaint(why)) {
+            reporter.report(Event::Error(error));
+        }
     }
 
     /// The functions to compare, each with its name. llc prints one without blocks for each that only the IR has.

@@ -45,7 +45,7 @@ fn require_all(shards: &Shards) -> Result<(), Error> {
     let names: Vec<_> = shards.missing.iter().map(ToString::to_string).collect();
     let (command, arguments) = shards.header.command.split_at(shards.header.command.len().min(1));
     let words = [&["wavecheck".to_owned()], command, &["--shard".to_owned(), first.to_string()], arguments].concat();
-    let names = some_of(&Vec::from_iter(names.iter().map(String::as_str)));
+    let names = some_of(&names);
     Err(Error(format!(
         "this report lacks shard {names}, which did not finish. To run one alone: {}",
         shell::command(&words)

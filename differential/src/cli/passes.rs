@@ -9,6 +9,8 @@ use super::status::Error;
 
 /// A name that is further from the one typed than this is not what was meant.
 const MOST_TYPOS: usize = 4;
+/// For a run that only shows which passes llc has, or whether it takes some flags.
+pub const EMPTY_FUNCTION: PipelineInput = PipelineInput::Ir("define void @f() {\n  ret void\n}\n");
 
 /// A pass that `--pass` can name.
 pub enum ChosenPass {
@@ -72,7 +74,7 @@ pub fn require_names(llc: &Llc, names: &str) -> Result<(), Error> {
 fn usual_passes(llc: &Llc) -> Vec<String> {
     let record = |selector| {
         let flags = LlcFlags::new(["-mcpu=gfx1030", "-O3", selector]);
-        Pipeline::record(llc, &flags, PipelineInput::Ir("define void @f() {\n  ret void\n}\n"))
+        Pipeline::record(llc, &flags, EMPTY_FUNCTION)
     };
     ["-global-isel=0", "-global-isel=1"]
         .into_iter()

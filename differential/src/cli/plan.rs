@@ -56,7 +56,7 @@ impl Request<'_> {
         let names_passes = |flags: &LlcFlags| flags.passes().is_some() || flags.limit_pipeline();
         if names_passes(&flags) {
             let chosen = self.code.with_processor(&flags, source.run_line_flags());
-            let note = flags.processor().is_none().then(|| other_processors(source, &chosen)).flatten();
+            let note = if flags.processor().is_none() { other_processors(source, &chosen) } else { None };
             note.into_iter().chain([Plan::Run(None, chosen)]).collect()
         } else if flags.processor().is_some() {
             let cause = "name a pass with --pass, or leave out --mcpu to follow the file's RUN lines";

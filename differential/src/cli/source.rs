@@ -3,19 +3,17 @@
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use wavecheck::isa::Target;
-use wavecheck::isa::ir::IrModule;
+use wavecheck::Checker;
+use wavecheck::isa::ir::{Definition, IrModule, Untranslatable, with_older_floats};
 use wavecheck::isa::mir::{Module, SyntaxError};
+use wavecheck::isa::{Dialect, Target};
 use wavecheck::llc::{LlcFlags, RunLine, run_lines};
 
 use super::files;
-use super::options::LlcChoice;
+use super::options::{CodeOptions, LlcChoice};
 use super::processor::{Precedence, Processor};
 use super::status::Error;
 use super::terminal::printable;
-use wavecheck::Checker;
-use wavecheck_isa::Dialect;
-use wavecheck_isa::ir::{Definition, Untranslatable, with_older_floats};
 
 /// What a kernel is before and after it is IR.
 const OTHER_LANGUAGES: [&str; 11] = ["hip", "cu", "cl", "c", "cpp", "py", "ttir", "ttgir", "s", "amdgcn", "hsaco"];
@@ -59,6 +57,13 @@ pub struct Mir {
     pub untranslated: Vec<(String, Untranslatable)>,
     /// What is not known of the calling convention of a function in LLVM IR, by its name.
     pub doubts: Vec<(String, &'static str)>,
+}
+
+impl Mir {
+    /// Those in the selected functions, and those outside any function.
+    pub fn errors_in(&self, code: &CodeOptions) -> impl Iterator<Item = &SyntaxError> {
+        self.errors.iter().filter(|error| error.function().is_none_or(|name| code.selects(name)))
+    }
 }
 
 impl<'a> Source<'a> {

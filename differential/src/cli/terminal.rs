@@ -1,5 +1,6 @@
 //! Writing to the user, and leaving without a trace.
 
+use std::borrow::Borrow;
 use std::io::{ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -39,7 +40,7 @@ pub fn paint(style: Style, text: &str) -> String {
 }
 
 /// A list for a message, cut short if it is long.
-pub fn some_of(names: &[&str]) -> String {
+pub fn some_of(names: &[impl Borrow<str>]) -> String {
     const MAX_LISTED: usize = 12;
     match names.split_at_checked(MAX_LISTED) {
         Some((listed, rest @ [_, ..])) => format!("{} and {} more", listed.join(", "), rest.len()),

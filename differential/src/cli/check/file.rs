@@ -55,9 +55,7 @@ impl Sweep<'_> {
         }
         let mut events = Vec::new();
         if let Code::Mir(mir) = &code {
-            let selected = |name: &str| self.options.code.selects(name);
-            let errors = mir.errors.iter().filter(|error| error.function().is_none_or(selected));
-            events.extend(errors.map(|error| Event::rendered(path, render(path, error))));
+            events.extend(mir.errors_in(&self.options.code).map(|error| Event::rendered(path, render(path, error))));
         }
         let run = |plan| match plan {
             Plan::Run(line, flags) => {

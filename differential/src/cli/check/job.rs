@@ -125,9 +125,9 @@ impl<'a> Job<'a> {
                         None => groups.push((target, vec![position])),
                     }
                 }
-                Err(cause) => drop(
-                    rows.insert(position, self.subject(&function.name).inconclusive(Reason::UnsupportedTarget, cause)),
-                ),
+                Err(cause) => {
+                    rows.insert(position, self.subject(&function.name).inconclusive(Reason::UnsupportedTarget, cause));
+                }
             }
         }
         for (target, positions) in groups {
@@ -183,23 +183,28 @@ impl<'a> Job<'a> {
                 return Ok(names.into_iter().map(|name| unsupported(name).unwrap_or_else(|| failed(name))).collect());
             }
         };
-        let place =
-            format!("{}{}", self.source.path.display(), self.line.map(|line| format!(":{line}")).unwrap_or_default());
-        let missing = pipeline
-            .missing_stop()
-            .map(|pass| format!("{place}: the pipeline has no pass {pass} to stop at, so all of it ran"));
-        let absent = self
-            .focus()
-            .into_iter()
-            .flat_map(|passes| passes.split(','))
-            .find(|pass| pipeline.passes().iter().all(|own| own != pass));
-        absent.map(|_| self.sweep.require_pass_names()).transpose()?;
-        let absent =
-            absent.filter(|_| self.line.is_none()).map(|pass| format!("{place}: this pipeline does not run {pass}"));
+        let notes = self.notes_on(&pipeline)?;
         let selected: Vec<_> = pipeline.functions().filter(|name| self.selects(name)).collect();
         let results: Result<Vec<_>, _> =
             selected.into_par_iter().map(|name| self.check_steps(&pipeline, llc, name)).collect();
-        Ok(missing.into_iter().chain(absent).map(Event::Note).chain(results?).collect())
+        Ok(notes.into_iter().map(Event::Note).chain(results?).collect())
+    }
+
+    /// Tells of the passes that the flags or the user name, and the pipeline lacks. A misspelled one is an error.
+    fn notes_on(&self, pipeline: &Pipeline) -> Result<Vec<String>, Error> {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let (place, mut notes) = (format!("{}{line}", self.source.path.display()), Vec::new());
+        if let Some(pass) = pipeline.missing_stop() {
+            notes.push(format!("{place}: the pipeline has no pass {pass} to stop at, so all of it ran"));
+        }
+        let is_absent = |pass: &&str| pipeline.passes().iter().all(|own| own != pass);
+        if let Some(pass) = self.focus().and_then(|passes| passes.split(',').find(is_absent)) {
+            self.sweep.require_pass_names()?;
+            if self.line.is_none() {
+                notes.push(format!("{place}: this pipeline does not run {pass}"));
+            }
+        }
+        Ok(notes)
     }
 
     fn check_steps(&self, pipeline: &Pipeline, llc: &Llc, function: &str) -> Result<Event, Error> {

@@ -6,12 +6,13 @@ use std::path::Path;
 use wavecheck::Checker;
 use wavecheck::Reason;
 use wavecheck::fuzz::{Catch, Finding, Haul, Hunt, IrCause};
-use wavecheck::llc::{LlcFlags, Pipeline, PipelineInput};
+use wavecheck::llc::{LlcFlags, Pipeline};
 
 use super::corpus;
 use super::log::{Log, folder_name};
 use super::options::Fuzz;
 use crate::cli::compilation::Compilation;
+use crate::cli::passes::EMPTY_FUNCTION;
 use crate::cli::report::{Event, ResultsKind, Row, Subject, with_run_line};
 use crate::cli::status::{Error, Status};
 
@@ -24,7 +25,7 @@ impl Fuzz {
         checker.dialect = llc.dialect();
         flags.set("mcpu", &self.mcpu.to_string());
         flags.extend(&LlcFlags::new(self.mcpu.wave_feature().map(|feature| format!("-mattr={feature}"))));
-        Pipeline::try_record(llc, &flags, PipelineInput::Ir("define void @f() {\n  ret void\n}\n"))?;
+        Pipeline::try_record(llc, &flags, EMPTY_FUNCTION)?;
         let corpus = self.corpus.as_deref().map(corpus::modules_of_ir).transpose()?.unwrap_or_default();
         let mut log = Log::new(self)?;
         let hunt = Hunt {

@@ -10,13 +10,13 @@ use wavecheck::fuzz::Statistics;
 use wavecheck::llc::LlcFlags;
 
 use super::options::Fuzz;
+use crate::cli::folder::MAX_NAME_CHARS;
 use crate::cli::report::{Event, Listing, Reporter, Subject};
 use crate::cli::status::{Error, Status};
 use crate::cli::terminal;
 
 /// How often progress is printed where it cannot be redrawn.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
-const MAX_NAME_CHARS: usize = 80;
 
 pub struct Log {
     pub out: PathBuf,

@@ -66,7 +66,9 @@ impl Launch {
                 (_, Some(AddressSpace::LOCAL)) => return Err(unfit("points into LDS: give its size, as in lds:1024")),
                 (Value::Array(array), Some(_)) if parameter.size == 8 => {
                     state.set_buffer(offset, &name, array.bytes.clone());
-                    array.element.into_iter().for_each(|ty| state.set_element_type(&name, ty));
+                    if let Some(ty) = array.element {
+                        state.set_element_type(&name, ty);
+                    }
                 }
                 (_, Some(_)) => return Err(unfit("is a pointer: give a buffer, as in x.npy or f32[64]")),
                 (value, None) => {

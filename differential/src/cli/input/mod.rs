@@ -83,7 +83,7 @@ impl Input {
         match kernels.len() {
             0 if self.is_launch() => Err(Error("--block launches a kernel, and there is none".to_owned())),
             2.. if self.is_launch() => {
-                let kernels = some_of(&Vec::from_iter(kernels.iter().map(String::as_str)));
+                let kernels = some_of(&kernels);
                 Err(Error(format!("say with --function which kernel to launch: {kernels}")))
             }
             _ => Ok(()),

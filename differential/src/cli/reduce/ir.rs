@@ -19,7 +19,9 @@ impl Reduce {
     pub(super) fn reduce_ir(&self, checker: &Checker, source: &Source, reporter: &mut Reporter) -> Result<(), Error> {
         let (ir, llc, pass) = (IrModule::parse(&source.text), self.llc.find()?, self.pass.as_deref());
         source.require_amdgpu(&ir)?;
-        pass.map(|names| passes::require_names(llc, names)).transpose()?;
+        if let Some(names) = pass {
+            passes::require_names(llc, names)?;
+        }
         for plan in (Request { code: &self.code, flags: self.llc.flags(), pass }).plans(source, &ir) {
             let (line, flags) = match plan {
                 Plan::Run(line, flags) => (line, flags),

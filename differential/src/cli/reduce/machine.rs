@@ -42,7 +42,9 @@ impl Reduce {
             Some(builtin) => builtin,
             None => ChosenPass::Llc(LlcPass::new(self.llc.find()?.clone(), flags.clone())),
         };
-        pass.as_llc().map(|pass| passes::require_known(pass, Target::default())).transpose()?;
+        if let Some(pass) = pass.as_llc() {
+            passes::require_known(pass, Target::default())?;
+        }
         checker.dialect = pass.as_llc().and_then(|pass| pass.llc().dialect()).or(self.code.dialect());
         flags.configure(&mut checker);
 

@@ -84,7 +84,9 @@ impl Baseline {
                 && results.own.iter().all(|record| record.argument() != flaw.pass.as_deref())
         };
         self.next.bad_files.remove(&key.file);
-        self.next.flaws.get_mut(&key).into_iter().for_each(|flaws| flaws.retain(is_spared));
+        if let Some(flaws) = self.next.flaws.get_mut(&key) {
+            flaws.retain(is_spared);
+        }
         for flaw in results.own.iter().filter_map(Flaw::of) {
             self.found.flaws.entry(key.clone()).or_default().push(flaw);
         }

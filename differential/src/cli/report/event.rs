@@ -11,8 +11,8 @@ use crate::cli::terminal;
 /// A command gives rows. They are printed, compared and stored as records.
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Event<Result = Row> {
-    Results(Results<Result>),
+pub enum Event<Item = Row> {
+    Results(Results<Item>),
     /// Something was left out, through no fault of the input.
     Note(String),
     SkippedLine {
@@ -32,12 +32,12 @@ pub enum Event<Result = Row> {
 
 /// All the results of one function under one set of flags.
 #[derive(Deserialize, Serialize)]
-pub struct Results<Result = Row> {
+pub struct Results<Item = Row> {
     pub kind: ResultsKind,
-    pub own: Vec<Result>,
+    pub own: Vec<Item>,
     /// Those of the llc that this one is checked against.
     #[serde(skip, default = "Option::default")]
-    pub earlier: Option<Vec<Result>>,
+    pub earlier: Option<Vec<Item>>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq, Serialize)]

@@ -18,7 +18,7 @@ pub enum Listing {
     Everything,
     /// All but the unchanged.
     Changes,
-    /// Those, and any news.
+    /// Only those, and any news.
     Mismatches,
 }
 

@@ -112,7 +112,13 @@ impl VerdictName {
     pub const ALL: [Self; 5] = [Self::Preserved, Self::Inexact, Self::Mismatch, Self::Inconclusive, Self::Unchanged];
 
     pub fn name(self) -> &'static str {
-        ["preserved", "inexact", "mismatch", "inconclusive", "unchanged"][self as usize]
+        match self {
+            Self::Preserved => "preserved",
+            Self::Inexact => "inexact",
+            Self::Mismatch => "mismatch",
+            Self::Inconclusive => "inconclusive",
+            Self::Unchanged => "unchanged",
+        }
     }
 
     /// Whether it makes a command fail.
@@ -123,7 +129,12 @@ impl VerdictName {
 
 impl News {
     pub fn words(self) -> &'static str {
-        ["became wrong", "no longer decided", "became right", "known"][self as usize]
+        match self {
+            Self::BecameWrong => "became wrong",
+            Self::NoLongerDecided => "no longer decided",
+            Self::BecameRight => "became right",
+            Self::Known => "known",
+        }
     }
 }
 

@@ -24,8 +24,7 @@ pub struct Reporter {
     out: Option<PathBuf>,
     baseline: Option<Baseline>,
     junit: Option<Junit>,
-    /// With the events of the piece of work at hand.
-    shard: Option<(ShardWriter, Vec<Event<Record>>)>,
+    shard: Option<ShardWriter>,
     /// Other shards may have all the work.
     may_be_empty: bool,
     tally: Tally,
@@ -35,7 +34,9 @@ pub struct Reporter {
 impl Reporter {
     /// It fails if a file that it is to write cannot be written.
     pub fn new(options: &ReportOptions, listing: Listing) -> Result<Self, Error> {
-        options.out.as_deref().map(files::require_writable_folder).transpose()?;
+        if let Some(out) = &options.out {
+            files::require_writable_folder(out)?;
+        }
         Ok(Self { out: options.out.clone(), ..Self::without_reproducers(&options.format, listing)? })
     }
 
@@ -60,8 +61,7 @@ impl Reporter {
 
     pub fn for_shard(self, options: &ShardOptions) -> Result<Self, Error> {
         let writer = options.results.as_deref().map(|folder| ShardWriter::create(folder, options.shard, self.listing));
-        let shard = writer.transpose()?.map(|writer| (writer, Vec::new()));
-        Ok(Self { shard, may_be_empty: options.shard.count() > 1, ..self })
+        Ok(Self { shard: writer.transpose()?, may_be_empty: options.shard.count() > 1, ..self })
     }
 
     /// The bar is hidden while anything is printed.
@@ -93,7 +93,7 @@ impl Reporter {
 
     /// Ends a piece of work, of those that go round the shards.
     pub fn end_piece(&mut self) -> Result<(), Error> {
-        self.shard.as_mut().map_or(Ok(()), |(writer, events)| writer.add(&std::mem::take(events)))
+        self.shard.as_mut().map_or(Ok(()), ShardWriter::end_piece)
     }
 
     /// Finds the news, and saves each mismatch that is not known.
@@ -139,11 +139,15 @@ impl Reporter {
                 self.status = self.status.max(Status::BadInput);
             }
         }
-        self.shard.iter_mut().zip([event]).for_each(|((_, events), event)| events.push(event));
+        if let Some(shard) = &mut self.shard {
+            shard.add(event);
+        }
     }
 
     fn add_case(&mut self, file: &str, name: &str, outcome: Outcome, text: &str) {
-        self.junit.iter_mut().for_each(|junit| junit.add(file, name, outcome, text));
+        if let Some(junit) = &mut self.junit {
+            junit.add(file, name, outcome, text);
+        }
     }
 
     fn deliver_results(&mut self, results: &Results<Record>) {
@@ -156,7 +160,9 @@ impl Reporter {
             }
         }
         self.printer.results(results);
-        self.junit.iter_mut().for_each(|junit| junit.add_results(&results.own));
+        if let Some(junit) = &mut self.junit {
+            junit.add_results(&results.own);
+        }
     }
 
     fn fail_unless_accepted(&mut self, status: Status) {
@@ -188,8 +194,12 @@ impl Reporter {
 
     fn write_files(mut self) -> Result<(), Error> {
         self.end_piece()?;
-        self.shard.map(|(writer, _)| writer.finish()).transpose()?;
-        self.junit.map(|junit| junit.write()).transpose()?;
+        if let Some(shard) = self.shard {
+            shard.finish()?;
+        }
+        if let Some(junit) = self.junit {
+            junit.write()?;
+        }
         if let Some(baseline) = self.baseline.filter(Baseline::is_updated) {
             terminal::note(&format!("the baseline now has {}", terminal::counted(baseline.write()?, "line")));
         }

@@ -41,7 +41,9 @@ impl Reproducer {
             let reached = versions.iter().flat_map(|(version, _)| callees(version, &module.functions));
             let mut functions = vec![function.clone()];
             for callee in reached {
-                functions.extend(functions.iter().all(|known| known.name != callee.name).then(|| callee.clone()));
+                if functions.iter().all(|known| known.name != callee.name) {
+                    functions.push(callee.clone());
+                }
             }
             Module::new(module.ir.clone(), functions)
         };
@@ -135,7 +137,9 @@ impl Reproducer {
         files.add(&before_name, before);
         files.add(&after_name, after);
         files.add("input.json", format!("{}\n", by_lines(&found.input.to_json(), 0)));
-        self.llc_input.iter().for_each(|text| files.add("llc-input.ll", text.clone()));
+        if let Some(text) = &self.llc_input {
+            files.add("llc-input.ll", text.clone());
+        }
         self.extras.iter().for_each(|(name, text)| files.add(name, text.clone()));
 
         let llc_command = |folder: &Path| {
@@ -181,7 +185,9 @@ impl Reproducer {
             false => words.extend([name.to_owned(), value]),
         };
         option("--mcpu", self.checker.target.to_string());
-        pass_by_rule(record).into_iter().for_each(|pass| option("--pass", pass.to_owned()));
+        if let Some(pass) = pass_by_rule(record) {
+            option("--pass", pass.to_owned());
+        }
         // The two saved files differ in this function alone. So a name that could not be shown as it is can be left out.
         let name = &self.function().name;
         if (self.versions[0].functions.len() > 1 || self.function().is_translated()) && printable(name) == *name {

@@ -37,6 +37,8 @@ fn file_of(folder: &Path, shard: Shard) -> PathBuf {
 pub struct ShardWriter {
     path: PathBuf,
     file: BufWriter<File>,
+    /// The events of the piece of work at hand.
+    piece: Vec<Event<Record>>,
 }
 
 impl ShardWriter {
@@ -50,7 +52,7 @@ impl ShardWriter {
             if path.exists() {
                 fs::remove_file(&path)?;
             }
-            let mut writer = Self { path: path.clone(), file };
+            let mut writer = Self { path: path.clone(), file, piece: Vec::new() };
             writer.write_line(&header)?;
             writer.file.flush().map(|()| writer)
         };
@@ -62,7 +64,12 @@ impl ShardWriter {
         self.file.write_all(b"\n")
     }
 
-    pub fn add(&mut self, events: &[Event<Record>]) -> Result<(), Error> {
+    pub fn add(&mut self, event: Event<Record>) {
+        self.piece.push(event);
+    }
+
+    pub fn end_piece(&mut self) -> Result<(), Error> {
+        let events = std::mem::take(&mut self.piece);
         self.write_line(&events).map_err(|cause| Error::in_file(&self.path, cause))
     }
 

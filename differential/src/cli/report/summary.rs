@@ -38,10 +38,7 @@ pub fn pipeline(rows: &[Record]) -> String {
     let partly_run = changing.iter().filter(|row| obstacle(row).is_none() && !row.never_ran.is_empty());
     let partly_run: Vec<_> = partly_run.map(|row| format!("{} ({})", pass(row), row.never_ran.len())).collect();
     if !partly_run.is_empty() {
-        add(
-            "changed instructions that never ran (--verbose lists them)",
-            some_of(&Vec::from_iter(partly_run.iter().map(String::as_str))),
-        );
+        add("changed instructions that never ran (--verbose lists them)", some_of(&partly_run));
     }
     let caveats: BTreeSet<_> = changing.iter().flat_map(|row| &row.caveats).map(String::as_str).collect();
     let caveats = Vec::from_iter(caveats);

@@ -35,13 +35,16 @@ impl Tally {
         self.has_several_functions |= first.0 != record.file || first.1 != record.function;
         if let Some(pass) = record.argument() {
             self.by_pass.entry(printable(pass)).or_default()[record.verdict as usize] += 1;
-            self.guilty
-                .extend((record.verdict == VerdictName::Mismatch && !record.is_known()).then(|| printable(pass)));
+            if record.verdict == VerdictName::Mismatch && !record.is_known() {
+                self.guilty.insert(printable(pass));
+            }
         }
         if let Some((reason, obstacle)) = record.reason.zip(record.obstacle.as_ref()) {
             *self.obstacles.entry((reason, obstacle.chars().take(MAX_OBSTACLE_CHARS).collect())).or_default() += 1;
         }
-        record.news.into_iter().for_each(|news| *self.news.entry(news).or_default() += 1);
+        if let Some(news) = record.news {
+            *self.news.entry(news).or_default() += 1;
+        }
     }
 
     /// What was not run, in a line for each cause.

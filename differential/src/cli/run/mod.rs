@@ -57,19 +57,22 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<Status, Error> {
-        self.save.as_deref().map(files::require_writable_folder).transpose()?;
+        if let Some(folder) = &self.save {
+            files::require_writable_folder(folder)?;
+        }
         let source = Source::read(&self.file, &self.llc)?;
         let flags = self.code.with_processor(&LlcFlags::new(&self.llc_flags), source.run_line_flags());
         let mir = source.runnable(&flags, self.code.dialect())?;
         source.require_amdgpu(&mir.ir)?;
-        let mut errors = mir.errors.iter().filter(|error| error.function().is_none_or(|name| self.code.selects(name)));
-        if let Some(error) = errors.next() {
+        if let Some(error) = mir.errors_in(&self.code).next() {
             terminal::remark(&render(&self.file, error));
             return Ok(Status::BadInput);
         }
         let is_alone = self.code.function.is_some() || mir.module.functions.is_empty();
         for (name, why) in mir.untranslated.iter().filter(|(name, _)| self.code.selects(name)) {
-            source.complaint(why).map_or(Ok(()), Err)?;
+            if let Some(error) = source.complaint(why) {
+                return Err(error);
+            }
             if is_alone {
                 terminal::error(&Error::in_file(&self.file, format_args!("cannot run @{name}: unsupported: {why}")));
                 return Ok(Status::Inconclusive);
@@ -116,7 +119,9 @@ impl Run {
         for unknown in &outcome.unknown_functions {
             terminal::note(&format!("{unknown} is not modelled: it did nothing, and any results are made up"));
         }
-        outcome.race.iter().for_each(|race| terminal::note(&format!("{race}, so a GPU may give another result")));
+        if let Some(race) = &outcome.race {
+            terminal::note(&format!("{race}, so a GPU may give another result"));
+        }
         if let Some(barrier) = &outcome.unmet_barrier {
             terminal::note(&format!("some wave never reaches the barrier at `{barrier}`"));
         }
@@ -139,7 +144,6 @@ impl Run {
                 let names: Vec<_> = defined()
                     .map(|function| names::demangled(&function.name).unwrap_or(function.name.clone()))
                     .collect();
-                let names = Vec::from_iter(names.iter().map(String::as_str));
                 Err(Error::in_file(
                     &self.file,
                     format_args!("choose one of these with --function: {}", some_of(&names)),
