@@ -1,6 +1,8 @@
 //! The operands of an image operation, in terms that its intrinsic, its generic opcode and its instructions share.
 
 use crate::mir::{Instruction, Operand};
+use crate::opcode::ImageAction;
+use crate::opcode::image::{GenericImage, ImageControl, ImageFamily, ImageStage, SelectedImage, has_layers};
 
 #[derive(Clone, Debug)]
 pub struct Image<'i> {
@@ -18,18 +20,6 @@ pub struct Image<'i> {
     pub is_unnormalized: bool,
     /// A status dword follows the channels.
     pub has_status: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageAction {
-    /// Gives the chosen channels of one texel.
-    Load,
-    /// Gives one channel of four texels.
-    Gather,
-    /// Gives one channel of four samples.
-    LoadSamples,
-    Store,
-    Atomic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,40 +46,19 @@ pub struct Dimension {
     pub is_array: bool,
 }
 
-/// By number: the name, the coordinates that have gradients, and whether it has layers.
-const DIMENSIONS: [(&str, usize, bool); 8] = [
-    ("1d", 1, false),
-    ("2d", 2, false),
-    ("3d", 3, false),
-    ("cube", 2, true),
-    ("1darray", 1, true),
-    ("2darray", 2, true),
-    ("2dmsaa", 2, false),
-    ("2darraymsaa", 2, true),
-];
-
 impl<'i> Image<'i> {
     /// `None` if the operands fit no layout.
     pub fn new(instruction: &'i Instruction) -> Option<Self> {
         match instruction.intrinsic() {
-            Some(intrinsic) => Self::generic(instruction, intrinsic),
+            Some(intrinsic) => Self::generic(instruction, GenericImage::of(&instruction.opcode, intrinsic)?),
             None => Self::selected(instruction),
         }
     }
 
-    fn named(words: &[&str]) -> Self {
-        let kept = words.iter().map(|word| word.to_uppercase()).filter(|word| !matches!(&**word, "NORTN" | "G16"));
-        let name = kept.collect::<Vec<_>>().join("_").replace("GET_", "GET");
-        let kinds = [
-            ("IMAGE_GATHER", ImageAction::Gather),
-            ("IMAGE_MSAA_LOAD_X", ImageAction::Load),
-            ("IMAGE_MSAA_LOAD", ImageAction::LoadSamples),
-            ("IMAGE_STORE", ImageAction::Store),
-            ("IMAGE_ATOMIC", ImageAction::Atomic),
-        ];
+    fn without_operands(family: &ImageFamily) -> Self {
         Self {
-            action: kinds.into_iter().find(|kind| name.starts_with(kind.0)).map_or(ImageAction::Load, |kind| kind.1),
-            name,
+            name: family.name.clone(),
+            action: family.action,
             form: ImageForm::Packed { has_short_data: false, has_short_address: false },
             channels: 0,
             data: Vec::new(),
@@ -101,40 +70,32 @@ impl<'i> Image<'i> {
         }
     }
 
-    fn has_sampler(&self) -> bool {
-        ["IMAGE_SAMPLE", "IMAGE_GATHER", "IMAGE_GETLOD"].iter().any(|prefix| self.name.starts_with(prefix))
-    }
-
     /// Deals out the operands that hold values.
-    fn take(&mut self, mut values: Vec<&'i Operand>, data_operands: usize) -> Option<()> {
-        self.descriptors = values.split_off(values.len().checked_sub(1 + usize::from(self.has_sampler()))?);
+    fn with_values(mut self, family: &ImageFamily, mut values: Vec<&'i Operand>, data_operands: usize) -> Option<Self> {
+        self.descriptors = values.split_off(values.len().checked_sub(1 + usize::from(family.has_sampler()))?);
         self.address = values.get(data_operands..)?.to_vec();
         self.data = values[..data_operands].to_vec();
-        Some(())
+        Some(self)
     }
 
-    fn generic(instruction: &'i Instruction, intrinsic: &str) -> Option<Self> {
-        let words: Vec<_> = intrinsic.split('.').skip(1).collect();
-        let dimension_of = |word: &str| DIMENSIONS.iter().position(|dimension| dimension.0 == word);
-        let (end, number) = words.iter().enumerate().find_map(|(end, word)| Some((end, dimension_of(word)?)))?;
-        let (mut image, (_, coordinates, is_array)) = (Self::named(&words[..end]), DIMENSIONS[number]);
-        image.dimension = Dimension { number: Some(number as u32), is_array };
+    fn generic(instruction: &'i Instruction, GenericImage { family, dimension, stage }: GenericImage) -> Option<Self> {
+        let mut image = Self::without_operands(&family);
+        image.dimension = Dimension { number: Some(dimension as u32), is_array: has_layers(dimension)? };
 
         let mut operands: Vec<_> = instruction.arguments().iter().collect();
         let mut last_immediate = || operands.pop()?.as_immediate();
-        image.form = if instruction.opcode.starts_with("G_AMDGPU_") {
-            let has_short_address = last_immediate()? & 1 != 0;
-            ImageForm::Packed { has_short_data: instruction.opcode.ends_with("_D16"), has_short_address }
-        } else {
-            let count = |names: &[&str]| words[..end].iter().filter(|word| names.contains(word)).count();
-            let gradients = count(&["d", "cd"]) * coordinates;
-            ImageForm::Intrinsic(AddressPacking { extras: count(&["o", "b", "c"]), gradients })
+        image.form = match stage {
+            ImageStage::Intrinsic { extras, gradients } => ImageForm::Intrinsic(AddressPacking { extras, gradients }),
+            ImageStage::Legalized { has_short_data } => {
+                ImageForm::Packed { has_short_data, has_short_address: last_immediate()? & 1 != 0 }
+            }
         };
         let _cache_policy = last_immediate()?;
         image.has_status = last_immediate()? != 0;
-        image.is_unnormalized = image.has_sampler() && last_immediate()? != 0;
+        image.is_unnormalized = family.has_sampler() && last_immediate()? != 0;
+
         let data_operands = match image.action {
-            ImageAction::Atomic if image.name.ends_with("CMPSWAP") => 2,
+            ImageAction::Atomic if family.compares() => 2,
             ImageAction::Atomic | ImageAction::Store => 1,
             _ => 0,
         };
@@ -142,53 +103,30 @@ impl<'i> Image<'i> {
             image.channels = operands.get(data_operands)?.as_immediate()? as u32;
             operands.remove(data_operands);
         }
-        image.take(operands, data_operands).map(|()| image)
+        image.with_values(&family, operands, data_operands)
     }
 
     fn selected(instruction: &'i Instruction) -> Option<Self> {
-        let words: Vec<_> = instruction.opcode.split('_').collect();
-        let is_size = |word: &&str| word.strip_prefix('V').is_some_and(|digits| digits.parse::<u8>().is_ok());
-        let end = words.iter().position(|word| is_size(word) || *word == "nortn")?;
-        let mut image = Self::named(&words[..end]);
+        use ImageControl::*;
         let values: Vec<_> = instruction.operands.iter().take_while(|one| one.as_register().is_some()).collect();
         let immediates = &instruction.operands[values.len()..];
-
-        use Control::*;
-        let layout: &[Control] = match *words.last()? {
-            "gfx12" if immediates.len() < 8 => &[Channels, Dim, Other, Other, ShortAddress, Status, ShortData],
-            "gfx10" | "gfx11" | "gfx12" => {
-                &[Channels, Dim, Unnormalized, Other, Other, ShortAddress, Status, Status, ShortData]
-            }
-            "gfx90a" => &[Channels, Unnormalized, Other, ShortAddress, Status, Array, ShortData],
-            _ => &[Channels, Unnormalized, Other, ShortAddress, Status, Status, Array, ShortData],
-        };
+        let SelectedImage { family, controls } = SelectedImage::of(&instruction.opcode, immediates.len())?;
         let get = |wanted| {
-            let named = layout.iter().zip(immediates).filter(|(control, _)| **control == wanted);
+            let named = controls.iter().zip(immediates).filter(|(control, _)| **control == wanted);
             named.filter_map(|(_, operand)| operand.as_immediate()).reduce(|a, b| a | b)
         };
         let is_set = |wanted| get(wanted).is_some_and(|value| value != 0);
+
+        let mut image = Self::without_operands(&family);
         image.channels = if image.action == ImageAction::Atomic { 0 } else { get(Channels)? as u32 };
         image.dimension = match get(Dim) {
-            Some(number) => Dimension { number: Some(number as u32), is_array: DIMENSIONS.get(number as usize)?.2 },
+            Some(number) => Dimension { number: Some(number as u32), is_array: has_layers(number as usize)? },
             None => Dimension { number: None, is_array: is_set(Array) },
         };
         image.form = ImageForm::Packed { has_short_data: is_set(ShortData), has_short_address: is_set(ShortAddress) };
-        (image.is_unnormalized, image.has_status) = (image.has_sampler() && is_set(Unnormalized), is_set(Status));
+        image.is_unnormalized = family.has_sampler() && is_set(Unnormalized);
+        image.has_status = is_set(Status);
         let data_operands = usize::from(matches!(image.action, ImageAction::Store | ImageAction::Atomic));
-        image.take(values, data_operands).map(|()| image)
+        image.with_values(&family, values, data_operands)
     }
-}
-
-/// The immediates of an image instruction.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Control {
-    Channels,
-    Dim,
-    Array,
-    Unnormalized,
-    ShortAddress,
-    ShortData,
-    /// `tfe` or `lwe`.
-    Status,
-    Other,
 }

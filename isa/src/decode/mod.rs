@@ -7,5 +7,5 @@ mod kept;
 
 pub use assembly::{Assembly, AssemblyOutput};
 pub use fields::{DecodeError, Decoded};
-pub use image::{AddressPacking, Dimension, Image, ImageAction, ImageForm};
+pub use image::{AddressPacking, Dimension, Image, ImageForm};
 pub use kept::KeptRegisters;

@@ -1,8 +1,9 @@
 //! Image operations. Each channel is a function of its own, so that passes may merge and trim loads.
 
 use wavecheck_isa::Features;
-use wavecheck_isa::decode::{AddressPacking, Image, ImageAction, ImageForm};
+use wavecheck_isa::decode::{AddressPacking, Image, ImageForm};
 use wavecheck_isa::mir::{Instruction, Operand, Register};
+use wavecheck_isa::opcode::ImageAction;
 
 use super::oracle::{Oracle, digest, doubt, numbered};
 use crate::emit::Value;
