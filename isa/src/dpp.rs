@@ -6,12 +6,57 @@ use crate::target::Features;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DppControl(u16);
 
+/// What a control does. The number is a count of lanes, unless it says otherwise.
+#[derive(Clone, Copy)]
+enum Pattern {
+    /// Two bits for each lane of a quad.
+    QuadPerm(u32),
+    RowShl(u32),
+    RowShr(u32),
+    RowRor(u32),
+    WaveShl,
+    WaveRol,
+    WaveShr,
+    WaveRor,
+    RowMirror,
+    RowHalfMirror,
+    RowBcast15,
+    RowBcast31,
+    /// The lane of its row that each reads.
+    RowShare(u32),
+    RowXmask(u32),
+}
+
+impl Pattern {
+    fn of(immediate: i64) -> Option<Self> {
+        let count = immediate as u32 & 15;
+        Some(match immediate {
+            0..=0xff => Self::QuadPerm(immediate as u32),
+            0x101..=0x10f => Self::RowShl(count),
+            0x111..=0x11f => Self::RowShr(count),
+            0x121..=0x12f => Self::RowRor(count),
+            0x130 => Self::WaveShl,
+            0x134 => Self::WaveRol,
+            0x138 => Self::WaveShr,
+            0x13c => Self::WaveRor,
+            0x140 => Self::RowMirror,
+            0x141 => Self::RowHalfMirror,
+            0x142 => Self::RowBcast15,
+            0x143 => Self::RowBcast31,
+            0x150..=0x15f => Self::RowShare(count),
+            0x160..=0x16f => Self::RowXmask(count),
+            _ => return None,
+        })
+    }
+}
+
 impl DppControl {
     pub fn new(immediate: i64) -> Option<Self> {
-        let valid = matches!(immediate,
-            0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x130 | 0x134 | 0x138 | 0x13c | 0x140..=0x143
-            | 0x150..=0x16f);
-        valid.then_some(Self(immediate as u16))
+        Pattern::of(immediate).map(|_| Self(immediate as u16))
+    }
+
+    fn pattern(self) -> Pattern {
+        Pattern::of(self.immediate()).expect("`new` accepts only what has a pattern")
     }
 
     /// Every control, in numerical order.
@@ -25,43 +70,43 @@ impl DppControl {
 
     /// Whether this is `row_newbcast` or a later control, which no processor before gfx90a has.
     pub fn needs_gfx90a(self) -> bool {
-        self.0 >= 0x150
+        matches!(self.pattern(), Pattern::RowShare(_) | Pattern::RowXmask(_))
     }
 
     #[doc(hidden)]
     pub fn requires(self) -> Features {
-        match self.0 {
-            0x130..=0x13c | 0x142 | 0x143 => Features::WAVE_DPP,
-            0x150..=0x15f => Features::ROW_SHARE,
-            0x160.. => Features::ROW_XMASK,
+        use Pattern::*;
+        match self.pattern() {
+            WaveShl | WaveRol | WaveShr | WaveRor | RowBcast15 | RowBcast31 => Features::WAVE_DPP,
+            RowShare(_) => Features::ROW_SHARE,
+            RowXmask(_) => Features::ROW_XMASK,
             _ => Features::empty(),
         }
     }
 
     /// Whether this is `row_bcast`, on whose lanes without a source the manuals disagree.
     pub fn is_row_broadcast(self) -> bool {
-        matches!(self.0, 0x142 | 0x143)
+        matches!(self.pattern(), Pattern::RowBcast15 | Pattern::RowBcast31)
     }
 
     /// The lane that `lane` reads, if there is one.
     pub fn source(self, lane: u32) -> Option<u32> {
-        let control = u32::from(self.0);
-        let (row, within, count) = (lane & !15, lane & 15, control & 15);
-        match control {
-            0..=0xff => Some((lane & !3) + (control >> (2 * (lane & 3)) & 3)),
-            0x101..=0x10f => (within + count < 16).then_some(lane + count),
-            0x111..=0x11f => within.checked_sub(count).map(|within| row + within),
-            0x121..=0x12f => Some(row + (within.wrapping_sub(count) & 15)),
-            0x130 => (lane < 63).then_some(lane + 1),
-            0x134 => Some((lane + 1) & 63),
-            0x138 => lane.checked_sub(1),
-            0x13c => Some(lane.wrapping_sub(1) & 63),
-            0x140 => Some(lane ^ 15),
-            0x141 => Some(lane ^ 7),
-            0x142 => row.checked_sub(1),
-            0x143 => (lane >= 32).then_some(31),
-            0x150..=0x15f => Some(row + count),
-            _ => Some(lane ^ count),
+        let (row, within) = (lane & !15, lane & 15);
+        match self.pattern() {
+            Pattern::QuadPerm(picks) => Some((lane & !3) + (picks >> (2 * (lane & 3)) & 3)),
+            Pattern::RowShl(count) => (within + count < 16).then_some(lane + count),
+            Pattern::RowShr(count) => within.checked_sub(count).map(|within| row + within),
+            Pattern::RowRor(count) => Some(row + (within.wrapping_sub(count) & 15)),
+            Pattern::WaveShl => (lane < 63).then_some(lane + 1),
+            Pattern::WaveRol => Some((lane + 1) & 63),
+            Pattern::WaveShr => lane.checked_sub(1),
+            Pattern::WaveRor => Some(lane.wrapping_sub(1) & 63),
+            Pattern::RowMirror => Some(lane ^ 15),
+            Pattern::RowHalfMirror => Some(lane ^ 7),
+            Pattern::RowBcast15 => row.checked_sub(1),
+            Pattern::RowBcast31 => (lane >= 32).then_some(31),
+            Pattern::RowShare(count) => Some(row + count),
+            Pattern::RowXmask(count) => Some(lane ^ count),
         }
     }
 }
@@ -69,25 +114,24 @@ impl DppControl {
 /// As the assembler spells it.
 impl std::fmt::Display for DppControl {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (control, count) = (self.0, self.0 & 15);
-        match control {
-            0..=0xff => {
-                let [a, b, c, d] = [0, 2, 4, 6].map(|shift| control >> shift & 3);
+        match self.pattern() {
+            Pattern::QuadPerm(picks) => {
+                let [a, b, c, d] = [0, 2, 4, 6].map(|shift| picks >> shift & 3);
                 write!(f, "quad_perm:[{a},{b},{c},{d}]")
             }
-            0x101..=0x10f => write!(f, "row_shl:{count}"),
-            0x111..=0x11f => write!(f, "row_shr:{count}"),
-            0x121..=0x12f => write!(f, "row_ror:{count}"),
-            0x130 => f.write_str("wave_shl:1"),
-            0x134 => f.write_str("wave_rol:1"),
-            0x138 => f.write_str("wave_shr:1"),
-            0x13c => f.write_str("wave_ror:1"),
-            0x140 => f.write_str("row_mirror"),
-            0x141 => f.write_str("row_half_mirror"),
-            0x142 => f.write_str("row_bcast:15"),
-            0x143 => f.write_str("row_bcast:31"),
-            0x150..=0x15f => write!(f, "row_newbcast:{count}"),
-            _ => write!(f, "row_xmask:{count}"),
+            Pattern::RowShl(count) => write!(f, "row_shl:{count}"),
+            Pattern::RowShr(count) => write!(f, "row_shr:{count}"),
+            Pattern::RowRor(count) => write!(f, "row_ror:{count}"),
+            Pattern::WaveShl => f.write_str("wave_shl:1"),
+            Pattern::WaveRol => f.write_str("wave_rol:1"),
+            Pattern::WaveShr => f.write_str("wave_shr:1"),
+            Pattern::WaveRor => f.write_str("wave_ror:1"),
+            Pattern::RowMirror => f.write_str("row_mirror"),
+            Pattern::RowHalfMirror => f.write_str("row_half_mirror"),
+            Pattern::RowBcast15 => f.write_str("row_bcast:15"),
+            Pattern::RowBcast31 => f.write_str("row_bcast:31"),
+            Pattern::RowShare(count) => write!(f, "row_newbcast:{count}"),
+            Pattern::RowXmask(count) => write!(f, "row_xmask:{count}"),
         }
     }
 }
