@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::lapse::{Lapse, Shortfall, Traffic};
-use super::pending::{Awaited, Model, block_starts, is_global};
+use super::pending::{Awaited, Key, Model, block_starts, is_global};
 use crate::analysis::ordering_of;
 use crate::decode::Decoded;
 use crate::field::Field;
@@ -127,7 +127,7 @@ impl<'a> Lowered<'a> {
     fn new(function: &'a Function, model: Model) -> Self {
         let mut pending = BTreeMap::new();
         model.walk(function, |state, _, _, at| {
-            let traffic = state.iter().filter_map(|(&(awaited, counter), pending)| {
+            let traffic = state.iter().filter_map(|(&Key { awaited, counter }, pending)| {
                 let Awaited::Traffic(traffic) = awaited else { return None };
                 let shortfall = Shortfall::Unordered { traffic, counter: model.name(counter) };
                 Some((traffic, Lapse { shortfall, at, after: pending.access }))
@@ -159,18 +159,27 @@ impl<'a> Lowered<'a> {
         let instruction = self.instructions[at];
         let access = instruction.memory.iter().find(|access| is_global(access))?;
         let reach = self.beyond_caches(scope).filter(|_| strength != Strength::Unordered)?;
-        let lapse = |shortfall| Lapse { shortfall, at, after: None };
-        let cached = (!self.passes_caches(instruction, reach)).then_some(lapse(Shortfall::CachedAtomic));
-        let released = || (strength.releases() && access.store).then(|| self.release(scope, before))?;
+        if !self.passes_caches(instruction, reach) {
+            return Some(Lapse { shortfall: Shortfall::CachedAtomic, at, after: None });
+        }
+        if strength.releases()
+            && access.store
+            && let Some(lapse) = self.release(scope, before)
+        {
+            return Some(lapse);
+        }
         let is_its_own = |found: &Lapse| found.after == Some(at);
-        let acquired = || (strength.acquires() && access.load).then(|| self.acquire(reach, after, is_its_own))?;
-        cached.or_else(released).or_else(acquired)
+        if strength.acquires() && access.load { self.acquire(reach, after, is_its_own) } else { None }
     }
 
     fn fence(&self, Ordering { strength, scope }: Ordering, gap: Gap) -> Option<Lapse> {
-        let released = strength.releases().then(|| self.release(scope, gap.clone())).flatten();
+        if strength.releases()
+            && let Some(lapse) = self.release(scope, gap.clone())
+        {
+            return Some(lapse);
+        }
         let is_load = |found: &Lapse| matches!(found.shortfall, Shortfall::Unordered { traffic: Traffic::Load, .. });
-        released.or_else(|| self.acquire(self.beyond_caches(scope).filter(|_| strength.acquires())?, gap, is_load))
+        if strength.acquires() { self.acquire(self.beyond_caches(scope)?, gap, is_load) } else { None }
     }
 
     fn release(&self, scope: Scope, gap: Gap) -> Option<Lapse> {

@@ -44,7 +44,8 @@ impl Spacing for WaitStates {
 
 fn needed_states(first: &Issued<'_>, then: &Issued<'_>, target: Target) -> u32 {
     let (from_gfx8, from_gfx9) = (target.has(Features::GFX8_OPCODES), target.has(Features::GFX9_OPCODES));
-    let is_same_register = || first.immediate().map(|id| id & 63) == then.immediate().map(|id| id & 63);
+    let hardware_register = |one: &Issued<'_>| one.immediate().map(|field| field & 63);
+    let is_same_register = || hardware_register(first) == hardware_register(then);
     match (first.issue, then.issue) {
         (Vector(VectorKind::Matrix(shape)), _) => after_matrix(shape, first, then, target),
         (Vector(kind), _) => after_vector(kind, first, then, target),
@@ -99,7 +100,7 @@ fn after_vector(kind: VectorKind, first: &Issued<'_>, then: &Issued<'_>, target:
         (4, gfx940 && matches!(next, ReadLane | ReadFirstLane | WriteLane) && exec),
         (2, gfx950 && next == Permute && vgpr),
     ];
-    rules.into_iter().filter(|rule| rule.1).map(|rule| rule.0).max().unwrap_or(0)
+    rules.into_iter().filter(|&(_, applies)| applies).map(|(states, _)| states).max().unwrap_or(0)
 }
 
 fn after_matrix(shape: MatrixShape, first: &Issued<'_>, then: &Issued<'_>, target: Target) -> u32 {

@@ -77,20 +77,27 @@ impl<'a> Code<'a> {
 
     /// Walks back from one instruction along each path, until there is room enough for any pair.
     fn look_back(&self, spacing: &impl Spacing, block: usize, index: usize) -> Option<Lapse> {
-        let (then, most) = (Some(&self.blocks[block][index]).filter(|then| spacing.concerns(then))?, spacing.most());
+        let (then, most) = (&self.blocks[block][index], spacing.most());
+        if !spacing.concerns(then) {
+            return None;
+        }
         let (mut paths, mut fewest) = (vec![(block, index, 0)], FxHashMap::default());
         while let Some((block, end, mut found)) = paths.pop() {
             for first in self.blocks[block][..end].iter().rev() {
                 if found >= most {
                     break;
                 }
-                if let Some(needed) = Some(spacing.needed(first, then)).filter(|&needed| needed > found) {
+                let needed = spacing.needed(first, then);
+                if needed > found {
                     let shortfall = spacing.shortfall(needed, found);
                     return Some(Lapse { shortfall, at: then.position, after: Some(first.position) });
                 }
                 found += if first.instruction.is_call() { most } else { spacing.given_by(first) };
             }
-            for earlier in self.graph.predecessors(block).filter(|_| found < most) {
+            if found >= most {
+                continue;
+            }
+            for earlier in self.graph.predecessors(block) {
                 if fewest.get(&earlier).is_none_or(|&known| found < known) {
                     fewest.insert(earlier, found);
                     paths.push((earlier, self.blocks[earlier].len(), found));

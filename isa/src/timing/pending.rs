@@ -46,7 +46,21 @@ pub(super) struct Pending {
     pub access: Option<usize>,
 }
 
-pub(super) type State = BTreeMap<(Awaited, Counter), Pending>;
+/// What is awaited, and the counter that says when it is over.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    pub awaited: Awaited,
+    pub counter: Counter,
+}
+
+pub(super) type State = BTreeMap<Key, Pending>;
+
+/// The counters that an instruction raises.
+pub(super) struct Raised {
+    pub counters: Vec<Counter>,
+    /// It lowers them in order.
+    pub is_in_order: bool,
+}
 
 /// The machine that a function runs on, and how it starts.
 #[derive(Clone, Copy)]
@@ -117,7 +131,9 @@ impl Model {
                 for (&key, &pending) in &state {
                     merged.entry(key).and_modify(|known| *known = pending.min(*known)).or_insert(pending);
                 }
-                open.extend((before.as_ref() != Some(merged)).then_some(next));
+                if before.as_ref() != Some(merged) {
+                    open.insert(next);
+                }
             }
         }
         for (block, state) in on_entry {
@@ -126,11 +142,13 @@ impl Model {
     }
 
     fn inherited(self) -> State {
+        if self.entry == Entry::Launched {
+            return State::new();
+        }
         let arguments = [Counter::Load, Counter::Lds, Counter::Scalar].map(|counter| (Awaited::Arguments, counter));
         let all = arguments.into_iter().chain([(Awaited::Traffic(Traffic::Store), Counter::Store)]);
         let unknown = Pending { age: 0, is_in_order: false, access: None };
-        let all = all.filter(|_| self.entry == Entry::Called);
-        all.map(|(awaited, counter)| ((awaited, self.shared(counter)), unknown)).collect()
+        all.map(|(awaited, counter)| (Key { awaited, counter: self.shared(counter) }, unknown)).collect()
     }
 
     /// The counter that does the job of this one.
@@ -159,8 +177,7 @@ impl Model {
         }
     }
 
-    /// The counters that an instruction raises, and whether it lowers them in order.
-    pub(super) fn raised(self, instruction: &Instruction, issue: Issue) -> (Vec<Counter>, bool) {
+    pub(super) fn raised(self, instruction: &Instruction, issue: Issue) -> Raised {
         let is_load = !instruction.defs.is_empty() || instruction.memory.iter().any(|one| !one.store);
         let access = if is_load { Counter::Load } else { Counter::Store };
         let may_reach = |is_there: fn(AddressSpace) -> bool| {
@@ -168,7 +185,7 @@ impl Model {
             instruction.memory.is_empty() || spaces.any(|space| space == AddressSpace::FLAT || is_there(space))
         };
         let counters = match issue {
-            Issue::ScalarMemory => return (vec![self.shared(Counter::Scalar)], false),
+            Issue::ScalarMemory => return Raised { counters: vec![self.shared(Counter::Scalar)], is_in_order: false },
             Issue::Lds => vec![Counter::Lds],
             Issue::Export => vec![Counter::Export],
             Issue::Cache(Cache::WriteBack) => vec![Counter::Store],
@@ -184,37 +201,38 @@ impl Model {
             _ => Vec::new(),
         };
         let is_in_order = counters.len() < 2 || self.target.has(Features::GFX10_OPCODES);
-        (counters.into_iter().map(|counter| self.shared(counter)).collect(), is_in_order)
+        Raised { counters: counters.into_iter().map(|counter| self.shared(counter)).collect(), is_in_order }
     }
 
     fn advance(self, state: &mut State, instruction: &Instruction, issue: Issue, position: usize) {
         match issue {
             Issue::Wait(wait) => {
                 for (counter, count) in self.counts(wait, instruction) {
-                    state.retain(|key, pending| key.1 != self.shared(counter) || pending.age < count);
+                    state.retain(|key, pending| key.counter != self.shared(counter) || pending.age < count);
                 }
             }
             _ if instruction.is_call() => state.clear(),
             // Some of these raise expcnt too, or have a wait for it as an operand.
             Issue::VectorMemory(_) | Issue::Lds | Issue::Other | Issue::Vector(VectorKind::Interpolation) => {
-                state.retain(|key, _| key.1 != Counter::Export);
+                state.retain(|key, _| key.counter != Counter::Export);
             }
             _ => {}
         }
-        let (counters, is_in_order) = self.raised(instruction, issue);
+        let Raised { counters, is_in_order } = self.raised(instruction, issue);
         for counter in counters {
-            let earlier = state.iter_mut().filter(|(key, pending)| key.1 == counter && pending.is_in_order);
-            earlier
-                .filter(|_| issue != Issue::ScalarMemory)
-                .for_each(|(_, pending)| pending.age = MOST_AGE.min(pending.age + 1));
+            for (key, earlier) in state.iter_mut() {
+                if key.counter == counter && earlier.is_in_order && issue != Issue::ScalarMemory {
+                    earlier.age = MOST_AGE.min(earlier.age + 1);
+                }
+            }
             // The hardware issues no export while its counter is full.
-            state.retain(|key, pending| key.1 != Counter::Export || pending.age < MOST_EXPORTS);
+            state.retain(|key, pending| key.counter != Counter::Export || pending.age < MOST_EXPORTS);
             let results = instruction.defs.iter().filter_map(|result| result.as_physical()).flat_map(halves);
             let sources = reads(instruction).filter(|_| issue == Issue::Export).filter_map(|one| one.as_physical());
             let sources = sources.filter(|source| source.file().is_vector()).flat_map(PhysReg::units);
             let all = results.chain(sources.map(Awaited::Source)).chain(effect(instruction, issue, counter, position));
             let pending = Pending { age: 0, is_in_order, access: Some(position) };
-            state.extend(all.map(|awaited| ((awaited, counter), pending)));
+            state.extend(all.map(|awaited| (Key { awaited, counter }, pending)));
         }
     }
 
