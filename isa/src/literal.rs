@@ -131,13 +131,21 @@ impl FloatFormat {
     }
 }
 
+/// The bits of the double that has the value of an f32. A NaN keeps its payload, which a conversion would quiet.
+pub(crate) fn single_as_double(bits: u64) -> u64 {
+    let single = f32::from_bits(bits as u32);
+    if single.is_nan() {
+        bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29
+    } else {
+        f64::from(single).to_bits()
+    }
+}
+
 /// A float with its type, in decimal where seven digits are exact.
 pub(crate) fn format_float(width: u32, bits: u64) -> String {
-    let single = f32::from_bits(bits as u32);
     let (name, double) = match width {
         16 => return format!("half 0xH{bits:04X}"),
-        32 if single.is_nan() => ("float", bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29),
-        32 => ("float", f64::from(single).to_bits()),
+        32 => ("float", single_as_double(bits)),
         _ => ("double", bits),
     };
     let decimal = format!("{:.6e}", f64::from_bits(double));

@@ -59,7 +59,7 @@ impl Form {
         matches!(self, Self::Dpp | Self::LongDpp)
     }
 
-    fn is_long(self) -> bool {
+    pub(crate) fn is_long(self) -> bool {
         matches!(self, Self::E64 | Self::LongDpp)
     }
 

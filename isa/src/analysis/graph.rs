@@ -56,12 +56,11 @@ impl Graph {
     /// For each block, whether code that stands in or before it may run after it.
     pub fn may_go_back(&self) -> Vec<bool> {
         let mut earliest_target = usize::MAX;
-        let from_last = self.successors.iter().enumerate().rev().map(|(block, targets)| {
+        let mut found = vec![false; self.successors.len()];
+        for (block, targets) in self.successors.iter().enumerate().rev() {
             earliest_target = targets.iter().copied().fold(earliest_target, usize::min);
-            earliest_target <= block
-        });
-        let mut found: Vec<_> = from_last.collect();
-        found.reverse();
+            found[block] = earliest_target <= block;
+        }
         found
     }
 }

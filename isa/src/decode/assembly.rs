@@ -1,10 +1,7 @@
 //! The operands of `INLINEASM`. They come in groups, each after an immediate that gives its kind and its size.
 
+use crate::mir::inline_asm::{CLOBBER, EARLY_OUTPUT, Group, HAS_SIDE_EFFECTS, MAY_LOAD_OR_STORE, OUTPUT};
 use crate::mir::{Instruction, Operand, RegOperand};
-
-const HAS_SIDE_EFFECTS: i64 = 1;
-const MAY_LOAD_OR_STORE: i64 = 8 | 16;
-const IS_TIED: i64 = 1 << 31;
 
 #[derive(Clone, Debug)]
 pub struct Assembly<'i> {
@@ -33,15 +30,18 @@ impl<'i> Assembly<'i> {
         let has_effects = extras & (HAS_SIDE_EFFECTS | MAY_LOAD_OR_STORE) != 0;
         let mut found = Self { text: name, has_effects, inputs: Vec::new(), outputs: Vec::new(), clobbers: Vec::new() };
         let mut rest = grouped.iter().cloned().chain(instruction.implicit.iter().copied().map(Operand::from));
-        while let Some(Operand::Immediate(flags)) = rest.next() {
-            let group: Vec<_> = rest.by_ref().take((flags >> 3 & 0x1fff) as usize).collect();
+        while let Some(Operand::Immediate(opening)) = rest.next() {
+            let Group { kind, operands, tied_output } = Group::decode(opening);
+            let group: Vec<_> = rest.by_ref().take(operands).collect();
             let registers = || group.iter().map(|one| one.as_register().copied()).collect::<Option<Vec<_>>>();
-            match flags & 7 {
-                2 | 3 => found.outputs.push(AssemblyOutput { registers: registers()?, tied_input: None }),
-                4 => found.clobbers.extend(registers()?),
+            match kind {
+                OUTPUT | EARLY_OUTPUT => {
+                    found.outputs.push(AssemblyOutput { registers: registers()?, tied_input: None })
+                }
+                CLOBBER => found.clobbers.extend(registers()?),
                 _ => {
-                    if flags & IS_TIED != 0 {
-                        found.outputs.get_mut((flags >> 16 & 0x7fff) as usize)?.tied_input = Some(found.inputs.len());
+                    if let Some(output) = tied_output {
+                        found.outputs.get_mut(usize::from(output))?.tied_input = Some(found.inputs.len());
                     }
                     found.inputs.push(group);
                 }

@@ -80,7 +80,8 @@ pub(super) fn blocks<'a>(mut tokens: Tokens<'a>, numbering: &mut Numbering) -> V
         let own = take_statement(&mut tokens);
         let result = (written.is_some() || has_result(own)).then(|| numbering.name(written));
         is_open = !matches!(own.0, [Word("br" | "ret" | "switch" | "unreachable"), ..]);
-        if let Some(block) = blocks.last_mut().filter(|_| !matches!(first, Name('#', _))) {
+        let is_debug_record = matches!(first, Name('#', _));
+        if !is_debug_record && let Some(block) = blocks.last_mut() {
             block.statements.push(Statement { result, tokens: own, first });
         }
     }
@@ -88,16 +89,16 @@ pub(super) fn blocks<'a>(mut tokens: Tokens<'a>, numbering: &mut Numbering) -> V
 }
 
 fn take_statement<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
-    let all = tokens.0;
-    let opening = if matches!(all, [Word("tail" | "musttail" | "notail"), ..]) { 2 } else { 1 };
-    tokens.0 = all.get(opening..).unwrap_or_default();
+    let start = *tokens;
+    let opening = if matches!(start.0, [Word("tail" | "musttail" | "notail"), ..]) { 2 } else { 1 };
+    tokens.0 = start.0.get(opening..).unwrap_or_default();
     tokens.until(|rest| match rest {
         [Name('%', _), Symbol('='), ..] | [Word(_) | Quoted(_), Symbol(':'), ..] => true,
         [Name('#', record), ..] => record.starts_with("dbg_"),
         [Word(word), ..] => NAMELESS.contains(word),
         _ => false,
     });
-    Tokens(&all[..all.len() - tokens.0.len()])
+    tokens.since(start)
 }
 
 fn has_result(mut tokens: Tokens<'_>) -> bool {

@@ -35,12 +35,14 @@ impl Image {
         match (tokens.0, &layout.shape) {
             ([Token::Word("zeroinitializer" | "null" | "undef" | "poison"), ..], _) => Some(()),
             ([Token::Word("c"), Token::Quoted(text), ..], _) => self.write(at, &unescape(text)),
-            ([Token::Word("splat"), Token::Symbol('('), element @ ..], &Shape::Sequence(_, length, _)) => {
-                (layout.size <= IrModule::MAX_INITIALIZER_BYTES as u64).then_some(())?;
+            ([Token::Word("splat"), Token::Symbol('('), element @ ..], &Shape::Sequence { length, .. }) => {
+                if layout.size > IrModule::MAX_INITIALIZER_BYTES as u64 {
+                    return None;
+                }
                 self.members(types, layout, at, (0..length).map(|_| Tokens(element)))
             }
             ([Token::Symbol('<'), Token::Symbol('{'), members @ ..], Shape::Struct(_))
-            | ([Token::Symbol('{' | '[' | '<'), members @ ..], Shape::Struct(_) | Shape::Sequence(..)) => {
+            | ([Token::Symbol('{' | '[' | '<'), members @ ..], Shape::Struct(_) | Shape::Sequence { .. }) => {
                 self.members(types, layout, at, Tokens(members).items())
             }
             ([Token::Word(literal), ..], Shape::Scalar(_, Some(format))) => {

@@ -85,8 +85,12 @@ pub(super) fn skip_to_type<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
 
 pub(super) enum Shape {
     Scalar(Type, Option<FloatFormat>),
-    /// An array or vector: its element, length and stride.
-    Sequence(Rc<Layout>, u64, u64),
+    /// An array or a vector.
+    Sequence {
+        element: Rc<Layout>,
+        length: u64,
+        stride: u64,
+    },
     /// Each field with its offset.
     Struct(Vec<(u64, Rc<Layout>)>),
     /// `void`, `metadata`, a function and the like.
@@ -119,7 +123,7 @@ impl Layout {
     /// The offset and type of an element or field.
     pub fn member(&self, index: i64) -> Option<(i64, &Rc<Self>)> {
         match &self.shape {
-            Shape::Sequence(element, _, stride) => Some((index.checked_mul((*stride).try_into().ok()?)?, element)),
+            Shape::Sequence { element, stride, .. } => Some((index.checked_mul((*stride).try_into().ok()?)?, element)),
             Shape::Struct(fields) => {
                 fields.get(usize::try_from(index).ok()?).map(|(offset, field)| (*offset as i64, field))
             }
@@ -131,14 +135,16 @@ impl Layout {
     pub fn parts(&self) -> Option<Vec<(u64, Kind)>> {
         let length = match (self.kind, &self.shape) {
             (Some(kind), _) => return Some(vec![(0, kind)]),
-            (_, Shape::Sequence(_, length, _)) if self.size > 0 => *length,
+            (_, Shape::Sequence { length, .. }) if self.size > 0 => *length,
             (_, Shape::Struct(fields)) => fields.len() as u64,
             _ => 0,
         };
         let mut parts = Vec::new();
         for (start, member) in (0..length).map_while(|index| self.member(index as i64)) {
             parts.extend(member.parts()?.into_iter().map(|(offset, kind)| (offset.wrapping_add_signed(start), kind)));
-            (parts.len() <= IrModule::MAX_LEAVES).then_some(())?;
+            if parts.len() > IrModule::MAX_LEAVES {
+                return None;
+            }
         }
         Some(parts)
     }
@@ -147,7 +153,7 @@ impl Layout {
         let length = match &self.shape {
             _ if self.size == 0 => 0,
             Shape::Scalar(ty, float) => return leaves.push(Leaf { offset, ty: *ty, is_float: float.is_some() }),
-            Shape::Sequence(_, length, _) => *length,
+            Shape::Sequence { length, .. } => *length,
             Shape::Struct(fields) => fields.len() as u64,
             Shape::Unsized => 0,
         };
@@ -185,7 +191,9 @@ fn pointer(space: Option<AddressSpace>) -> Option<Rc<Layout>> {
 impl<'a> Types<'a> {
     /// Runs one level of a recursive reader, unless the text nests too deeply.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.descend().then_some(())?;
+        if !self.descend() {
+            return None;
+        }
         let result = read(self);
         self.ascend();
         result
@@ -250,7 +258,7 @@ impl<'a> Types<'a> {
                     return vector(element, length);
                 }
                 let (stride, align) = (element.size, element.align);
-                Layout::new(stride.checked_mul(length)?, align, Shape::Sequence(element, length, stride))
+                Layout::new(stride.checked_mul(length)?, align, Shape::Sequence { element, length, stride })
             }
             _ => None,
         }
@@ -284,7 +292,7 @@ fn vector(element: Rc<Layout>, length: u64) -> Option<Rc<Layout>> {
     let Shape::Scalar(ty, float) = element.shape else { return None };
     let bits = u64::from(ty.bits()).checked_mul(length).filter(|bits| (1..1 << 30).contains(bits))?;
     let shape = match ty.bits() % 8 {
-        0 => Shape::Sequence(element, length, (ty.bits() / 8).into()),
+        0 => Shape::Sequence { element, length, stride: (ty.bits() / 8).into() },
         _ => Shape::Scalar(Type::scalar(bits.try_into().ok().filter(|&bits| bits <= Type::MAX_BITS)?), None),
     };
     Layout::of_kind(Kind { element: ty, float, length: length as u32 }, bits.div_ceil(8).next_power_of_two(), shape)

@@ -120,6 +120,20 @@ pub struct IrFunction {
     pub ends_in_a_call: bool,
 }
 
+impl IrFunction {
+    /// Whether it has a string attribute with the value `true`.
+    #[doc(hidden)]
+    pub fn turns_on(&self, attribute: &str) -> bool {
+        self.attributes.get(attribute).is_some_and(|value| value == "true")
+    }
+
+    /// Whether it says that it does not need a preloaded value, such as `queue-ptr`.
+    #[doc(hidden)]
+    pub fn does_without(&self, value: &str) -> bool {
+        self.attributes.contains_key(&format!("amdgpu-no-{value}"))
+    }
+}
+
 /// Which registers a callable function saves for its caller.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

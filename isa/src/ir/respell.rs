@@ -2,7 +2,7 @@
 
 use super::tokens::Token::{Symbol, Word};
 use super::tokens::tokenize;
-use crate::literal::FloatFormat;
+use crate::literal::{FloatFormat, single_as_double};
 
 /// Each line keeps its number.
 pub fn with_older_floats(module: &str) -> String {
@@ -57,14 +57,10 @@ fn bits_of(word: &str, payload: Option<&str>, format: FloatFormat) -> Option<u64
 
 /// A float is written as the double of the same value, or of the same payload.
 fn older_spelling(bits: u64, format: FloatFormat) -> String {
-    let single = f32::from_bits(bits as u32);
     match format {
         FloatFormat::Half => format!("0xH{bits:04X}"),
         FloatFormat::BFloat => format!("0xR{bits:04X}"),
-        FloatFormat::Single if single.is_nan() => {
-            format!("0x{:016X}", bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29)
-        }
-        FloatFormat::Single => format!("0x{:016X}", f64::from(single).to_bits()),
+        FloatFormat::Single => format!("0x{:016X}", single_as_double(bits)),
         FloatFormat::Double => format!("0x{bits:016X}"),
     }
 }

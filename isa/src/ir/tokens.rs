@@ -103,6 +103,11 @@ impl<'a> Tokens<'a> {
         self.0.contains(&Token::Word(word))
     }
 
+    /// What has been taken since it was `earlier`.
+    pub fn since(self, earlier: Self) -> Self {
+        Self(&earlier.0[..earlier.0.len() - self.0.len()])
+    }
+
     /// What follows the first occurrence of a token.
     pub fn after(self, token: Token) -> Option<Self> {
         Some(Self(&self.0[self.0.iter().position(|&other| other == token)? + 1..]))

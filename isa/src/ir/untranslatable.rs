@@ -21,6 +21,10 @@ pub(super) fn expect<T>(found: Option<T>, what: &'static str) -> Read<T> {
     found.ok_or(Cause::Malformed(what))
 }
 
+pub(super) fn ensure(holds: bool, what: &'static str) -> Read<()> {
+    if holds { Ok(()) } else { Err(Cause::Malformed(what)) }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
 pub struct Untranslatable {

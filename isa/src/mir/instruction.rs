@@ -109,6 +109,12 @@ impl Instruction {
         self.properties().contains(properties)
     }
 
+    /// Whether a memory operand names this address space.
+    #[doc(hidden)]
+    pub fn accesses(&self, space: AddressSpace) -> bool {
+        self.memory.iter().any(|access| access.address_space == Some(space))
+    }
+
     pub fn is_phi(&self) -> bool {
         self.does(Control::Phi)
     }

@@ -5,6 +5,7 @@
 mod error;
 mod function;
 mod header;
+pub(crate) mod inline_asm;
 mod instruction;
 mod keyword;
 mod operand;

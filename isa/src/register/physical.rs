@@ -173,7 +173,9 @@ impl PhysReg {
         let first = indices.next()??;
         let mut dwords = 1;
         for index in indices {
-            (dwords < 32 && index?.checked_sub(first)? == u16::from(dwords)).then_some(())?;
+            if dwords >= 32 || index?.checked_sub(first)? != u16::from(dwords) {
+                return None;
+            }
             dwords += 1;
         }
         (first <= count - u16::from(dwords).min(count)).then_some(Self::tuple(file, first, dwords))

@@ -1,23 +1,12 @@
 //! Arithmetic and casts. Generic MIR has no bfloat, so that is computed as a float and rounded.
 
+use super::buffer::{RESOURCE, is_fat};
+use super::classes;
 use super::code::{Reg, list};
 use super::translator::Translator;
 use crate::ir::layout::Kind;
-use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::ir::untranslatable::{Read, ensure, unsupported};
 use crate::literal::FloatFormat::{BFloat, Single};
-use crate::ty::AddressSpace;
-
-/// A resource, with an offset above it.
-pub(super) const FAT_POINTER: AddressSpace = AddressSpace(7);
-pub(super) const RESOURCE: AddressSpace = AddressSpace(8);
-
-/// Masks of `G_IS_FPCLASS`.
-const SIGNALLING_CLASS: u32 = 1;
-const NORMAL_CLASSES: u32 = 0x108;
-
-pub(super) fn is_fat(kind: Kind) -> bool {
-    kind.element.address_space() == Some(FAT_POINTER)
-}
 
 pub(super) fn is_bfloat(value: Reg) -> bool {
     value.kind.float == Some(BFloat)
@@ -43,8 +32,7 @@ impl Translator<'_> {
         let mut rounded = self.rounded(opcode, wide);
         // A signalling NaN may be passed on as it is.
         for operand in widened.into_iter().filter(|operand| operand.kind == wide.kind) {
-            let signals =
-                self.code.define(result.as_ints(1), format_args!("G_IS_FPCLASS {operand}, {SIGNALLING_CLASS}"));
+            let signals = self.code.is_in_classes(operand, classes::SIGNALLING_NAN);
             let anything = self.code.undefined(result);
             rounded = self.code.select(signals, anything, rounded);
         }
@@ -67,7 +55,7 @@ impl Translator<'_> {
         let large = self.code.with_constant("G_FMUL", own, 32768_f32.to_bits());
         let sum = self.code.binary("G_FADD", large, own);
         let loose = self.code.binary("contract G_FSUB", sum, large);
-        let is_normal = self.code.define(own.kind.as_ints(1), format_args!("G_IS_FPCLASS {sum}, {NORMAL_CLASSES}"));
+        let is_normal = self.code.is_in_classes(sum, classes::NORMAL);
         let either = self.code.select(is_normal, loose, own);
         self.narrowed(either)
     }
@@ -80,9 +68,9 @@ impl Translator<'_> {
 
     /// Holds a float that is only passed on to these flags and to the function's. Two negations leave its bits alone.
     pub fn under_fast_math(&mut self, flags: &str, value: Reg) -> Reg {
-        let is_set = |name: &str| self.signature.attributes.get(name).is_some_and(|value| value == "true");
         let implied = [("no-nans-fp-math", "nnan "), ("no-infs-fp-math", "ninf "), ("no-signed-zeros-fp-math", "nsz ")];
-        let flags = &(implied.into_iter().filter(|row| is_set(row.0)).map(|row| row.1).collect::<String>() + flags);
+        let implied = implied.into_iter().filter(|(attribute, _)| self.signature.turns_on(attribute));
+        let flags = &(implied.map(|(_, flag)| flag).collect::<String>() + flags);
         if value.kind.float.is_none() || flags.is_empty() {
             return value;
         }
@@ -116,7 +104,7 @@ impl Translator<'_> {
     pub fn cast(&mut self, opcode: &str, flags: &str, value: Reg, kind: Kind) -> Read<Reg> {
         let (from, to) = (value.kind, kind);
         let fits = if opcode == "bitcast" { from.bits() == to.bits() } else { from.length == to.length };
-        expect(fits.then_some(()), "types of the same size")?;
+        ensure(fits, "types of the same size")?;
         let generic = format!("{flags}G_{}", opcode.to_uppercase());
         let is_fp128 = |kind: Kind| kind.float.is_none() && kind.element.bits() == 128;
         Ok(match opcode {

@@ -7,12 +7,10 @@ use crate::ir::layout::Kind;
 use crate::ir::tokens::Token::{Quoted, Symbol};
 use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::{Cause, Read, expect, unsupported};
+use crate::mir::inline_asm::{CONSTANT, Group, INPUT, OUTPUT};
 
-/// The immediates that open a group of one operand.
-const INPUT: u32 = 9;
-const OUTPUT: u32 = 10;
-const CONSTANT: u32 = 13;
-const TIED: u32 = 1 << 31;
+/// A constraint with one of these allows a register.
+const REGISTER_MARKS: [char; 5] = ['v', 's', 'a', 'r', '{'];
 
 impl<'a> Translator<'a> {
     pub fn assembly(&mut self, mut tokens: Tokens<'a>, site: &Site<'a>) -> Read<Vec<Reg>> {
@@ -34,7 +32,7 @@ impl<'a> Translator<'a> {
             if constraint.starts_with('=') {
                 let kind = *expect(kinds.next(), "a result for each output")?;
                 let (register, class) = (self.code.register(Kind::int(width(kind))), class(constraint, kind));
-                operands.push(format!("{OUTPUT}, def {register}:{class}"));
+                operands.push(format!("{}, def {register}:{class}", Group::of_one(OUTPUT).encode()));
                 outputs.push((register, kind));
                 output_constraints.push(constraint);
                 continue;
@@ -44,15 +42,15 @@ impl<'a> Translator<'a> {
             let constraint =
                 tied.and_then(|output| output_constraints.get(usize::from(output)).copied()).unwrap_or(constraint);
             match (argument.literal, &argument.value.parts[..]) {
-                (Some(literal), _) if !constraint.contains(['v', 's', 'a', 'r', '{']) => {
-                    operands.push(format!("{CONSTANT}, {literal}"))
+                (Some(literal), _) if !constraint.contains(REGISTER_MARKS) => {
+                    operands.push(format!("{}, {literal}", Group::of_one(CONSTANT).encode()))
                 }
-                (_, &[part]) if part.kind.bits() > 1 && constraint.contains(['v', 's', 'a', 'r', '{']) => {
+                (_, &[part]) if part.kind.bits() > 1 && constraint.contains(REGISTER_MARKS) => {
                     let bits = self.code.reinterpret(part, Kind::int(part.kind.bits()));
                     let whole = self.code.resize(bits, width(part.kind), "G_ANYEXT");
                     let register = self.code.register(whole.kind);
                     self.code.emit(format_args!("{register}:{} = COPY {whole}", class(constraint, part.kind)));
-                    let group = tied.map_or(INPUT, |output| TIED | u32::from(output) << 16 | INPUT);
+                    let group = Group { tied_output: tied, ..Group::of_one(INPUT) }.encode();
                     operands.push(format!("{group}, {register}"));
                 }
                 _ => return unsupported(format!("this operand for the constraint {constraint}")),

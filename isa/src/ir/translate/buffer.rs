@@ -1,15 +1,23 @@
 //! Accesses through a buffer fat pointer, which is a descriptor and an offset.
 
-use super::arithmetic::{RESOURCE, is_fat};
 use super::code::{Reg, list};
 use super::translator::Translator;
 use crate::ir::layout::Kind;
 use crate::ir::untranslatable::{Read, unsupported};
+use crate::ty::AddressSpace;
 
 /// The bits of a descriptor's second dword that hold the stride and turn swizzling on.
 const STRIDE_AND_SWIZZLE: u32 = 0xffff_0000;
 /// That of its fourth dword which adds the lane to the index.
 const ADDS_LANE: u32 = 1 << 23;
+
+/// A resource, with an offset above it.
+const FAT_POINTER: AddressSpace = AddressSpace(7);
+pub(super) const RESOURCE: AddressSpace = AddressSpace(8);
+
+pub(super) fn is_fat(kind: Kind) -> bool {
+    kind.element.address_space() == Some(FAT_POINTER)
+}
 
 /// What an access is split into.
 pub(super) fn buffer_piece(kind: Kind, align: u64) -> Read<Kind> {

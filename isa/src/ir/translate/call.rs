@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arguments::Pointee;
 use super::code::{Reg, list};
 use super::convention::{Free, Spread, result_doubt};
 use super::memory::Access;
@@ -9,7 +10,7 @@ use super::translator::{Translator, Value, kinds_of, take_flags, take_words};
 use crate::ir::layout::{Kind, Layout, skip_to_type};
 use crate::ir::tokens::Token::{self, Name, Symbol, Word};
 use crate::ir::tokens::Tokens;
-use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::ir::untranslatable::{Read, ensure, expect, unsupported};
 use crate::ir::{CallingConvention, IrFunction, Saves};
 use crate::literal::unescape_name;
 use crate::ty::AddressSpace;
@@ -76,7 +77,7 @@ const ATTRIBUTES_WITH_OPERANDS: [&str; 12] = [
 ];
 
 fn take_attributes<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
-    let all = tokens.0;
+    let start = *tokens;
     loop {
         take_words(tokens, &ARGUMENT_ATTRIBUTES);
         match tokens.0 {
@@ -85,7 +86,7 @@ fn take_attributes<'a>(tokens: &mut Tokens<'a>) -> Tokens<'a> {
                 tokens.items();
             }
             [Word("align"), _, rest @ ..] => tokens.0 = rest,
-            _ => return Tokens(&all[..all.len() - tokens.0.len()]),
+            _ => return tokens.since(start),
         }
     }
 }
@@ -128,7 +129,7 @@ impl<'a> Translator<'a> {
                 self.call_function(name, address, &site)?
             }
         };
-        expect(results.iter().map(|one| one.kind).eq(site.results).then_some(()), "the callee's type of result")?;
+        ensure(results.iter().map(|one| one.kind).eq(site.results), "the callee's type of result")?;
         if let [only] = &mut results[..] {
             *only = self.keeping_attributes(*only, prefix);
             *only = self.within_metadata_range(*only, whole);
@@ -138,9 +139,9 @@ impl<'a> Translator<'a> {
 
     /// It may be followed by the types of the parameters.
     fn result_type(&mut self, tokens: &mut Tokens<'a>) -> Read<Rc<Layout>> {
-        let all = *tokens;
+        let start = *tokens;
         self.ty(tokens)?;
-        let mut written = Tokens(&all.0[..all.0.len() - tokens.0.len()]);
+        let mut written = tokens.since(start);
         let has_parameters =
             matches!(written.0, [.., Symbol(')')]) && !matches!(written.0, [.., Word("addrspace"), _, _, _]);
         if has_parameters {
@@ -148,7 +149,7 @@ impl<'a> Translator<'a> {
             while written.until(|rest| rest[0] == Symbol('(')).0.last() == Some(&Word("addrspace")) {
                 written.nth(2);
             }
-            written = Tokens(&whole.0[..whole.0.len() - written.0.len()]);
+            written = written.since(whole);
         }
         self.ty(&mut written)
     }
@@ -202,7 +203,7 @@ impl<'a> Translator<'a> {
             if attributes.has_word("inreg") && saves == Saves::C {
                 return unsupported("a call with an inreg argument");
             }
-            if let (Some((size, align)), &[from]) = (self.pointee(*attributes, "byval")?, &value.parts[..]) {
+            if let (Some(Pointee { size, align }), &[from]) = (self.pointee(*attributes, "byval")?, &value.parts[..]) {
                 let to = self.outgoing_argument(site, &mut stack_end, size, align)?;
                 let length = self.code.constant(Kind::int(32), size.min(u32::MAX.into()));
                 let [store, load] =
@@ -233,7 +234,7 @@ impl<'a> Translator<'a> {
         }
         let mut free = Free::for_results(callee);
         let spreads: Vec<_> = site.results.iter().map(|&kind| Spread::new(kind, None, target)).collect();
-        let registers = spreads.iter().map(|spread| (0..spread.dwords()).map(|_| free.take(false)).collect());
+        let registers = spreads.iter().map(|spread| (0..spread.dwords()).map(|_| free.take_vector()).collect());
         let Some(registers): Option<Vec<Vec<_>>> = registers.collect() else {
             return unsupported("a result that is returned in memory");
         };

@@ -127,6 +127,15 @@ impl Code {
         self.define(a.kind.as_ints(1), format_args!("G_ICMP intpred({predicate}), {a}, {b}"))
     }
 
+    /// Of two scalars.
+    pub fn equals(&mut self, a: Reg, b: Reg) -> Reg {
+        self.define(Kind::int(1), format_args!("G_ICMP intpred(eq), {a}, {b}"))
+    }
+
+    pub fn is_in_classes(&mut self, value: Reg, classes: u32) -> Reg {
+        self.define(value.kind.as_ints(1), format_args!("G_IS_FPCLASS {value}, {classes}"))
+    }
+
     pub fn not(&mut self, value: Reg) -> Reg {
         self.with_constant("G_XOR", value, -1)
     }

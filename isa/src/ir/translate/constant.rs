@@ -7,7 +7,7 @@ use super::translator::{Translator, Value, kind_of, kinds_of};
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::tokens::Token::{Name, Quoted, Symbol, Word};
 use crate::ir::tokens::Tokens;
-use crate::ir::untranslatable::{Cause, Read, expect, unsupported};
+use crate::ir::untranslatable::{Cause, Read, ensure, expect, unsupported};
 use crate::literal::{parse_integer, unescape};
 
 impl<'a> Translator<'a> {
@@ -36,8 +36,8 @@ impl<'a> Translator<'a> {
         let parts = self.parts(&kinds, tokens);
         self.types.ascend();
         let parts = parts?;
-        let has_the_type = parts.iter().map(|part| part.kind).eq(kinds);
-        expect(has_the_type.then(|| Value { layout: layout.clone(), parts }), "a value of the stated type")
+        ensure(parts.iter().map(|part| part.kind).eq(kinds), "a value of the stated type")?;
+        Ok(Value { layout: layout.clone(), parts })
     }
 
     fn parts(&mut self, kinds: &[Kind], tokens: &mut Tokens<'a>) -> Read<Vec<Reg>> {
@@ -67,7 +67,8 @@ impl<'a> Translator<'a> {
                 let elements = self.members(tokens.items())?;
                 let element = only()?.times(1);
                 let is_alike = !elements.is_empty() && elements.iter().all(|one| one.kind == element);
-                expect(is_alike.then(|| vec![self.code.vector(&elements)]), "elements of the stated type")?
+                ensure(is_alike, "elements of the stated type")?;
+                vec![self.code.vector(&elements)]
             }
             Symbol('{' | '[') => self.members(tokens.items())?,
             Word(literal) if literal.starts_with(|first: char| !first.is_ascii_alphabetic()) || is_literal(literal) => {

@@ -9,7 +9,7 @@ use crate::ir::layout::Kind;
 use crate::ir::{CallingConvention, IrFunction, Saves};
 use crate::literal::FloatFormat;
 use crate::opcode::Sign;
-use crate::register::{PhysReg, RegFile};
+use crate::register::PhysReg;
 use crate::target::{Features, Target};
 
 /// The SGPRs in which a callable function gets the values that it does not say it can do without.
@@ -36,7 +36,7 @@ impl Free {
     pub fn for_arguments(function: &IrFunction, setting: Setting<'_>) -> Self {
         let is_taken = |index: &u16| {
             let is_fixed = |(name, indices): &(&str, std::ops::Range<u16>)| {
-                indices.contains(index) && !function.attributes.contains_key(&format!("amdgpu-no-{name}"))
+                indices.contains(index) && !function.does_without(name)
             };
             *index < 4 && !setting.switches.flat_scratch || FIXED_INPUTS.iter().any(is_fixed)
         };
@@ -64,7 +64,11 @@ impl Free {
         if wants_scalar && !(self.overflows && self.scalar.is_empty()) {
             return self.scalar.pop_front().map(PhysReg::sgpr);
         }
-        self.vector.pop_front().map(|index| PhysReg::tuple(RegFile::Vgpr, index, 1))
+        self.take_vector()
+    }
+
+    pub fn take_vector(&mut self) -> Option<PhysReg> {
+        self.vector.pop_front().map(PhysReg::vgpr)
     }
 }
 
@@ -144,7 +148,9 @@ impl Spread {
     pub fn split(self, code: &mut Code, value: Reg) -> Vec<Reg> {
         let mut elements = code.elements(value);
         if self.is_packed {
-            elements.extend((elements.len() % 2 == 1).then(|| code.undefined(self.kind.times(1))));
+            if elements.len() % 2 == 1 {
+                elements.push(code.undefined(self.kind.times(1)));
+            }
             return elements.chunks(2).map(|pair| code.vector(pair)).collect();
         }
         let extension = match self.extension {

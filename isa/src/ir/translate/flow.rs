@@ -13,7 +13,7 @@ use crate::ir::debug::code_of;
 use crate::ir::layout::Kind;
 use crate::ir::tokens::Token::{Name, Word};
 use crate::ir::tokens::Tokens;
-use crate::ir::untranslatable::{Cause, Read, expect, unsupported};
+use crate::ir::untranslatable::{Cause, Read, ensure, expect, unsupported};
 use crate::register::PhysReg;
 
 pub(super) struct Flow<'a, 't> {
@@ -202,7 +202,7 @@ impl<'a, 't> Flow<'a, 't> {
                 let parts =
                     if tokens.eat(Word("void")) { Vec::new() } else { self.translator.operand(&mut tokens)?.parts };
                 let has_the_type = parts.iter().map(|part| part.kind).eq(self.results.iter().map(|part| part.kind));
-                expect(has_the_type.then_some(()), "a value of the function's type")?;
+                ensure(has_the_type, "a value of the function's type")?;
                 self.assign(&self.results.clone(), &parts);
                 self.send(self.blocks.len(), None);
             }
@@ -235,7 +235,7 @@ impl<'a, 't> Flow<'a, 't> {
             let case = self.translator.single_operand(&mut tokens)?;
             comma(&mut tokens)?;
             let code = &mut self.translator.code;
-            let is_it = code.define(Kind::int(1), format_args!("G_ICMP intpred(eq), {value}, {case}"));
+            let is_it = code.equals(value, case);
             let is_not = code.not(is_it);
             is_other = Some(is_other.map_or(is_not, |earlier| code.binary("G_AND", earlier, is_not)));
             self.send(self.label(&mut tokens)?, Some(is_it));

@@ -8,7 +8,7 @@ use super::translator::{Translator, comma, kinds_of, take_flags};
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::tokens::Token::{Name, Symbol, Word};
 use crate::ir::tokens::Tokens;
-use crate::ir::untranslatable::{Cause, Read, expect, unsupported};
+use crate::ir::untranslatable::{Cause, Read, ensure, expect, unsupported};
 
 const BINARY: [&str; 18] = [
     "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor", "fadd", "fsub",
@@ -93,13 +93,16 @@ impl<'a> Translator<'a> {
         let result = match opcode {
             _ if BINARY.contains(&opcode) => {
                 let [a, b] = self.pair(tokens)?;
-                expect((a.kind.float.is_some() == opcode.starts_with('f')).then_some(()), "a type that suits it")
-                    .or_else(|cause| if a.kind.element.bits() == 128 { unsupported("fp128") } else { Err(cause) })?;
+                let suits = a.kind.float.is_some() == opcode.starts_with('f');
+                if !suits && a.kind.element.bits() == 128 {
+                    return unsupported("fp128");
+                }
+                ensure(suits, "a type that suits it")?;
                 self.arithmetic(&format!("{flags}G_{}", opcode.to_uppercase()), a.kind, &[a, b])
             }
             _ if CASTS.contains(&opcode) => {
                 let value = self.single_operand(tokens)?;
-                expect(tokens.eat(Word("to")).then_some(()), "`to`")?;
+                ensure(tokens.eat(Word("to")), "`to`")?;
                 let kind = self.kind(tokens)?;
                 self.cast(opcode, flags, value, kind)?
             }
@@ -125,7 +128,8 @@ impl<'a> Translator<'a> {
             _ if UNMODELLED.contains(&opcode) => return unsupported(opcode),
             _ => return Err(Cause::Malformed("an instruction")),
         };
-        expect(matches!(tokens.0, [] | [Symbol(','), Name('!', _), ..]).then(|| vec![result]), "no more operands")
+        ensure(matches!(tokens.0, [] | [Symbol(','), Name('!', _), ..]), "no more operands")?;
+        Ok(vec![result])
     }
 
     /// Two values after one type.
@@ -179,10 +183,7 @@ impl<'a> Translator<'a> {
             }
             other => vec![(other == Some(Word("zeroinitializer"))).then_some(0); length as usize],
         };
-        expect(
-            (mask.len() == length as usize && first.kind == second.kind).then_some(()),
-            "a mask of the stated type",
-        )?;
+        ensure(mask.len() == length as usize && first.kind == second.kind, "a mask of the stated type")?;
         let mask = list(mask.iter().map(|index| index.map_or("undef".to_owned(), |index| index.to_string())));
         let text = format!("G_SHUFFLE_VECTOR {first}, {second}, shufflemask({mask})");
         Ok(self.code.define(Kind { length, ..first.kind }, text))

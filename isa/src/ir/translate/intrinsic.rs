@@ -113,7 +113,9 @@ impl<'a> Translator<'a> {
             ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", &[to, from, length, _], []) => {
                 let opcode = name.trim_end_matches(".inline").to_uppercase();
                 let mut accesses = vec![Access::PLAIN.operand("store", Kind::int(8), to)];
-                accesses.extend((opcode != "MEMSET").then(|| Access::PLAIN.operand("load", Kind::int(8), from)));
+                if opcode != "MEMSET" {
+                    accesses.push(Access::PLAIN.operand("load", Kind::int(8), from));
+                }
                 return Ok(self
                     .code
                     .define_all([], format_args!("G_{opcode} {to}, {from}, {length}, 0 :: {}", list(accesses))));
@@ -226,7 +228,7 @@ impl<'a> Translator<'a> {
             CallingConvention::Shader(_) if value.starts_with("workitem") => true,
             // A kernel always gets these, and LLVM 15 says of each that it does without.
             CallingConvention::Kernel if value.ends_with("-x") => false,
-            _ => self.signature.attributes.contains_key(&format!("amdgpu-no-{value}")),
+            _ => self.signature.does_without(value),
         })
     }
 

@@ -1,14 +1,15 @@
 //! Addresses, loads, stores and atomics.
 
-use super::arithmetic::{is_fat, opcode_of};
-use super::buffer::buffer_piece;
+use super::arithmetic::opcode_of;
+use super::buffer::{buffer_piece, is_fat};
+use super::classes;
 use super::code::Reg;
 use super::translator::{Translator, comma, kind_of, parts_of, take_words};
 use crate::ir::layout::{Kind, Layout, Shape};
 use crate::ir::read::alignment;
 use crate::ir::tokens::Token::{Name, Quoted, Symbol, Word};
 use crate::ir::tokens::Tokens;
-use crate::ir::untranslatable::{Read, expect, unsupported};
+use crate::ir::untranslatable::{Read, ensure, expect, unsupported};
 use crate::ordering::{Scope, Strength};
 use crate::ty::AddressSpace;
 
@@ -161,7 +162,8 @@ impl<'a> Translator<'a> {
 
     fn pointer(&mut self, tokens: &mut Tokens<'a>) -> Read<Reg> {
         let pointer = self.single_operand(tokens)?;
-        expect(pointer.kind.ty().address_space().filter(|_| pointer.kind.length == 1).map(|_| pointer), "a pointer")
+        ensure(pointer.kind.length == 1 && pointer.kind.element.address_space().is_some(), "a pointer")?;
+        Ok(pointer)
     }
 
     fn atomic_pointer(&mut self, tokens: &mut Tokens<'a>) -> Read<Reg> {
@@ -213,18 +215,16 @@ impl<'a> Translator<'a> {
         let lane = code.resize(lane, 16, "G_ZEXT");
         self.store_part(pointer, lane, access)?;
         let found = self.load_part(pointer, lane.kind, access)?;
-        let is_own = self.code.define(Kind::int(1), format_args!("G_ICMP intpred(eq), {found}, {lane}"));
+        let is_own = self.code.equals(found, lane);
         self.code.require(is_own);
         Ok(())
     }
 
     /// What a float atomic does with NaNs and denormals is left to the target, so inputs that have them do not count.
     fn require_ordinary(&mut self, value: Reg) {
-        const NEITHER_NAN_NOR_DENORMAL: u32 = 0x36c;
         let value = self.widened(value);
         for element in self.code.elements(value) {
-            let text = format!("G_IS_FPCLASS {element}, {NEITHER_NAN_NOR_DENORMAL}");
-            let is_ordinary = self.code.define(Kind::int(1), text);
+            let is_ordinary = self.code.is_in_classes(element, classes::ZERO | classes::NORMAL | classes::INFINITY);
             self.code.require(is_ordinary);
         }
     }
@@ -237,10 +237,7 @@ impl<'a> Translator<'a> {
         let (kind, new) = (kind_of(&expected.layout)?, self.next_single(&mut tokens)?);
         if is_fat(pointer.kind) {
             let old = self.buffer_atomic("CMPSWAP", pointer, &[new, expected.parts[0]])?;
-            return Ok(vec![
-                old,
-                self.code.define(Kind::int(1), format_args!("G_ICMP intpred(eq), {old}, {}", expected.parts[0])),
-            ]);
+            return Ok(vec![old, self.code.equals(old, expected.parts[0])]);
         }
         let operand = Access::new(&prefix, tokens, &expected.layout).operand("load store", kind, pointer);
         let text = format!("G_ATOMIC_CMPXCHG_WITH_SUCCESS {pointer}, {}, {new} :: {operand}", expected.parts[0]);
@@ -293,9 +290,9 @@ impl<'a> Translator<'a> {
         let mut is_first = true;
         while matches!(tokens.0, [Symbol(','), Word(_) | Symbol('<'), ..]) {
             let (before, index) = (*tokens, self.next_single(tokens)?);
-            let written = &before.0[..before.0.len() - tokens.0.len()];
+            let written = tokens.since(before).0;
             let length = pointer.kind.length.max(index.kind.length);
-            expect([1, length].contains(&pointer.kind.length.min(index.kind.length)).then_some(()), "equal lengths")?;
+            ensure([1, length].contains(&pointer.kind.length.min(index.kind.length)), "equal lengths")?;
             if length > 1 && is_fat(pointer.kind) {
                 return unsupported("a vector of fat pointers");
             }
@@ -303,7 +300,7 @@ impl<'a> Translator<'a> {
             let (kind, stride) = (index_kind(pointer.kind), layout.size);
             let stride = match &layout.shape {
                 _ if std::mem::take(&mut is_first) => stride,
-                Shape::Sequence(element, _, stride) => {
+                Shape::Sequence { element, stride, .. } => {
                     let stride = *stride;
                     layout = element.clone();
                     stride

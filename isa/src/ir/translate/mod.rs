@@ -4,10 +4,12 @@
 //! the registers of the calling convention (`convention`), so that IR and machine code run on one input. `flow` says
 //! how lanes part and meet. Each instruction remembers its line of IR, which reports show in its place.
 
+mod arguments;
 mod arithmetic;
 mod assembly;
 mod buffer;
 mod call;
+mod classes;
 mod code;
 mod constant;
 mod convention;

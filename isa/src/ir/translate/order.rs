@@ -57,7 +57,9 @@ struct Graph<'a> {
 impl Graph<'_> {
     /// `blocks` are in reverse postorder, so the first that is left and all that reach it are the next part.
     fn arrange(&self, blocks: &[usize], depth: usize, stops: &mut Vec<Stop>) -> Option<()> {
-        (depth <= IrModule::MAX_DEPTH).then_some(())?;
+        if depth > IrModule::MAX_DEPTH {
+            return None;
+        }
         let mut left: rustc_hash::FxHashMap<_, _> = blocks.iter().copied().zip(0_usize..).collect();
         for &head in blocks {
             if left.remove(&head).is_none() {

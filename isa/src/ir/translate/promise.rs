@@ -1,5 +1,6 @@
 //! Attributes and metadata that make a value poison, or behaviour undefined, unless they hold.
 
+use super::classes;
 use super::code::Reg;
 use super::memory::Access;
 use super::translator::Translator;
@@ -9,26 +10,6 @@ use crate::ir::read::alignment;
 use crate::ir::tokens::Token::{Name, Symbol, Word};
 use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::Read;
-
-/// Each name in `nofpclass`, with its bits in a test of `llvm.is.fpclass`.
-const CLASSES: [(&str, u32); 16] = [
-    ("all", 0x3ff),
-    ("nan", 0x3),
-    ("snan", 0x1),
-    ("qnan", 0x2),
-    ("inf", 0x204),
-    ("ninf", 0x4),
-    ("pinf", 0x200),
-    ("norm", 0x108),
-    ("nnorm", 0x8),
-    ("pnorm", 0x100),
-    ("sub", 0x90),
-    ("nsub", 0x10),
-    ("psub", 0x80),
-    ("zero", 0x60),
-    ("nzero", 0x20),
-    ("pzero", 0x40),
-];
 
 impl<'a> Translator<'a> {
     pub fn keeping_attributes(&mut self, mut value: Reg, attributes: Tokens<'a>) -> Reg {
@@ -41,9 +22,9 @@ impl<'a> Translator<'a> {
         if let Some(mut names) = attributes.after(Word("nofpclass")).filter(|_| value.kind.float.is_some()) {
             names.next();
             let names = names.until(|_| false);
-            let excluded = CLASSES.iter().filter(|class| names.has_word(class.0)).fold(0, |all, class| all | class.1);
+            let excluded = classes::named_in(names);
             let wide = self.widened(value);
-            let is_excluded = self.code.define(value.kind.as_ints(1), format_args!("G_IS_FPCLASS {wide}, {excluded}"));
+            let is_excluded = self.code.is_in_classes(wide, excluded);
             value = self.code.poison_if(is_excluded, value);
         }
         // On a buffer's descriptor, `align` speaks of the access.

@@ -56,6 +56,12 @@ impl<'a> Translator<'a> {
     pub fn kind(&mut self, tokens: &mut Tokens<'a>) -> Read<Kind> {
         kind_of(&*self.ty(tokens)?)
     }
+
+    /// Zero if the function lacks it.
+    pub fn numeric_attribute(&self, name: &str) -> u32 {
+        let Some(text) = self.signature.attributes.get(name) else { return 0 };
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16)).unwrap_or(0)
+    }
 }
 
 pub(super) fn kind_of(layout: &Layout) -> Read<Kind> {

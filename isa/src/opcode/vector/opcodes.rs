@@ -60,7 +60,9 @@ fn signatures(row: &VectorRow) -> Vec<Signature> {
 
 fn forms(row: &VectorRow, signature: &Signature) -> Vec<Form> {
     let mut forms = signature.forms().to_vec();
-    forms.extend(row.has(T::WIDE_SDWA).then_some(Form::Sdwa));
+    if row.has(T::WIDE_SDWA) {
+        forms.push(Form::Sdwa);
+    }
     if !row.is_wide() {
         match row.encoding {
             Encoding::Short if signature.is_compare() => forms.extend([Form::Dpp, Form::LongDpp]),
@@ -69,10 +71,9 @@ fn forms(row: &VectorRow, signature: &Signature) -> Vec<Form> {
             _ => {}
         }
     }
-    let is_long = |form: &Form| matches!(form, Form::E64 | Form::LongDpp);
     forms.retain(|form| !(form.is_dpp() && row.has(T::NO_DPP)));
     if signature.halves != Halves::Unnamed {
-        forms.retain(|form| *form != Form::Sdwa && (is_long(form) || !row.has(T::LONG_FROM_GFX10)));
+        forms.retain(|form| *form != Form::Sdwa && (form.is_long() || !row.has(T::LONG_FROM_GFX10)));
     }
     forms
 }
@@ -86,7 +87,7 @@ fn requires(row: &VectorRow, signature: &Signature, form: Form) -> F {
         Form::Sdwa if row.has(T::ACCUMULATES) => F::SDWA_MAC,
         Form::Sdwa => F::SDWA,
     };
-    let is_short = !matches!(form, Form::E64 | Form::LongDpp);
+    let is_short = !form.is_long();
     let conditions = [
         (F::GFX6_OPCODES, is_short && row.has(T::LONG_FROM_GFX8)),
         (F::RESTORED_SHORT_FORMS, is_short && row.has(T::LONG_IN_GFX8_AND_GFX9)),

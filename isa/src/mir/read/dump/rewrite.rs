@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use crate::literal::is_name_byte;
 use crate::mir::SourceLine;
+use crate::mir::inline_asm::Group;
 use crate::mir::read::cursor::Cursor;
 use crate::register::{PhysReg, RegFile};
 
@@ -78,18 +79,21 @@ fn named_register_mask(code: &str) -> Cow<'_, str> {
 }
 
 fn register_mask(list: &str) -> String {
+    /// How many of each the C convention keeps.
+    const KEPT_VGPRS: usize = 112;
+    const KEPT_AGPRS: usize = 224;
     // Whole dwords come first, then halves and tuples. Most dumps stop after 32 names, and then the mask is not known.
     let has_all_dwords = !list.ends_with("...") || list.contains("gpr32_hi16") || list.contains("gpr40_hi16");
     let registers = list.split(' ').filter_map(|name| PhysReg::from_name(name.strip_prefix('$')?));
     let can_be_kept = |one: &PhysReg| one.file() != RegFile::Special || one.overlaps(PhysReg::VCC);
     let dwords: Vec<_> = registers.filter(|one| one.extent().bits() == 32).filter(can_be_kept).collect();
     let count = |file| dwords.iter().filter(|one| one.file() == file).count();
-    let is_usual = count(RegFile::Vgpr) == 112 && !(4..30).any(|index| dwords.contains(&PhysReg::sgpr(index)));
+    let is_usual = count(RegFile::Vgpr) == KEPT_VGPRS && !(4..30).any(|index| dwords.contains(&PhysReg::sgpr(index)));
     match count(RegFile::Agpr) {
         _ if list.is_empty() => "csr_amdgpu_noregs".to_owned(),
         _ if !has_all_dwords => "amdgpu_allvgprs".to_owned(),
         0 if is_usual => "csr_amdgpu".to_owned(),
-        224 if is_usual => "csr_amdgpu_gfx90ainsts".to_owned(),
+        KEPT_AGPRS if is_usual => "csr_amdgpu_gfx90ainsts".to_owned(),
         _ => format!("CustomRegMask({})", dwords.iter().map(PhysReg::to_string).collect::<Vec<_>>().join(",")),
     }
 }
@@ -130,14 +134,14 @@ fn inline_assembly(code: &str) -> Option<String> {
             write!(result, ", {}", group.join(", ")).ok()?;
             continue;
         };
-        let kind = KINDS.iter().position(|&kind| text.split([':', ' ']).next() == Some(kind))? + 1;
+        let kind = KINDS.iter().position(|&kind| text.split([':', ' ']).next() == Some(kind))? as u64 + 1;
         let is_trailer = |operand: &str| {
             ["!", "debug-"].iter().any(|prefix| operand.starts_with(prefix))
                 || operand.starts_with("implicit") && operand != group[1]
         };
         let count = group[1..].iter().take_while(|operand| !is_trailer(operand)).count();
-        let tie = text.split_once("tiedto:$").and_then(|(_, group)| group.parse::<u16>().ok());
-        let flags = kind | count << 3 | tie.map_or(0, |group| 1 << 31 | usize::from(group) << 16);
+        let tied_output = text.split_once("tiedto:$").and_then(|(_, group)| group.parse::<u16>().ok());
+        let flags = Group { kind, operands: count, tied_output }.encode();
         write!(result, ", {flags}").ok()?;
         group[1..].iter().try_for_each(|operand| write!(result, ", {operand}")).ok()?;
     }
