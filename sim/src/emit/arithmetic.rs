@@ -156,7 +156,7 @@ impl<'b> Value<'b> {
         words
     }
 
-    pub fn shift_right(self, amount: Self, sign: Sign) -> Self {
+    fn shift_right(self, amount: Self, sign: Sign) -> Self {
         let (builder, by) = (self.builder, amount.word(0));
         let whole = self.extend(self.dwords() as u32 * 32, sign);
         let fill = if sign == Signed && self.dwords() > 1 { self.sign().sext(32).raw(0) } else { Word::ZERO };

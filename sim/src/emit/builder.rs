@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use rustc_hash::FxHashMap;
 use wavecheck_isa::{Features, Target};
 
+use super::mode_bits::{DENORMALS_MASK, DX10_CLAMP, IEEE};
 use super::optimize::simplify;
 use crate::machine::assumption::Assumption;
 use crate::machine::lanes::Lanes;
@@ -48,9 +49,8 @@ impl FloatMode {
 }
 
 impl Default for FloatMode {
-    /// Denormals are kept, and the IEEE and DX10_CLAMP modes are on.
     fn default() -> Self {
-        Self::new(0x3f0)
+        Self::new(DENORMALS_MASK | 1 << DX10_CLAMP | 1 << IEEE)
     }
 }
 

@@ -8,9 +8,10 @@ impl Builder {
     /// The operation that computed a temporary, if no register has been written since.
     fn producer(&self, word: Word) -> Option<Op> {
         let (Word::Slot(slot), state) = (word, self.state.borrow()) else { return None };
-        let recent =
-            (state.tables.purpose(slot) == Purpose::Temporary).then(|| &state.tables.code[state.committed..])?;
-        recent.iter().rfind(|op| op.dst[0] == slot).copied()
+        if state.tables.purpose(slot) != Purpose::Temporary {
+            return None;
+        }
+        state.tables.code[state.committed..].iter().rfind(|op| op.dst[0] == slot).copied()
     }
 
     /// A select whose condition is each lane's bit of a mask. For DPP, that is the mask of the lanes with a source.

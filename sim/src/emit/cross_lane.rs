@@ -76,6 +76,11 @@ impl<'b> Value<'b> {
         first
     }
 
+    /// Whether the active lanes disagree.
+    pub fn differs_between_lanes(self) -> Self {
+        self.differs(self.first_lane()).ballot().any()
+    }
+
     /// The value in one lane, active or not.
     pub fn read_lane(self, lane: Self) -> Self {
         let lane = self.builder.slot(lane.first_lane().word(0));

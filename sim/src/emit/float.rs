@@ -93,7 +93,7 @@ impl<'b> Value<'b> {
 
     /// Leaves the sign undefined where `condition` holds.
     pub fn any_sign_if(self, condition: Self) -> Self {
-        self.undefine(self.literal(0).copysign(condition), 0)
+        self.unspecified_in(self.literal(0).copysign(condition))
     }
 
     /// The biased exponent, in 32 bits.

@@ -11,6 +11,7 @@ mod cross_lane;
 mod float;
 mod mask;
 mod mode;
+pub(crate) mod mode_bits;
 mod optimize;
 mod rounding;
 mod value;

@@ -3,6 +3,7 @@
 use wavecheck_isa::Features;
 
 use super::builder::{Builder, FloatMode, Word};
+use super::mode_bits::*;
 use super::value::Value;
 use crate::micro::Uniformity;
 
@@ -43,7 +44,7 @@ impl Builder {
 
     /// Builds with denormal results flushed, whatever the mode.
     pub fn flushing_results<T>(&self, build: impl FnOnce() -> T) -> T {
-        self.ignoring(1 << 5 | 1 << 7, build)
+        self.ignoring(DENORMAL_RESULTS_MASK, build)
     }
 
     /// Whether the mode may flush floats of this width.
@@ -54,7 +55,11 @@ impl Builder {
     /// Builds with denormals kept, whatever the mode.
     pub fn keeping_denormals<T>(&self, build: impl FnOnce() -> T) -> T {
         let mode = self.mode.get();
-        self.mode.set(FloatMode { initial: mode.initial | 0xf0, variable: mode.variable & !0xf0, ..mode });
+        self.mode.set(FloatMode {
+            initial: mode.initial | DENORMALS_MASK,
+            variable: mode.variable & !DENORMALS_MASK,
+            ..mode
+        });
         let built = build();
         self.mode.set(mode);
         built
@@ -62,34 +67,32 @@ impl Builder {
 
     /// Builds with results rounded to nearest, whatever the mode.
     pub fn rounding_to_nearest<T>(&self, build: impl FnOnce() -> T) -> T {
-        self.ignoring(0xf, build)
+        self.ignoring(ROUNDING_MASK, build)
     }
 
     /// The number of the [`Rounding`](crate::primitive::Rounding) for floats of this width.
     pub fn rounding(&self, bits: u32) -> Value<'_> {
-        self.mode_field(if bits == 32 { 0 } else { 2 }, 2)
+        self.mode_field(if bits == 32 { SINGLE_ROUNDING } else { DOUBLE_ROUNDING }, 2)
     }
 
     pub fn keeps_denormal_operands(&self, bits: u32) -> Value<'_> {
-        self.mode_field(if bits == 32 { 4 } else { 6 }, 1)
+        self.mode_field(if bits == 32 { SINGLE_OPERANDS } else { DOUBLE_OPERANDS }, 1)
     }
 
     pub fn keeps_denormal_results(&self, bits: u32) -> Value<'_> {
-        self.mode_field(if bits == 32 { 5 } else { 7 }, 1)
+        self.mode_field(if bits == 32 { SINGLE_RESULTS } else { DOUBLE_RESULTS }, 1)
     }
 
-    /// DX10_CLAMP.
     pub fn clamps_nans(&self) -> Value<'_> {
-        if self.has(Features::IEEE_MODE) { self.mode_field(8, 1) } else { self.constant(1, 1) }
+        if self.has(Features::IEEE_MODE) { self.mode_field(DX10_CLAMP, 1) } else { self.constant(1, 1) }
     }
 
     /// Whether a signalling NaN beats a number in a minimum or maximum, and omod is ignored.
     pub fn is_in_ieee_mode(&self) -> Value<'_> {
-        if self.has(Features::IEEE_MODE) { self.mode_field(9, 1) } else { self.constant(1, 0) }
+        if self.has(Features::IEEE_MODE) { self.mode_field(IEEE, 1) } else { self.constant(1, 0) }
     }
 
-    /// FP16_OVFL.
     pub fn limits_overflow(&self) -> Value<'_> {
-        self.mode_field(23, 1)
+        self.mode_field(FP16_OVFL, 1)
     }
 }

@@ -85,9 +85,10 @@ fn fuse(earlier: &mut Vec<Op>, op: Op, is_last_use: &dyn Fn(Slot) -> bool) -> Op
 fn merge_move(earlier: &mut Vec<Op>, op: Op, is_last_use: &dyn Fn(Slot) -> bool) -> Option<Op> {
     let (from, to) = (op.src[0], op.dst[0]);
     let is_move = matches!(op.code, Code::Scalar(IntOp::Move) | Code::Vector(IntOp::Move));
-    let Some(position) = (is_move && is_last_use(from)).then(|| producer(earlier, from)).flatten() else {
+    if !is_move || !is_last_use(from) {
         return Some(op);
-    };
+    }
+    let Some(position) = producer(earlier, from) else { return Some(op) };
     let (source, between) = earlier[position..].split_first_mut()?;
     // The two differ only in inactive lanes.
     let ignores_inactive =

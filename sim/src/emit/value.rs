@@ -138,8 +138,10 @@ impl<'b> Value<'b> {
     pub fn as_constant(self) -> Option<u64> {
         let known = |index| if let Word::Const(word) = self.word(index) { Some(u64::from(word)) } else { None };
         let all_known = self.raw_words().all(|word| matches!(word, Word::Const(_)));
-        (all_known && (2..self.dwords()).all(|index| known(index) == Some(0)))
-            .then(|| Some(known(1)? << 32 | known(0)?))?
+        if !all_known || (2..self.dwords()).any(|index| known(index) != Some(0)) {
+            return None;
+        }
+        Some(known(1)? << 32 | known(0)?)
     }
 
     /// A constant of the same width.
@@ -285,12 +287,19 @@ impl<'b> Value<'b> {
 
     /// Likewise, for the bits set in `mask`.
     pub fn spoil(self, mask: Self) -> Self {
-        self.undefine(mask, 0x5bd1_e995)
+        /// Any bits without a pattern will do.
+        const FLIPPED: u32 = 0x5bd1_e995;
+        self.undefine(mask, FLIPPED)
     }
 
     /// Undefined where `condition` holds, but with the same bits: any value would do, and this is one.
     pub fn unspecified_if(self, condition: Self) -> Self {
-        self.undefine(condition.sext(self.bits), 0)
+        self.unspecified_in(condition.sext(self.bits))
+    }
+
+    /// Likewise, for the bits set in `mask`.
+    pub fn unspecified_in(self, mask: Self) -> Self {
+        self.undefine(mask, 0)
     }
 
     /// Makes the bits set in `mask` undefined, and inverts those of them that are in `flip`.

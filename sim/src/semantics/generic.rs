@@ -30,10 +30,17 @@ pub(crate) fn relaxed<'b>(op: GenericOp, flags: Flags, arguments: Arguments<'b>,
     let is_division = matches!(op, GenericFloat::G_FDIV | GenericFloat::amdgcn_fdiv_fast);
     let exact =
         if is_division && flags.contains(Flags::NSZ) { exact.any_sign_if(arguments[1].is_zero()) } else { exact };
-    let approximated = || generic_float::approximated(op, arguments, exact);
-    let regrouped = || generic_float::regrouped(op, flags, arguments, exact);
-    let relaxed = flags.intersects(Flags::AFN | Flags::ARCP).then(approximated).flatten();
-    relaxed.or_else(|| flags.intersects(Flags::CONTRACT | Flags::REASSOC).then(regrouped).flatten()).unwrap_or(exact)
+    if flags.intersects(Flags::AFN | Flags::ARCP)
+        && let Some(value) = generic_float::approximated(op, arguments, exact)
+    {
+        return value;
+    }
+    if flags.intersects(Flags::CONTRACT | Flags::REASSOC)
+        && let Some(value) = generic_float::regrouped(op, flags, arguments, exact)
+    {
+        return value;
+    }
+    exact
 }
 
 /// Whether a value is one that `nnan` or `ninf` rules out, if either is set.

@@ -6,8 +6,9 @@ use wavecheck_isa::opcode::Sign::{self, Signed, Unsigned};
 
 use super::arguments::Arguments;
 use super::math::{
-    GREATEST_NUMBER, LEAST_NUMBER, are_opposite_zeros, binary_exponent, cosine_of_turns, exact_exp2, exact_log2,
-    legacy_fma, legacy_pick, mad, max, maximum, median, min, minimum, significand, sine_of_turns,
+    GREATEST_NUMBER, LEAST_NUMBER, SINGLE_PRECISION_ULPS, are_opposite_zeros, binary_exponent, cosine_of_turns,
+    exact_exp2, exact_log2, legacy_fma, legacy_pick, mad, max, maximum, median, min, minimum, significand,
+    sine_of_turns,
 };
 use crate::emit::Value;
 use crate::primitive::{FloatOp, Format, Relation};
@@ -110,7 +111,9 @@ pub(super) fn approximated<'b>(op: GenericFloat, [a, b, ..]: Arguments<'b>, exac
         }
         // It comes from a rounded quotient, which may be off by one or by far more.
         G_FREM => exact.allowed(0, a.builder().float(64, f64::INFINITY)),
-        G_FSQRT => exact.allowed(if a.format() == Format::Double { 1 << 29 } else { 2 }, any_for_denormal()),
+        G_FSQRT => {
+            exact.allowed(if a.format() == Format::Double { SINGLE_PRECISION_ULPS } else { 2 }, any_for_denormal())
+        }
         G_FLOG2 | G_FLOG | G_FLOG10 => exact.allowed(0, any_for_denormal()),
         _ => return None,
     })

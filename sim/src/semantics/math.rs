@@ -12,6 +12,9 @@ use crate::primitive::{Eval, FloatOp, Format, Relation};
 pub(super) const LEAST_NUMBER: FloatOp = FloatOp::Extreme { max: false, ieee: false };
 pub(super) const GREATEST_NUMBER: FloatOp = FloatOp::Extreme { max: true, ieee: false };
 
+/// The error of an f64 that is only as accurate as an f32.
+pub(super) const SINGLE_PRECISION_ULPS: u32 = 1 << 29;
+
 /// The number of leading zeros, or -1 for zero.
 pub(super) fn first_bit_high(a: Value<'_>) -> Value<'_> {
     or_minus_one(a, a.leading_zeros())
@@ -151,7 +154,7 @@ fn approximate<'b>(a: Value<'b>, bound: Bound, exact: impl FnOnce(Value<'b>) -> 
     match a.format() {
         Format::Half => exact(a.operand()).within_ulps(1).result().limited(&[a]),
         Format::Single => exact(a.flush()).within_an_ulp(bound, a).flush(),
-        Format::Double => exact(a.operand()).within_ulps(1 << 29).result(),
+        Format::Double => exact(a.operand()).within_ulps(SINGLE_PRECISION_ULPS).result(),
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn widen_bf16(a: Value<'_>) -> Value<'_> {
 pub(super) fn to_bf16(a: Value<'_>) -> Value<'_> {
     let eval = Eval::Bits(|[a, ..]| bf16::from_f32(f32::from_bits(a as u32)).to_bits().into());
     let nearest = a.builder().opaque(eval, Kind::Int(16), &[a.as_float()]);
-    nearest.undefine(a.is_nan().sext(16) & (Format::Single.nan_freedom() >> 16) as i64, 0)
+    nearest.unspecified_in(a.is_nan().sext(16) & (Format::Single.nan_freedom() >> 16) as i64)
 }
 
 /// The position of the processor's format in [`ByteFloat::ALL`].
@@ -58,7 +58,7 @@ fn to_byte(a: Value<'_>, number: Number) -> Value<'_> {
     let unsigned_nan = a.is_nan().select(a.real(f64::NAN), a);
     let byte =
         b.opaque(eval, Kind::Int(8), &[unsigned_nan.as_float(), format_of(a, number), b.limits_overflow().as_int()]);
-    if b.has(Features::OCP_FP8) { byte.undefine(a.is_nan().zext(8) << 7, 0) } else { byte }
+    if b.has(Features::OCP_FP8) { byte.unspecified_in(a.is_nan().zext(8) << 7) } else { byte }
 }
 
 fn to_byte_at_random<'b>(a: Value<'b>, random: Value<'b>, number: Number) -> Value<'b> {
