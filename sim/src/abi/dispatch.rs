@@ -7,6 +7,24 @@ use crate::machine::launch::{Grid, Launch};
 use crate::machine::layout::{DISPATCH_PACKET, KERNARG, PRIVATE_APERTURE, QUEUE, SHARED_APERTURE};
 use crate::machine::start::Start;
 
+/// The offset of the apertures in the queue.
+const QUEUE_APERTURES: u64 = 0x40;
+/// That of the workgroup's size in the dispatch packet.
+const PACKET_WORKGROUP_SIZE: u64 = 4;
+
+/// The offsets of the hidden arguments, from version 5 of the code object. The counts of workgroups come first.
+mod hidden {
+    pub const WORKGROUP_SIZE: u64 = 12;
+    pub const REMAINDER: u64 = 18;
+    pub const GRID_OFFSET: u64 = 40;
+    pub const DIMENSIONS: u64 = 64;
+    /// The pointers to the buffers of printf, host calls, the heap and so on.
+    pub const BUFFERS: std::ops::Range<u64> = 72..120;
+    /// The queue's address follows them.
+    pub const APERTURES: u64 = 192;
+    pub const BYTES: usize = 256;
+}
+
 impl Environment<'_> {
     pub fn start<'a>(&self, launch: &'a Launch) -> Start<'a> {
         let wave_size = self.context.target.wave();
@@ -28,7 +46,7 @@ impl Environment<'_> {
         let mut image = Image::default();
         let mut write = |address, bytes: &[u8]| image.write(address, bytes, &launch.filler);
         self.symbols.initialize(&mut write);
-        write(QUEUE + 0x40, &dwords([SHARED_APERTURE, PRIVATE_APERTURE]));
+        write(QUEUE + QUEUE_APERTURES, &dwords([SHARED_APERTURE, PRIVATE_APERTURE]));
         self.describe_grid(launch, &mut write);
         for (offset, bytes) in &launch.arguments {
             write(KERNARG.wrapping_add(*offset), bytes);
@@ -41,7 +59,7 @@ impl Environment<'_> {
 
     /// Fills in the dispatch packet and the hidden arguments.
     fn describe_grid(&self, launch: &Launch, mut write: impl FnMut(u64, &[u8])) {
-        let hidden = KERNARG + self.hidden_argument_offset();
+        let start = KERNARG + self.hidden_argument_offset();
         let size = launch.workgroup_size.map(|size| size.max(1));
         let one_beyond = |axis: usize| launch.workgroup_id[axis].saturating_add(2).wrapping_mul(size[axis]);
         let grid = launch.grid.unwrap_or_else(|| Grid::new([0, 1, 2].map(one_beyond)));
@@ -50,27 +68,32 @@ impl Environment<'_> {
         let offsets = grid.offset.map(u64::to_le_bytes).concat();
         if self.sees_workgroup() {
             write(DISPATCH_PACKET, &dwords([grid.dimensions << 16, 0, 0].into_iter().chain(grid.size)));
-            write(DISPATCH_PACKET + 4, &shorts(size));
-            write(hidden, &[0; 256]);
+            write(DISPATCH_PACKET + PACKET_WORKGROUP_SIZE, &shorts(size));
+            write(start, &[0; hidden::BYTES]);
             if self.context.ir.code_object_version.is_none_or(|version| version >= 5) {
-                write(hidden, &dwords(whole_groups));
-                write(hidden + 12, &shorts(size));
-                write(hidden + 18, &shorts([0, 1, 2].map(|axis| grid.size[axis] % size[axis])));
-                write(hidden + 40, &offsets);
-                write(hidden + 64, &dwords([grid.dimensions]));
-                // The buffers of printf, host calls, the heap and so on. A state without a grid has none.
-                for offset in (72..120).step_by(8).filter(|_| launch.grid.is_some()) {
-                    write(hidden + offset, &(QUEUE + (offset << 24)).to_le_bytes());
+                write(start, &dwords(whole_groups));
+                write(start + hidden::WORKGROUP_SIZE, &shorts(size));
+                write(start + hidden::REMAINDER, &shorts([0, 1, 2].map(|axis| grid.size[axis] % size[axis])));
+                write(start + hidden::GRID_OFFSET, &offsets);
+                write(start + hidden::DIMENSIONS, &dwords([grid.dimensions]));
+                // A state without a grid has no buffers.
+                if launch.grid.is_some() {
+                    for offset in hidden::BUFFERS.step_by(8) {
+                        write(start + offset, &(QUEUE + (offset << 24)).to_le_bytes());
+                    }
                 }
             } else {
-                write(hidden, &offsets);
+                write(start, &offsets);
             }
             if self.first_argument_offset() > 0 {
                 let groups = [0, 1, 2].map(|axis| grid.size[axis].div_ceil(size[axis]));
                 write(KERNARG, &dwords([groups, grid.size, size].concat()));
             }
         }
-        write(hidden + 192, &dwords([PRIVATE_APERTURE, SHARED_APERTURE, QUEUE as u32, (QUEUE >> 32) as u32]));
+        write(
+            start + hidden::APERTURES,
+            &dwords([PRIVATE_APERTURE, SHARED_APERTURE, QUEUE as u32, (QUEUE >> 32) as u32]),
+        );
     }
 }
 

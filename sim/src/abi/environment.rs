@@ -7,11 +7,11 @@ use wavecheck_isa::analysis::callees;
 use wavecheck_isa::ir::{
     ArgumentRegister, CallingConvention, IrFunction, IrModule, Setting, ShaderStage, argument_registers,
 };
-use wavecheck_isa::mir::{Flags, Function, Instruction, MemoryOperand, RegOperand, Yaml};
+use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
 use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Properties, Pseudo};
 use wavecheck_isa::{AddressSpace, Dialect, PhysReg, RegFile, Switches, Target, Unit};
 
-use super::frame::{Frame, is_allocated};
+use super::frame::{Frame, STACK_POINTER, is_allocated};
 use super::results::{fall_off_results, returned_operands};
 use super::symbols::Symbols;
 use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
@@ -92,6 +92,29 @@ pub struct Environment<'a> {
     explicit_argument_bytes: u64,
 }
 
+fn convention(signature: Option<&IrFunction>, versions: &[&Function]) -> CallingConvention {
+    match signature.map(|signature| signature.convention) {
+        Some(convention @ (CallingConvention::Kernel | CallingConvention::Shader(_))) => convention,
+        _ if versions.iter().any(|version| version.machine_info().flag("isEntryFunction") == Some(true)) => {
+            CallingConvention::Shader(ShaderStage::Unknown)
+        }
+        _ => CallingConvention::Callable,
+    }
+}
+
+fn exit_units(versions: &[&Function]) -> BTreeSet<Unit> {
+    let returns = versions.iter().flat_map(|version| version.instructions()).filter(|one| one.is_return());
+    let returned = returns.flat_map(returned_operands).filter_map(RegOperand::as_physical);
+    returned.chain(versions.iter().flat_map(|version| fall_off_results(version))).flat_map(PhysReg::units).collect()
+}
+
+fn explicit_argument_bytes(signature: Option<&IrFunction>, versions: &[&Function]) -> u64 {
+    let last_explicit = signature.and_then(|signature| signature.parameters.iter().rfind(|one| !one.is_hidden));
+    let parameters_end = last_explicit.map(|last| last.offset + last.size);
+    let stated = versions.iter().filter_map(|version| version.machine_info().integer("explicitKernArgSize"));
+    parameters_end.or(stated.max().map(i64::unsigned_abs)).unwrap_or(0).min(u32::MAX.into())
+}
+
 /// LDS dies with a kernel. It counts where other waves may read it after a barrier, and where the kernel writes nothing
 /// else, as many tests do.
 fn kernel_shows_lds(versions: &[&Function]) -> bool {
@@ -100,17 +123,14 @@ fn kernel_shows_lds(versions: &[&Function]) -> bool {
     if first.is_translated() && first.frame_objects().next().is_some() {
         return false;
     }
-    let is_in_lds = |access: &MemoryOperand| access.address_space == Some(AddressSpace::LOCAL);
     let mut stores = first.instructions().filter(|one| one.is(Properties::WRITES_OUT) || one.is_call());
     first.instructions().any(|one| one.is(Properties::BARRIER))
-        || stores.all(|store| store.memory.iter().any(is_in_lds))
+        || stores.all(|store| store.accesses(AddressSpace::LOCAL))
 }
 
 fn waves_meet<'i>(versions: &[&'i Function], of_callees: impl Iterator<Item = &'i Instruction>) -> bool {
     let Some(first) = versions.first() else { return false };
-    let uses_lds =
-        |one: &Instruction| one.memory.iter().any(|access| access.address_space == Some(AddressSpace::LOCAL));
-    first.instructions().chain(of_callees).any(|one| one.is(Properties::BARRIER) || uses_lds(one))
+    first.instructions().chain(of_callees).any(|one| one.is(Properties::BARRIER) || one.accesses(AddressSpace::LOCAL))
 }
 
 impl<'a> Environment<'a> {
@@ -127,13 +147,7 @@ impl<'a> Environment<'a> {
         let infos = || versions.iter().map(|version| version.machine_info());
         let instructions = || versions.iter().flat_map(|version| version.instructions());
         let signature = versions.first().and_then(|version| context.ir.function(&version.name));
-        let convention = match signature.map(|signature| signature.convention) {
-            Some(convention @ (CallingConvention::Kernel | CallingConvention::Shader(_))) => convention,
-            _ if infos().any(|info| info.flag("isEntryFunction") == Some(true)) => {
-                CallingConvention::Shader(ShaderStage::Unknown)
-            }
-            _ => CallingConvention::Callable,
-        };
+        let convention = convention(signature, versions);
         let features = context.ir.features(versions.first().map_or("", |first| &first.name), context.features);
         context.triple = context.triple.or(context.ir.triple.as_deref());
         let mut switches = Switches::new(context.target, context.triple, &features);
@@ -144,9 +158,6 @@ impl<'a> Environment<'a> {
         reached.sort_by_key(|&callee| std::ptr::from_ref(callee));
         reached.dedup_by_key(|&mut callee| std::ptr::from_ref(callee));
         let callees = || reached.iter().filter(|_| has_calls).flat_map(|callee| callee.instructions());
-        let is_private = |instruction: &Instruction| {
-            instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
-        };
         let has_frame = versions.iter().any(|version| version.frame_objects().next().is_some());
         let named_pointer =
             infos().filter_map(|info| info.register("stackPtrOffsetReg")).find(|&named| named != PhysReg::SP);
@@ -157,24 +168,11 @@ impl<'a> Environment<'a> {
             CallingConvention::Shader(_) => 0..frame.size,
             _ => CALLER_STACK + frame.argument_bytes..PRIVATE_SIZE,
         };
-        let returned = instructions().filter(|instruction| instruction.is_return()).flat_map(returned_operands);
-        let results = returned
-            .filter_map(RegOperand::as_physical)
-            .chain(versions.iter().flat_map(|version| fall_off_results(version)));
-        let exit_units: BTreeSet<_> = results.flat_map(PhysReg::units).collect();
+        let exit_units = exit_units(versions);
         let calls = instructions().chain(callees()).filter(|instruction| instruction.is_call());
         let call_results = calls.flat_map(|call| &call.implicit).filter(|operand| operand.is_def());
         let call_units = call_results.filter_map(RegOperand::as_physical).flat_map(PhysReg::units);
-        let sets_mode = |instruction: &Instruction| {
-            matches!(
-                instruction.operation(),
-                Some(Operation::Pseudo(Pseudo::WriteHardwareRegister | Pseudo::SetMode { .. }))
-            )
-        };
         let claiming = || versions.iter().filter(|version| version.claims_final_frame());
-        let last_explicit = signature.and_then(|signature| signature.parameters.iter().rfind(|one| !one.is_hidden));
-        let parameters_end = last_explicit.map(|last| last.offset + last.size);
-        let stated_size = infos().filter_map(|info| info.integer("explicitKernArgSize")).max().map(i64::unsigned_abs);
         // Selected code reads the ids with no intrinsic, and still relies on what the attributes say of them.
         let states_shape = |function: &&IrFunction| {
             function.required_workgroup_size.is_some()
@@ -190,12 +188,12 @@ impl<'a> Environment<'a> {
             lists_arguments: infos().any(|info| info.get("occupancy").is_some()),
             preloaded: instructions().flat_map(preloaded_needed).chain(constrained).collect(),
             has_calls,
-            uses_scratch: has_calls || has_frame || instructions().any(is_private),
+            uses_scratch: has_calls || has_frame || instructions().any(|one| one.accesses(AddressSpace::PRIVATE)),
             scratch_descriptors: infos()
                 .filter_map(|info| info.register("scratchRSrcReg"))
                 .chain([PhysReg::PRIVATE_RSRC])
                 .collect(),
-            stack_pointer: named_pointer.unwrap_or(if has_calls { PhysReg::sgpr(32) } else { PhysReg::SP }),
+            stack_pointer: named_pointer.unwrap_or(if has_calls { STACK_POINTER } else { PhysReg::SP }),
             frame,
             own_stack,
             result_units: call_units.chain(exit_units.iter().copied()).collect(),
@@ -206,12 +204,12 @@ impl<'a> Environment<'a> {
             has_given_input: false,
             shows_lds: convention != CallingConvention::Kernel || kernel_shows_lds(versions),
             waves_meet: convention == CallingConvention::Kernel && waves_meet(versions, callees()),
-            writes_mode: instructions().any(sets_mode),
+            writes_mode: instructions().any(sets_hardware_register),
             has_volatile: instructions().chain(callees()).flat_map(|one| &one.memory).any(|access| access.volatile),
             trusts_frame_claims: claiming().all(|version| is_allocated(version)),
             has_final_version: claiming().next().is_some(),
             symbols: Symbols::new(context.ir, versions, callees()),
-            explicit_argument_bytes: parameters_end.or(stated_size).unwrap_or(0).min(u32::MAX.into()),
+            explicit_argument_bytes: explicit_argument_bytes(signature, versions),
         }
     }
 
@@ -291,6 +289,10 @@ impl<'a> Environment<'a> {
     pub(crate) fn frame_base(&self) -> u32 {
         if self.convention == CallingConvention::Callable { CALLER_STACK } else { 0 }
     }
+}
+
+pub(crate) fn sets_hardware_register(instruction: &Instruction) -> bool {
+    matches!(instruction.operation(), Some(Operation::Pseudo(Pseudo::WriteHardwareRegister | Pseudo::SetMode { .. })))
 }
 
 fn preloaded_needed(instruction: &Instruction) -> Vec<Preloaded> {

@@ -5,8 +5,14 @@ use std::ops::Range;
 
 use wavecheck_isa::mir::{Flags, FrameIndex, FrameObject, Function, Instruction, Operand, Yaml};
 use wavecheck_isa::opcode::Properties;
+use wavecheck_isa::{PhysReg, Unit};
 
 use crate::machine::layout::{CALLER_STACK, PRIVATE_SIZE};
+
+/// Where a function that makes calls has its stack pointer.
+pub(crate) const STACK_POINTER: PhysReg = PhysReg::sgpr(32);
+/// The frame pointer and the base pointer.
+pub(crate) const FRAME_POINTERS: [Unit; 2] = [PhysReg::sgpr(33).first(), PhysReg::sgpr(34).first()];
 
 #[derive(Debug, Default)]
 pub(crate) struct Frame {
@@ -21,6 +27,7 @@ const LARGEST: u64 = (PRIVATE_SIZE - CALLER_STACK) as u64;
 
 impl Frame {
     pub fn new(versions: &[&Function]) -> Self {
+        // The greatest size and alignment that any version gives each object.
         let mut largest = BTreeMap::<u32, (u64, u64)>::new();
         let mut end = 0;
         for object in versions.iter().flat_map(|version| version.frame_objects()) {
@@ -55,7 +62,7 @@ impl Frame {
     /// depends on where they are, which is the compiler's choice. `None` once it has chosen.
     pub fn scattered(&self, version: &Function) -> Option<Self> {
         const GAP: u64 = 1 << 10;
-        let entries = version.header.get("stack").map_or(&[][..], Yaml::items);
+        let entries = stack_entries(version);
         if !only_names_objects(version) || entries.iter().any(|entry| entry.get("local-offset").is_some()) {
             return None;
         }
@@ -90,6 +97,10 @@ impl Frame {
     }
 }
 
+pub(super) fn stack_entries(version: &Function) -> &[Yaml] {
+    version.header.get("stack").map_or(&[], Yaml::items)
+}
+
 fn extent(object: FrameObject) -> Range<u64> {
     let start = (object.offset.max(0) as u64).min(LARGEST);
     start..start + object.size.min(LARGEST)
@@ -112,7 +123,7 @@ fn names_objects(version: &Function) -> bool {
 
 /// The places that the compiler has given to objects: all of them after `prologepilog`, some after `localstackalloc`.
 fn compilers_layout(version: &Function) -> Vec<(u32, Range<u64>)> {
-    let entries = version.header.get("stack").map_or(&[][..], Yaml::items);
+    let entries = stack_entries(version);
     let local_offset =
         |id| entries.iter().find(|entry| entry.integer("id") == Some(i64::from(id)))?.integer("local-offset");
     let is_final = !names_objects(version);

@@ -122,14 +122,14 @@ impl Environment<'_> {
             }
         }
         presets.0.extend(self.ids_in_ttmp().into_iter().flatten());
-        presets
-            .0
-            .extend(self.preloaded_arguments().into_iter().flatten().filter(|_| !loads_preloaded_arguments(version)));
+        if !loads_preloaded_arguments(version) {
+            presets.0.extend(self.preloaded_arguments().into_iter().flatten());
+        }
         presets.0
     }
 
     fn ids_in_ttmp(&self) -> Option<[(Unit, Preset); 3]> {
-        let lacks_z = self.signature().is_some_and(|one| one.attributes.contains_key("amdgpu-no-workgroup-id-z"));
+        let lacks_z = self.signature().is_some_and(|one| one.does_without("workgroup-id-z"));
         let has_only_y = lacks_z && self.convention != CallingConvention::Callable;
         let ids = [
             (7, if has_only_y { Preset::WorkgroupId(Axis::Y) } else { Preset::WorkgroupIdsYz }),
@@ -145,7 +145,9 @@ impl Environment<'_> {
     fn preloaded_arguments(&self) -> Option<impl Iterator<Item = (Unit, Preset)>> {
         let register = |key: &str| self.argument(key)?.register("reg");
         let asks = self.signature()?.parameters.iter().any(|one| one.inreg) || register(FIRST_PRELOADED).is_some();
-        (asks && self.is_kernel() && self.target().has(Features::PRELOADED_ARGUMENTS)).then_some(())?;
+        if !(asks && self.is_kernel() && self.target().has(Features::PRELOADED_ARGUMENTS)) {
+            return None;
+        }
         let after_pointers = BEFORE_ARGUMENTS.into_iter().filter_map(register).flat_map(PhysReg::units).max();
         let first = register(FIRST_PRELOADED).map(PhysReg::first).or(after_pointers.map(Unit::next))?.index();
         let later = AFTER_ARGUMENTS.into_iter().filter_map(register).map(|register| register.first().index());

@@ -34,9 +34,7 @@ pub(crate) fn driver_load(version: &Function) -> Option<&Instruction> {
     let base = entry[add].operands.first()?.as_register()?.as_physical()?;
     let starts_at_base = |result: &RegOperand| result.as_physical().is_some_and(|tuple| tuple.first() == base.first());
     let writer = entry[..add].iter().rfind(|earlier| earlier.defs.iter().any(starts_at_base))?;
-    Some(writer).filter(
-        |writer| matches!(writer.operation(), Some(Operation::ScalarMemory(op)) if op.base == ScalarBase::Pointer),
-    )
+    matches!(writer.operation(), Some(Operation::ScalarMemory(op)) if op.base == ScalarBase::Pointer).then_some(writer)
 }
 
 /// Firmware that preloads arguments starts a kernel 256 bytes in. The block before that loads them for other firmware.

@@ -4,15 +4,12 @@ use std::collections::BTreeSet;
 
 use wavecheck_isa::decode::KeptRegisters;
 use wavecheck_isa::ir::{CallingConvention, Saves};
-use wavecheck_isa::mir::{Function, RegOperand, Yaml};
+use wavecheck_isa::mir::{Function, RegOperand};
 use wavecheck_isa::{Dialect, PhysReg, RegFile, Unit};
 
 use super::environment::Environment;
-use super::frame::is_allocated;
+use super::frame::{FRAME_POINTERS, is_allocated, stack_entries};
 use crate::machine::promise::Promise;
-
-/// The frame pointer and the base pointer, which `prologepilog` saves. An earlier pass saves the other SGPRs.
-const FRAME_POINTERS: [Unit; 2] = [PhysReg::sgpr(33).first(), PhysReg::sgpr(34).first()];
 
 impl Environment<'_> {
     /// Whether `prologepilog` has run on it.
@@ -45,6 +42,7 @@ impl Environment<'_> {
             _ if unit == self.stack_pointer.first() => {
                 Some(Promise::StackPointer).filter(|_| is_final || !self.has_calls)
             }
+            // `prologepilog` saves these. An earlier pass saves the other SGPRs.
             RegFile::Sgpr if !is_final && FRAME_POINTERS.contains(&unit) => None,
             RegFile::Vgpr | RegFile::Agpr if !is_final => None,
             _ if saved.contains(unit) && !self.exit_units.contains(&unit) => Some(Promise::CalleeSaved(unit)),
@@ -56,7 +54,7 @@ impl Environment<'_> {
 
     /// The private address that a version's stores must stay below, and whether it has promised that yet.
     pub(crate) fn frame_end(&self, version: &Function) -> Option<(u32, bool)> {
-        let objects = version.header.get("stack").map_or(&[][..], Yaml::items);
+        let objects = stack_entries(version);
         if self.has_calls || objects.iter().any(|object| object.text("type") == Some("variable-sized")) {
             return None;
         }
