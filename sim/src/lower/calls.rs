@@ -6,8 +6,9 @@ use wavecheck_isa::{Features, PhysReg, RegFile, Unit};
 
 use super::refusal::Lowered;
 use super::registers::Registers;
+use crate::abi::{FRAME_POINTERS, STACK_POINTER};
 use crate::machine::fault::Fault;
-use crate::micro::{Code, Uniformity};
+use crate::micro::Code;
 
 /// Calls deeper than this are not followed.
 const MOST_DEPTH: usize = 16;
@@ -51,13 +52,15 @@ pub(super) fn clobber(regs: &mut Registers<'_>, call: &Instruction) {
     let is_free = |unit: Unit| match unit.file() {
         // The scratch descriptor and the pointers into the stack are reserved, and no mask lists them.
         RegFile::Sgpr if unit.index() < 4 => environment.switches.flat_scratch && b.has(Features::GFX9_OPCODES),
-        RegFile::Sgpr => !(32..=34).contains(&unit.index()) && !environment.is_scratch_descriptor(unit),
+        RegFile::Sgpr => {
+            unit != STACK_POINTER.first() && !FRAME_POINTERS.contains(&unit) && !environment.is_scratch_descriptor(unit)
+        }
         RegFile::Special => [PhysReg::VCC, PhysReg::SCC].iter().any(|flag| flag.overlaps(unit.into())),
         file => file.is_vector(),
     };
     for &unit in scope.facts.physical_units().iter().filter(|&&unit| is_free(unit)) {
         if !kept.contains(unit) && !results.contains(&unit) {
-            regs.write_physical(unit.into(), b.junk(32, Uniformity::varying_if(unit.file().is_vector())));
+            regs.forget(unit.into());
             b.end_instruction();
         }
     }

@@ -17,8 +17,8 @@ use super::refusal::{Lowered, Obstacle, Refusal, unmodelled};
 use super::registers::{Discoveries, Locals, Registers};
 use super::scope::{Instrumentation, Scope};
 use super::widen::{doubt_helpers, widened};
-use crate::abi::{Environment, Snapshot};
-use crate::emit::{Builder, FloatMode, Word};
+use crate::abi::{Context, Environment, Snapshot};
+use crate::emit::{Builder, FloatMode, Word, mode_bits};
 use crate::machine::assumption::Assumption;
 use crate::machine::lanes::LaneMask;
 use crate::machine::layout::PROGRAM_COUNTER;
@@ -74,16 +74,16 @@ pub(crate) fn lower(
 
 fn float_mode(function: &Function, target: Target) -> FloatMode {
     let flag = |key| function.machine_info().get("mode").and_then(|mode| mode.flag(key)).unwrap_or(true);
-    let keys = [
-        "fp32-input-denormals",
-        "fp32-output-denormals",
-        "fp64-fp16-input-denormals",
-        "fp64-fp16-output-denormals",
-        "dx10-clamp",
-        "ieee",
+    let mut bits = vec![
+        ("fp32-input-denormals", mode_bits::SINGLE_OPERANDS),
+        ("fp32-output-denormals", mode_bits::SINGLE_RESULTS),
+        ("fp64-fp16-input-denormals", mode_bits::DOUBLE_OPERANDS),
+        ("fp64-fp16-output-denormals", mode_bits::DOUBLE_RESULTS),
     ];
-    let count = if target.has(Features::IEEE_MODE) { keys.len() } else { 4 };
-    FloatMode::new(keys.into_iter().take(count).zip(4..).map(|(key, bit)| u32::from(flag(key)) << bit).sum())
+    if target.has(Features::IEEE_MODE) {
+        bits.extend([("dx10-clamp", mode_bits::DX10_CLAMP), ("ieee", mode_bits::IEEE)]);
+    }
+    FloatMode::new(bits.into_iter().map(|(key, bit)| u32::from(flag(key)) << bit).sum())
 }
 
 fn prologue(regs: &mut Registers<'_>, flow: &mut Flow<'_>) {
@@ -92,7 +92,8 @@ fn prologue(regs: &mut Registers<'_>, flow: &mut Flow<'_>) {
     let callees = callees(scope.function, scope.callees).into_iter().filter(|_| scope.environment.has_calls);
     let reachable = std::iter::once(scope.function).chain(callees).flat_map(Function::instructions);
     let initial = float_mode(scope.function, b.target()).initial;
-    if let changed @ 1.. = reachable.filter_map(|one| changed_mode_bits(one, initial)).fold(0, |all, bits| all | bits) {
+    let changed = reachable.filter_map(|one| changed_mode_bits(one, initial)).fold(0, |all, bits| all | bits);
+    if changed != 0 {
         b.make_mode_variable(changed);
     }
     flow.killed = scope.facts.kills_lanes.then(|| b.keep(b.lanes(LaneMask::NONE)));
@@ -121,7 +122,11 @@ fn body<'a>(regs: &mut Registers<'a>, flow: &mut Flow<'a>, recorder: &mut Record
     let (blocks, is_called_in_loop) = (&scope.function.blocks, regs.cells.is_in_loop);
     let in_loops = Graph::new(scope.function).may_go_back();
     // A callee's instructions are put down to the call.
-    let set_origin = |position| scope.is_outermost().then(|| scope.b.set_origin(position));
+    let set_origin = |position| {
+        if scope.is_outermost() {
+            scope.b.set_origin(position);
+        }
+    };
     let mut position = 0;
     for (index, block) in blocks.iter().enumerate() {
         regs.cells.is_in_loop = is_called_in_loop || in_loops[index];
@@ -182,27 +187,7 @@ fn instruction<'a>(
     position: usize,
 ) -> Lowered {
     let instruction = &*with_implicit_operands_last(instruction);
-    let at = Decoded::new(instruction, regs.scope().environment.context.dialect).map_err(|error| match error {
-        DecodeError::UnknownOpcode => Obstacle::UnknownOpcode,
-        DecodeError::Shape { results, operands } => Obstacle::Shape { results, operands },
-    })?;
-    // SelectionDAG still picks the short forms that give a carry, and a later pass widens them.
-    let is_stand_in = at.descriptor.vector().is_some()
-        && instruction.defs.iter().any(|one| one.as_virtual().is_some())
-        && instruction
-            .implicit
-            .iter()
-            .any(|one| one.is_def() && one.as_physical().is_some_and(|one| one.overlaps(PhysReg::VCC)));
-    let waived = if is_stand_in { Features::BEFORE_GFX10 } else { Features::empty() };
-    if !regs.b.target().tolerates(at.descriptor.requires - waived) {
-        return Err(Obstacle::LackedOpcode(regs.b.target()));
-    }
-    let is_result = |used: &RegOperand| {
-        used.as_virtual().is_some() && instruction.defs.iter().any(|result| result.register == used.register)
-    };
-    if at.descriptor.is(Properties::GENERIC) && instruction.uses().any(is_result) && !instruction.is_phi() {
-        return Err(Obstacle::ReadsOwnResult);
-    }
+    let at = decode(instruction, regs.scope().environment.context)?;
     widened(regs, position, None, |regs| {
         match at.descriptor.operation {
             Operation::Call => call(regs, flow, recorder, instruction)?,
@@ -218,6 +203,32 @@ fn instruction<'a>(
         recorder.trace(regs, instruction)?;
     }
     Ok(())
+}
+
+/// Refuses an instruction that the processor lacks, or that is not well formed.
+fn decode<'i>(instruction: &'i Instruction, Context { target, dialect, .. }: Context<'_>) -> Lowered<Decoded<'i>> {
+    let at = Decoded::new(instruction, dialect).map_err(|error| match error {
+        DecodeError::UnknownOpcode => Obstacle::UnknownOpcode,
+        DecodeError::Shape { results, operands } => Obstacle::Shape { results, operands },
+    })?;
+    // SelectionDAG still picks the short forms that give a carry, and a later pass widens them.
+    let is_stand_in = at.descriptor.vector().is_some()
+        && instruction.defs.iter().any(|one| one.as_virtual().is_some())
+        && instruction
+            .implicit
+            .iter()
+            .any(|one| one.is_def() && one.as_physical().is_some_and(|one| one.overlaps(PhysReg::VCC)));
+    let waived = if is_stand_in { Features::BEFORE_GFX10 } else { Features::empty() };
+    if !target.tolerates(at.descriptor.requires - waived) {
+        return Err(Obstacle::LackedOpcode(target));
+    }
+    let is_result = |used: &RegOperand| {
+        used.as_virtual().is_some() && instruction.defs.iter().any(|result| result.register == used.register)
+    };
+    if at.descriptor.is(Properties::GENERIC) && instruction.uses().any(is_result) && !instruction.is_phi() {
+        return Err(Obstacle::ReadsOwnResult);
+    }
+    Ok(at)
 }
 
 /// People write implicit operands among the explicit ones, and llc moves them.
@@ -238,7 +249,9 @@ fn within_limits(b: &Builder) -> Lowered {
     let tables = b.tables();
     match b.refused_width() {
         Some(bits) => Err(Obstacle::Width(bits)),
-        None if tables.code.len() > MOST_OPERATIONS || tables.purposes[0].len() > MOST_VECTORS => {
+        None if tables.code.len() > MOST_OPERATIONS
+            || tables.purposes[Uniformity::Varying as usize].len() > MOST_VECTORS =>
+        {
             unmodelled("more code or registers before it than the limit")
         }
         None => Ok(()),

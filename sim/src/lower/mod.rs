@@ -22,6 +22,7 @@ mod handler;
 mod recorder;
 mod refusal;
 mod registers;
+mod relocations;
 mod scope;
 mod sources;
 mod storage;

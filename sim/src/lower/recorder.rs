@@ -89,11 +89,13 @@ impl Recorder {
             let (bits, varies) = (value.bits(), value.varies());
             operands.push(ObservedOperand { name, physical, bits, varies, dwords: first..words.len() });
         }
-        for &unit in regs.scope().environment.exit_units.iter().filter(|_| kind == EventKind::Exit) {
-            units.entry(unit).or_insert_with(|| {
-                words.push(regs.read_physical(unit.into()).word(0));
-                words.len() - 1
-            });
+        if kind == EventKind::Exit {
+            for &unit in &regs.scope().environment.exit_units {
+                units.entry(unit).or_insert_with(|| {
+                    words.push(regs.read_physical(unit.into()).word(0));
+                    words.len() - 1
+                });
+            }
         }
         regs.b.effect(Code::Observe(self.observations.len() as u32), &[]);
         for word in words {

@@ -139,8 +139,8 @@ fn assumed_flags(environment: &Environment<'_>, ir: &IrModule, function: &Functi
         ("approx-func-fp-math", Flags::AFN),
         ("unsafe-fp-math", Flags::AFN | Flags::ARCP | Flags::CONTRACT | Flags::REASSOC | Flags::NSZ),
     ];
-    let attributes = ir.function(&function.name).map(|signature| &signature.attributes);
-    let is_set = |name: &str| attributes.and_then(|all| all.get(name)).is_some_and(|value| value == "true");
+    let signature = ir.function(&function.name);
+    let is_set = |name: &str| signature.is_some_and(|signature| signature.turns_on(name));
     let is_earlier = environment.context.dialect.is_none_or(|dialect| dialect < Dialect::LLVM_22);
     let implied = implied.into_iter().chain(until_llvm_22.into_iter().filter(|_| is_earlier));
     let of_attributes: Flags = implied.filter(|(name, _)| is_set(name)).map(|(_, flags)| flags).collect();

@@ -45,7 +45,7 @@ impl<'a> Held<'a> {
 
     /// Passes on an operand's poison. The bits stay, since whatever made the poison has changed them already.
     pub fn inherit_if(self, condition: Option<Value<'a>>) -> Self {
-        self.mark(condition, |value, bits| value.undefine(bits, 0))
+        self.mark(condition, Value::unspecified_in)
     }
 
     fn mark(self, condition: Option<Value<'a>>, undefine: fn(Value<'a>, Value<'a>) -> Value<'a>) -> Self {
@@ -206,7 +206,9 @@ impl<'a> Cells<'a> {
         cell.shadow = Some(self.b.register(cell.slot.uniformity()));
         if cell.is_touched {
             self.cleared_on_entry.extend(cell.shadow);
-            self.shadowed_early.extend(self.is_in_loop.then_some(id));
+            if self.is_in_loop {
+                self.shadowed_early.insert(id);
+            }
         }
     }
 }

@@ -63,7 +63,7 @@ fn write_lane(regs: &mut Registers<'_>, at: &Decoded<'_>, bits: u32) -> Lowered 
     let (value, lane) = (regs.source(at.source(0)?, bits)?.first_lane(), lane_number(regs, at)?);
     let is_in_place =
         old.as_register().is_some_and(|old| old.as_physical().is_some() && old.register == result.register);
-    if let (true, Some(lane)) = (is_in_place, lane.as_constant()) {
+    if is_in_place && let Some(lane) = lane.as_constant() {
         return regs.with_lanes(regs.b.lanes(LaneMask(1 << lane)), |regs| regs.write(result, value));
     }
     regs.on_all_lanes(|regs| {

@@ -60,12 +60,12 @@ fn element<'a>(scope: &Scope<'a>, at: &Decoded<'_>, op: GenericOp, operands: &[V
         });
     value = semantics::generic::relaxed(op, float_flags(scope, at), all, value);
     // A mode that flushes allows it, and does not demand it.
-    value = flushed_bits.map_or(value, |bits| value.undefine(bits, 0));
+    value = flushed_bits.map_or(value, |bits| value.unspecified_in(bits));
     if row.has(GenericTraits::PASSES_NANS)
         && scope.is_audited()
         && let Some(signals) = Value::any(floats().map(Value::is_signalling))
     {
-        value = value.undefine(signals.zext(value.bits()) << (value.format().fraction_bits() - 1), 0);
+        value = value.unspecified_in(signals.zext(value.bits()) << (value.format().fraction_bits() - 1));
     }
     fast_math(scope, at, floats(), value).poison_if(poison)
 }

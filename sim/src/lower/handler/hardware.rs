@@ -6,6 +6,7 @@ use wavecheck_isa::opcode::{Operation, Pseudo};
 use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Features, PhysReg};
 
+use crate::abi::sets_hardware_register;
 use crate::lower::fields::Fields;
 use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
@@ -42,9 +43,9 @@ impl HardwareField {
 
 /// The bits of MODE that an instruction may make other than they are in `initial`.
 pub(in crate::lower) fn changed_mode_bits(instruction: &Instruction, initial: u32) -> Option<u32> {
-    let Operation::Pseudo(Pseudo::WriteHardwareRegister | Pseudo::SetMode { .. }) = instruction.operation()? else {
+    if !sets_hardware_register(instruction) {
         return None;
-    };
+    }
     let at = Decoded::new(instruction, None).ok()?;
     let field = HardwareField::of(&at).ok().filter(|field| field.register == MODE)?;
     let changed = at.source(0).ok()?.as_immediate().map_or(u32::MAX, |new| (new as u32) << field.offset ^ initial);
@@ -78,8 +79,10 @@ pub(super) fn write(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered {
         b.set_mode(new);
         return Ok(());
     }
-    let mut halves = PhysReg::FLAT_SCRATCH.units().zip(FLAT_SCRATCH).filter(|_| b.has(Features::BEFORE_GFX12));
-    let (half, _) = halves.find(|half| half.1 == field.register).ok_or(Obstacle::HardwareRegister(field.register))?;
+    let half = PhysReg::FLAT_SCRATCH.units().zip(FLAT_SCRATCH).find(|&(_, number)| number == field.register);
+    let Some((half, _)) = half.filter(|_| b.has(Features::BEFORE_GFX12)) else {
+        return Err(Obstacle::HardwareRegister(field.register));
+    };
     regs.write_physical(half.into(), part);
     Ok(())
 }

@@ -23,6 +23,8 @@ const FLOAT_ENVIRONMENT: i64 = (1 << 23) - 1;
 
 /// Sets messages apart from exports.
 const MESSAGE: u32 = 1 << 31;
+/// `MSG_DEALLOC_VGPRS`.
+const DEALLOCATION: i64 = 3;
 
 pub(super) fn lower<'a>(
     regs: &mut Registers<'a>,
@@ -140,7 +142,7 @@ fn export<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: Output) -> Lowered
 }
 
 fn frees_registers(regs: &Registers<'_>, at: &Decoded<'_>) -> Lowered<bool> {
-    Ok(regs.b.has(Features::DEALLOCATION_MESSAGE) && at.immediate(Field::Target)? == 3)
+    Ok(regs.b.has(Features::DEALLOCATION_MESSAGE) && at.immediate(Field::Target)? == DEALLOCATION)
 }
 
 fn message<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<(EventKind, Vec<Shown<'a>>)> {

@@ -16,6 +16,10 @@ use crate::micro::Uniformity;
 const ONLY_ACTIVE: i64 = 233;
 const ALSO_INACTIVE: i64 = 234;
 
+/// The bit of a swizzle's pattern that keeps lanes within their quads. Without it, the pattern is three masks.
+const QUAD_SWIZZLE: u32 = 0x8000;
+const FIRST_ROTATING_SWIZZLE: u32 = 0xc000;
+
 pub(super) fn dpp8<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, bits: u32) -> Lowered<Value<'a>> {
     let (stored, selectors) = (regs.stored_source(at.source(0)?, bits)?, at.immediate(Field::Selectors)? as u32);
     let lane = regs.b.per_lane(|lane| lane & !7 | selectors >> (3 * (lane & 7)) & 7);
@@ -80,13 +84,13 @@ pub(super) fn addressed_lane<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> 
 pub(super) fn swizzle<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {
     at.require_clear(Field::Gds)?;
     let pattern = at.immediate(Field::Control)? as u32 & 0xffff;
-    if pattern >= 0xc000 && regs.b.has(Features::SWIZZLE_MODES) {
+    if pattern >= FIRST_ROTATING_SWIZZLE && regs.b.has(Features::SWIZZLE_MODES) {
         return unmodelled("a rotating or FFT pattern");
     }
     let (moved, has_source) = regs.stored_source(at.source(0)?, 32)?.shuffle(|lane| {
         let in_quad = (lane & !3) + (pattern >> (2 * (lane & 3)) & 3);
         let by_masks = (lane & 32) + ((lane & pattern | pattern >> 5) ^ pattern >> 10) % 32;
-        Some(if pattern & 0x8000 != 0 { in_quad } else { by_masks })
+        Some(if pattern & QUAD_SWIZZLE != 0 { in_quad } else { by_masks })
     });
     Ok(has_source.lane_bit().select(moved, moved.literal(0)))
 }

@@ -30,5 +30,5 @@ pub(super) fn once_for_the_wave<'a>(
 pub(super) fn write_result<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, value: Value<'a>) -> Lowered {
     let (result, whole) = (at.result()?, value.zext(32));
     let is_unpromised = value.bits() == 16 && result.as_virtual().is_some() && regs.scope().is_audited();
-    regs.write(result, if is_unpromised { whole.undefine(whole.literal(0xffff_0000), 0) } else { whole })
+    regs.write(result, if is_unpromised { whole.unspecified_in(whole.literal(0xffff_0000)) } else { whole })
 }

@@ -12,6 +12,7 @@ use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
 use crate::machine::assumption::Assumption;
 use crate::machine::fault::Fault;
+use crate::machine::layout::NOWHERE;
 use crate::micro::{Access, Claims, Code, Slot, Uniformity, Volatility};
 use crate::semantics::atomic::update;
 
@@ -40,6 +41,11 @@ impl Address<'_> {
         let base = |half| if self.base.as_constant() == Some(0) { Slot::NONE } else { b.slot(self.base.word(half)) };
         [low, high, data, base(0), base(1)]
     }
+}
+
+/// The address, or one at which there is no memory.
+pub(super) fn only_if<'a>(condition: Value<'a>, address: Value<'a>) -> Value<'a> {
+    condition.select(address, address.literal(i64::from(NOWHERE) << 32))
 }
 
 /// Holds the program to the alignment in its memory operand.

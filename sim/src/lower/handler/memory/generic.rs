@@ -9,6 +9,7 @@ use wavecheck_isa::{AddressSpace, Features, Type};
 use super::access::{
     atomic, atomic_operands, deliver_to_lds, load, load_once, require_aligned, stated_transfer, store,
 };
+use super::descriptor::BufferDescriptor;
 use super::scalar::buffer_load;
 use crate::emit::Value;
 use crate::lower::fields::{Fields, register};
@@ -50,7 +51,7 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
             deliver_to_lds(regs, at, how, load(at.instruction, from + at.immediate(Field::Offset)?, how.bytes))
         }
         GenericMemoryOp::ScalarBufferLoad(narrow) => {
-            let (bits, descriptor) = (regs.bits_of(at.result()?)?, regs.source(at.operand(Field::Resource)?, 128)?);
+            let (bits, descriptor) = (regs.bits_of(at.result()?)?, BufferDescriptor::of(regs, at)?);
             let how = match bits {
                 32.. => narrow.unwrap_or(Transfer::of(bits.div_ceil(32) * 4)),
                 8 | 16 if regs.b.has(Features::GFX12_OPCODES) => Transfer::of(bits / 8),
@@ -99,7 +100,9 @@ fn promised_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<V
     let pointer = at.operand(Field::Address)?;
     let address = address(regs, pointer)?;
     require_aligned(at.instruction, address);
-    if let (true, Ok(accessed)) = (regs.scope().is_audited(), memory_type(at.instruction)) {
+    if regs.scope().is_audited()
+        && let Ok(accessed) = memory_type(at.instruction)
+    {
         // No object ends at the top of its address space or beyond, which is why a pass may split an access.
         let pointer = regs.typed(pointer)?;
         regs.b.require(pointer.ult(pointer + i64::from(accessed.bits().div_ceil(8))), Fault::WrappingAccess);

@@ -5,12 +5,11 @@ use wavecheck_isa::opcode::{AtomicOp, LocalOp, Pair, Transfer};
 use wavecheck_isa::valu::Field;
 use wavecheck_isa::{AddressSpace, Features, PhysReg};
 
-use super::access::{atomic, load, require_aligned, store, stored, write_loaded, write_old};
+use super::access::{atomic, load, only_if, require_aligned, store, stored, write_loaded, write_old};
 use crate::emit::Value;
 use crate::lower::fields::{Fields, register};
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
-use crate::machine::layout::NOWHERE;
 
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: LocalOp) -> Lowered {
     let instruction = at.instruction;
@@ -88,7 +87,7 @@ fn address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, offset: i64) -> Lower
         return Ok(flat);
     }
     let limit = regs.read_physical(PhysReg::M0);
-    Ok((local.ult(limit) | limit.is(-1)).select(flat, flat.literal(i64::from(NOWHERE) << 32)))
+    Ok(only_if(local.ult(limit) | limit.is(-1), flat))
 }
 
 fn aligned_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>) -> Lowered<Value<'a>> {

@@ -2,6 +2,7 @@
 
 pub(super) mod access;
 pub(super) mod buffer;
+mod descriptor;
 pub(super) mod flat;
 pub(super) mod generic;
 pub(super) mod local;

@@ -8,6 +8,7 @@ use wavecheck_isa::valu::Field;
 use wavecheck_isa::{BufferRules, Features};
 
 use super::access::{atomic, atomic_operands, load_once, require_aligned, store, stored, write_loaded, write_old};
+use super::descriptor::BufferDescriptor;
 use crate::emit::Value;
 use crate::lower::fields::Fields;
 use crate::lower::refusal::Lowered;
@@ -28,7 +29,7 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Sc
                     load_once(at.instruction, pointer_address(regs, at, transfer.bytes)?, transfer.bytes)
                 }
                 (None, ScalarBase::Buffer) => {
-                    let descriptor = regs.source(at.operand(Field::Resource)?, 128)?.uniform();
+                    let descriptor = BufferDescriptor(BufferDescriptor::of(regs, at)?.0.uniform());
                     let offset = offset(regs, at)?.zext(32);
                     buffer_load(regs.scope(), at.instruction, descriptor, offset, transfer.bytes)
                 }
@@ -82,37 +83,37 @@ fn written_address<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, base: ScalarB
     if base == ScalarBase::Pointer {
         return pointer_address(regs, at, bytes);
     }
-    let (descriptor, offset) = (regs.source(at.operand(Field::Resource)?, 128)?, offset(regs, at)?.zext(32));
+    let (descriptor, offset) = (BufferDescriptor::of(regs, at)?, offset(regs, at)?.zext(32));
     regs.b.require(is_in_range(descriptor, offset, bytes - 4), Fault::DisputedRange);
     Ok(raw_buffer_address(descriptor, offset, bytes))
 }
 
-fn raw_buffer_address<'a>(descriptor: Value<'a>, offset: Value<'a>, bytes: u32) -> Value<'a> {
-    let (stride, swizzled, adds_lane) = (descriptor.slice(48, 14), descriptor.bit(63), descriptor.bit(119));
-    descriptor.builder().require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
-    (descriptor.zext(48).zext(64) + offset) & alignment(bytes)
+fn raw_buffer_address<'a>(descriptor: BufferDescriptor<'a>, offset: Value<'a>, bytes: u32) -> Value<'a> {
+    let (stride, swizzled, adds_lane) = (descriptor.stride(), descriptor.swizzles(), descriptor.adds_lane());
+    offset.builder().require(stride.is(0) & !swizzled & !adds_lane, Fault::NotRawBuffer);
+    (descriptor.base().zext(64) + offset) & alignment(bytes)
 }
 
 pub(super) fn buffer_load<'a>(
     scope: &Scope<'a>,
     load: &Instruction,
-    descriptor: Value<'a>,
+    descriptor: BufferDescriptor<'a>,
     offset: Value<'a>,
     bytes: u32,
 ) -> Value<'a> {
-    let b = descriptor.builder();
+    let b = offset.builder();
     b.assume(Assumption::ScalarBufferRange);
     // LLVM turns this into a vector load at will, and that reads nothing through a descriptor without a format.
     if scope.is_audited() && !scope.environment.has_given_input {
         let format = if matches!(b.target().buffer_rules(), BufferRules::Gfx10 | BufferRules::Gfx11) {
-            // Its other ways to check a range are not a scalar load's, and from gfx11 a second bit swizzles.
-            b.require(descriptor.slice(124, 2).is(3) & !descriptor.bit(62), Fault::NotRawBuffer);
+            // Its other ways to check a range are not a scalar load's.
+            b.require(descriptor.has_raw_range() & !descriptor.second_swizzle_bit(), Fault::NotRawBuffer);
             // A vector load there wants all of a dword in range, and a scalar one its first byte.
             let is_cut = is_in_range(descriptor, offset & -4, 0) & !is_in_range(descriptor, offset, bytes - 1);
             b.require(!is_cut, Fault::DisputedRange);
-            descriptor.slice(108, 7)
+            descriptor.unified_format()
         } else {
-            descriptor.slice(111, 4)
+            descriptor.data_format()
         };
         b.require(!format.is(0), Fault::NotRawBuffer);
     }
@@ -120,6 +121,6 @@ pub(super) fn buffer_load<'a>(
     b.join(loaded.map(|(dword, index)| dword.spoiled_if(!is_in_range(descriptor, offset, 4 * index))))
 }
 
-fn is_in_range<'b>(descriptor: Value<'b>, offset: Value<'b>, extra: u32) -> Value<'b> {
-    (offset.zext(64) + i64::from(extra)).ult(descriptor.slice(64, 32))
+fn is_in_range<'b>(descriptor: BufferDescriptor<'b>, offset: Value<'b>, extra: u32) -> Value<'b> {
+    (offset.zext(64) + i64::from(extra)).ult(descriptor.records())
 }

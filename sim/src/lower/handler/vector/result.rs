@@ -18,6 +18,11 @@ use crate::machine::assumption::Assumption;
 use crate::micro::Uniformity;
 use crate::semantics::{self, Arguments};
 
+/// What SDWA's `dst_unused` leaves in the rest of the register.
+const UNUSED_PAD: i64 = 0;
+const UNUSED_SEXT: i64 = 1;
+const UNUSED_PRESERVE: i64 = 2;
+
 pub(super) struct Computed<'a> {
     pub value: Value<'a>,
     pub carry: Option<Value<'a>>,
@@ -130,9 +135,9 @@ fn place_by_sdwa<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, value: Value<'a
     let SdwaPart { offset, bits } = SdwaPart::of(at, Field::DstSel)?;
     let part = value.zext(bits);
     match at.immediate(Field::DstUnused)? {
-        0 => Ok(part.zext(32) << offset),
-        1 => Ok(part.sext(32) << offset),
-        2 => {
+        UNUSED_PAD => Ok(part.zext(32) << offset),
+        UNUSED_SEXT => Ok(part.sext(32) << offset),
+        UNUSED_PRESERVE => {
             let mut uses = at.instruction.implicit.iter().filter(|operand| !operand.is_def());
             let tied = uses.rfind(|operand| operand.as_physical().is_none_or(|register| register.file().is_vector()));
             Ok(regs.read(tied.unwrap_or(&at.instruction.defs[0]))?.value.anyext(32).insert(offset, part))

@@ -18,7 +18,7 @@ pub(super) fn access<'a>(
     action: BufferAction,
     data: &[Value<'a>],
 ) -> Lowered<Option<Value<'a>>> {
-    let b = place.descriptor.builder();
+    let b = place.offset.builder();
     b.assume(Assumption::BufferRange);
     let step = if b.has(Features::UNALIGNED_SCRATCH) && is_unaligned_scratch(instruction) { 1 } else { 4 };
     let pieces = |bytes: u32| (0..bytes).step_by(step as usize).map(move |extra| (extra, step.min(bytes - extra)));

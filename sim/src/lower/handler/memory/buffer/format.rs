@@ -1,12 +1,11 @@
 //! Buffer accesses that convert by a format.
 
-use wavecheck_isa::BufferRules;
 use wavecheck_isa::mir::Instruction;
 use wavecheck_isa::opcode::{BufferAction, Components, Sign};
 
 use super::place::Place;
 use crate::emit::Value;
-use crate::lower::handler::memory::access::{load, store};
+use crate::lower::handler::memory::access::{load, only_if, store};
 use crate::machine::layout::NOWHERE;
 use crate::semantics::format::{decode_component, encode_dword, format_bytes, stated_format};
 
@@ -20,15 +19,9 @@ struct Element<'a> {
 
 impl<'a> Element<'a> {
     fn at(place: Place<'a>, action: BufferAction) -> Self {
-        let (b, descriptor) = (place.descriptor.builder(), place.descriptor);
-        let described = || match b.target().buffer_rules() {
-            BufferRules::Gfx6 | BufferRules::Gfx8 | BufferRules::Gfx9 => {
-                descriptor.slice(111, 4).concat(descriptor.slice(108, 3))
-            }
-            BufferRules::Gfx10 => descriptor.slice(108, 7),
-            BufferRules::Gfx11 => descriptor.slice(108, 6),
-        };
-        let format = stated_format(place.format.map_or_else(described, |format| b.signed(7, format)));
+        let b = place.offset.builder();
+        let format =
+            stated_format(place.format.map_or_else(|| place.descriptor.format(), |format| b.signed(7, format)));
         let bytes = format_bytes(format);
         let reach = bytes.as_constant().map_or(15, |bytes| bytes.saturating_sub(1) as u32);
         let address =
@@ -37,19 +30,15 @@ impl<'a> Element<'a> {
     }
 }
 
-fn only_if<'a>(condition: Value<'a>, address: Value<'a>) -> Value<'a> {
-    condition.select(address, address.literal(i64::from(NOWHERE) << 32))
-}
-
 pub(super) fn load_format<'a>(instruction: &Instruction, place: Place<'a>, components: Components) -> Value<'a> {
-    let b = place.descriptor.builder();
+    let b = place.offset.builder();
     let Element { format, bytes, addresses } = Element::at(place, BufferAction::LoadFormat(components));
     let element = b.join(addresses.map(|address| load(instruction, place.checked(address), 4)));
     let out_of_range = addresses[0].slice(32, 32).is(NOWHERE.into());
     b.join((0..components.count).map(|component| {
         let selector = match place.format {
             Some(_) => b.constant(3, 4 + u64::from(component)),
-            None => place.descriptor.slice(96 + 3 * component, 3),
+            None => place.descriptor.selector(component),
         };
         let selector = (out_of_range & !selector.is(1)).select(selector.literal(0), selector);
         decode_component(element, format, selector, components.bits)

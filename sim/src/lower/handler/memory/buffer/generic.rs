@@ -9,9 +9,10 @@ use wavecheck_isa::valu::Field;
 use wavecheck_isa::{Features, Type};
 
 use super::access::access;
-use super::place::{ADDS_LANE, Place};
+use super::place::Place;
 use crate::lower::fields::{Fields, register, wrong_shape};
 use crate::lower::handler::memory::access::{deliver_to_lds, stated_transfer};
+use crate::lower::handler::memory::descriptor::BufferDescriptor;
 use crate::lower::handler::memory::generic::for_type;
 use crate::lower::refusal::{Lowered, Obstacle};
 use crate::lower::registers::Registers;
@@ -39,15 +40,13 @@ pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Ge
     }
     // LLVM takes a load with uniform operands for uniform, which it is not if the descriptor adds the lane.
     if data.is_empty() && regs.scope().is_audited() && !regs.scope().environment.has_given_input {
-        let position = place.index.concat(place.offset);
-        let varies = position.differs(position.first_lane()).ballot().any();
-        regs.b.require(varies | !place.descriptor.bit(ADDS_LANE), Fault::NotUniform);
+        let varies = place.index.concat(place.offset).differs_between_lanes();
+        regs.b.require(varies | !place.descriptor.adds_lane(), Fault::NotUniform);
     }
     let mut value = access(at.instruction, place, action, &data)?;
     // Lanes with other descriptors take turns in a loop, and so reach a shared address in another order.
     if matches!(action, BufferAction::Atomic(_)) && regs.scope().is_audited() {
-        let scalars = place.descriptor.concat(place.soffset);
-        let takes_turns = scalars.differs(scalars.first_lane()).ballot().any();
+        let takes_turns = place.descriptor.0.concat(place.soffset).differs_between_lanes();
         value = value.map(|old| old.unspecified_if(takes_turns));
     }
     results.iter().zip(value).try_for_each(|(result, value)| match action {
@@ -64,7 +63,7 @@ fn place<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: GenericBufferOp) ->
     };
     Ok(Place {
         is_unaligned: regs.scope().environment.switches.unaligned_access,
-        descriptor: regs.source(at.operand(Field::Resource)?, 128)?,
+        descriptor: BufferDescriptor::of(regs, at)?,
         mode: if is_indexed { BufferMode::Indexed } else { BufferMode::Offset },
         index: if is_indexed { regs.source(at.operand(Field::Index)?, 32)? } else { regs.b.constant(32, 0) },
         offset: regs.source(at.operand(Field::Address)?, 32)? + at.immediate(Field::Offset)?,

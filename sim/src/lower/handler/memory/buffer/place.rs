@@ -4,15 +4,13 @@ use wavecheck_isa::opcode::BufferAction;
 
 use crate::emit::Value;
 use crate::lower::handler::memory::access::Address;
+use crate::lower::handler::memory::descriptor::BufferDescriptor;
 use crate::micro::{Code, Uniformity};
 use crate::primitive::{BufferAccess, BufferMode};
 
-/// The bit of a descriptor that scratch has.
-pub(super) const ADDS_LANE: u32 = 119;
-
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
-    pub descriptor: Value<'a>,
+    pub descriptor: BufferDescriptor<'a>,
     pub mode: BufferMode,
     pub index: Value<'a>,
     /// With [`BufferMode::Addr64`], the 64-bit address.
@@ -31,7 +29,7 @@ impl<'a> Place<'a> {
 
     /// The address `extra` bytes on, of an access whose last byte is `reach` further.
     pub fn address(self, extra: u32, reach: u32, action: BufferAction) -> Value<'a> {
-        let b = self.descriptor.builder();
+        let b = self.offset.builder();
         let formatted = matches!(action, BufferAction::LoadFormat(_) | BufferAction::StoreFormat(_));
         let dword = match action {
             BufferAction::Load(transfer) | BufferAction::LoadToLds(transfer) | BufferAction::Store(transfer) => {
@@ -54,7 +52,7 @@ impl<'a> Place<'a> {
             BufferMode::Addr64 => (offset.word(0), offset.word(1)),
             BufferMode::Offset | BufferMode::Indexed => (self.index.word(0), offset.word(0)),
         };
-        let [d0, d1, d2, d3] = [0, 1, 2, 3].map(|dword| self.descriptor.word(dword));
+        let [d0, d1, d2, d3] = [0, 1, 2, 3].map(|dword| self.descriptor.0.word(dword));
         let sources = b.slots([d0, d1, d2, d3, first, second, self.soffset.word(0)], Uniformity::Varying);
         b.compute_value(Code::BufferAddress(access), Uniformity::Varying, 64, &sources)
     }

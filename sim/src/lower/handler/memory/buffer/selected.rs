@@ -6,11 +6,12 @@ use wavecheck_isa::valu::Field;
 use wavecheck_isa::{AddressSpace, BufferRules};
 
 use super::access::access;
-use super::place::{ADDS_LANE, Place};
+use super::place::Place;
 use crate::lower::fields::Fields;
 use crate::lower::handler::memory::access::{
     atomic_operands, deliver_to_lds, in_global_memory, require_aligned, stored, write_loaded, write_old,
 };
+use crate::lower::handler::memory::descriptor::BufferDescriptor;
 use crate::lower::refusal::Lowered;
 use crate::lower::registers::Registers;
 use crate::machine::fault::Fault;
@@ -20,14 +21,14 @@ use crate::primitive::BufferMode;
 pub(in crate::lower) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: BufferOp) -> Lowered {
     at.require_clear(Field::TextureFail)?;
     let place = place(regs, at, op)?;
-    let is_private = at.instruction.memory.iter().any(|operand| operand.address_space == Some(AddressSpace::PRIVATE));
+    let is_private = at.instruction.accesses(AddressSpace::PRIVATE);
     if place.mode == BufferMode::Addr64 && !is_private {
-        require_aligned(at.instruction, place.descriptor.zext(32) + place.offset + place.soffset);
+        require_aligned(at.instruction, place.descriptor.0.zext(32) + place.offset + place.soffset);
     }
     if place.mode == BufferMode::Offset && is_private && regs.scope().is_audited() {
         // The range check catches a negative offset, and not one that is merely too large.
         let fits = place.offset.sign() | place.offset.ult(place.offset.literal(PRIVATE_SIZE.into()));
-        regs.b.require(fits | !place.descriptor.bit(ADDS_LANE), Fault::OutsideScratch);
+        regs.b.require(fits | !place.descriptor.adds_lane(), Fault::OutsideScratch);
     }
     let data = match op.action {
         BufferAction::Store(transfer) => vec![stored(regs, at, transfer)?],
@@ -57,14 +58,13 @@ fn place<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: BufferOp) -> Lowere
         BufferAddressing::Both => address(64).map(|both| (BufferMode::Indexed, both.zext(32), both.slice(32, 32)))?,
         BufferAddressing::Addr64 => (BufferMode::Addr64, zero, address(64)?),
     };
-    let (descriptor, mut sum) =
-        (regs.source(at.operand(Field::Resource)?, 128)?, offset + at.immediate(Field::Offset)?);
+    let (descriptor, mut sum) = (BufferDescriptor::of(regs, at)?, offset + at.immediate(Field::Offset)?);
     // Before gfx9, scratch is out of range for a negative register whatever is added to it.
     if matches!(regs.b.target().buffer_rules(), BufferRules::Gfx6 | BufferRules::Gfx8)
         && op.addressing == BufferAddressing::Offset
         && at.instruction.memory.iter().all(|operand| operand.address_space == Some(AddressSpace::PRIVATE))
     {
-        sum = (offset.sign() & descriptor.bit(ADDS_LANE)).select(offset, sum);
+        sum = (offset.sign() & descriptor.adds_lane()).select(offset, sum);
     }
     Ok(Place {
         descriptor,
