@@ -51,10 +51,6 @@ pub use machine::lanes::{LANES, LaneMask};
 pub use machine::launch::{Grid, Launch, RegisterValue};
 pub use machine::layout::{PAGE_BYTES, Place};
 pub use machine::promise::Promise;
-#[doc(hidden)]
-#[doc(hidden)]
-pub use machine::simd::InstructionSet;
-pub use machine::simd::with_host_vectors;
 pub use machine::start::Start;
 pub use machine::unknown::UnknownFunction;
 pub use micro::EventKind;
@@ -64,6 +60,7 @@ pub use program::{Program, Wave};
 pub use {
     abi::Snapshot,
     engine::{Deed, Entry as JournalEntry, Race, VolatileAccess},
+    machine::simd::{InstructionSet, with_host_vectors},
     machine::{promise::Breach, start::Storer},
     micro::{Leeway, UnknownUse, trace::Trace},
     solver::{Aim, Assignment, Comparison, Solver, Source},

@@ -67,16 +67,20 @@ impl Program {
         &self.inputs
     }
 
+    fn code(&self) -> impl Iterator<Item = &Op> {
+        self.runnable.executable.tables.code.iter()
+    }
+
     /// Whether some operation has an error bound.
     pub fn is_approximate(&self) -> bool {
-        self.runnable.executable.tables.code.iter().any(|op| matches!(op.code, Code::Approximate(..)))
+        self.code().any(|op| matches!(op.code, Code::Approximate(..)))
     }
 
     /// How many operations have a bound of this kind.
     #[doc(hidden)]
     pub fn approximations(&self, leeway: Leeway) -> usize {
         let has_it = |op: &&Op| matches!(op.code, Code::Approximate(_, bound) if bound.leeway() == leeway);
-        self.runnable.executable.tables.code.iter().filter(has_it).count()
+        self.code().filter(has_it).count()
     }
 
     #[doc(hidden)]
@@ -107,21 +111,14 @@ impl Program {
     }
 
     pub fn accesses_memory(&self) -> bool {
-        self.runnable
-            .executable
-            .tables
-            .code
-            .iter()
-            .any(|op| matches!(op.code, Code::Load(_) | Code::Store(_) | Code::Atomic(_)))
+        self.code().any(|op| matches!(op.code, Code::Load(_) | Code::Store(_) | Code::Atomic(_)))
     }
 
     /// Whether an undefined bit might arise, other than in the payload of a NaN.
     pub fn may_be_undefined(&self, launch: &Launch) -> bool {
         let undefines =
             |op: &Op| matches!(op.code, Code::Junk | Code::Scalar(IntOp::Undefine) | Code::Vector(IntOp::Undefine));
-        reads_unwritten(&self.runnable.executable, launch)
-            || self.accesses_memory()
-            || self.runnable.executable.tables.code.iter().any(undefines)
+        reads_unwritten(&self.runnable.executable, launch) || self.accesses_memory() || self.code().any(undefines)
     }
 
     /// The disputed facts that instructions rely on, each with the instruction's position.

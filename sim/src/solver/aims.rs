@@ -38,10 +38,12 @@ impl Aim {
     }
 
     fn gap(self) -> Option<i32> {
-        [(Self::Equal, 0), (Self::JustBelow, -1), (Self::JustAbove, 1)]
-            .into_iter()
-            .find(|one| one.0 == self)
-            .map(|one| one.1)
+        match self {
+            Self::Equal => Some(0),
+            Self::JustBelow => Some(-1),
+            Self::JustAbove => Some(1),
+            _ => None,
+        }
     }
 }
 
@@ -82,7 +84,9 @@ impl Trace {
             let Producer::Node { node, .. } = value.producer else { return None };
             let found = &self.nodes[node as usize];
             let (site, position) = (found.site, found.origin as usize);
-            operands(found).filter(|_| !lanes_of(found).is_empty())?;
+            if operands(found).is_none() || lanes_of(found).is_empty() {
+                return None;
+            }
             Some(Comparison { site, position, node: node as usize, result: ValueId(id) })
         })
     }
@@ -130,14 +134,17 @@ impl Solver<'_> {
     /// The other dwords of a wide comparison become equal, if they can.
     pub(super) fn near_miss(&mut self, position: usize, lane: usize, gap: i32) -> bool {
         let nodes = &self.trace.nodes;
-        let is_granted = operands(&nodes[position]).is_some_and(|pair| self.set_gap(pair, lane, gap));
-        let near =
-            (position.saturating_sub(NEAR)..nodes.len().min(position + NEAR + 1)).filter(|&other| other != position);
-        for other in
-            near.map(|other| &nodes[other]).filter(|other| is_granted && other.origin == nodes[position].origin)
-        {
-            operands(other).map(|pair| self.set_gap(pair, lane, 0));
+        if !operands(&nodes[position]).is_some_and(|pair| self.set_gap(pair, lane, gap)) {
+            return false;
         }
-        is_granted
+        for other in position.saturating_sub(NEAR)..nodes.len().min(position + NEAR + 1) {
+            if other != position
+                && nodes[other].origin == nodes[position].origin
+                && let Some(pair) = operands(&nodes[other])
+            {
+                self.set_gap(pair, lane, 0);
+            }
+        }
+        true
     }
 }

@@ -143,11 +143,8 @@ impl Solver<'_> {
             FloatOp::FromInt { .. } => self.grant(wish.of(a, wanted as i32 as u32, !0)),
             FloatOp::Compare { test, negated } => {
                 let is_strict = matches!(test, Test::Less | Test::LessOrGreater);
-                let step = if (wish.bits == 1) != negated {
-                    -x.abs().max(y.abs()).max(1.0)
-                } else {
-                    x.abs().max(y.abs()).max(1.0)
-                };
+                let size = x.abs().max(y.abs()).max(1.0);
+                let step = if (wish.bits == 1) != negated { -size } else { size };
                 let gap = if is_strict == (step < 0.0) { step } else { 0.0 };
                 self.either([real(a, y + gap), real(b, x - gap)])
             }

@@ -106,7 +106,9 @@ impl<'a> Solver<'a> {
             None => new,
         };
         let is_permitted = (self.permits)(merged);
-        self.assignments.extend(is_permitted.then_some(merged));
+        if is_permitted {
+            self.assignments.push(merged);
+        }
         is_permitted
     }
 }
