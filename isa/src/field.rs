@@ -57,6 +57,8 @@ pub enum Field {
     Channels,
     Compressed,
     Done,
+    /// An export says that EXEC is the mask of valid pixels.
+    ValidMask,
 
     /// Each lane's own address, or its offset or index in a buffer.
     Address,

@@ -379,6 +379,30 @@ fn a_bfloat_that_overflows_leaves_its_neighbour_the_tolerance() {
 }
 
 #[test]
+fn an_external_function_sees_its_arguments_on_the_stack() {
+    let caller = |last: &str| {
+        format!(
+            "declare void @g(<32 x i32>, i31)
+             define void @f(i31 %x) {{\ncall void @g(<32 x i32> zeroinitializer, i31 {last})\nret void\n}}"
+        )
+    };
+    let desk = Desk::with(&[("a.ll", &caller("%x")), ("b.ll", &caller("1"))]);
+    assert_eq!(desk.run("diff a.ll b.ll --mcpu gfx900 --json").json()["verdict"], "mismatch");
+}
+
+#[test]
+fn a_workgroup_that_no_launch_can_have_is_inconclusive() {
+    let kernel = |value| {
+        format!(
+            "define amdgpu_kernel void @k(ptr %p) !reqd_work_group_size !0 {{\nstore i32 {value}, ptr %p\nret void\n}}
+             !0 = !{{i32 65536, i32 65536, i32 1}}"
+        )
+    };
+    let desk = Desk::with(&[("a.ll", &kernel(1)), ("b.ll", &kernel(2))]);
+    assert_eq!(desk.run("diff a.ll b.ll --mcpu gfx900 --json").json()["reason"], "no-valid-input");
+}
+
+#[test]
 fn a_minimum_may_pass_a_signalling_nan_on() {
     let quiet_bit = |value: &str| format!("%bits = bitcast float {value} to i32\n%r = lshr i32 %bits, 22\nret i32 %r");
     let least = format!("%m = call float @llvm.minimum.f32(float %x, float %x)\n{}", quiet_bit("%m"));

@@ -64,6 +64,34 @@ fn an_intrinsic_that_is_newer_than_llc_is_no_miscompile() {
 }
 
 #[test]
+#[ignore = "needs llc-19 and llc-22"]
+fn a_uniform_argument_is_found_where_each_version_puts_it() {
+    let module = "define i32 @f(i32 inreg %a, [3 x i32] inreg %b) {
+          %last = extractvalue [3 x i32] %b, 2
+          %difference = sub i32 %a, %last
+          ret i32 %difference
+        }";
+    let for_older_runtime =
+        format!("{module}\n!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 400}}");
+    for (module, llc) in [(module, "llc-19"), (&for_older_runtime, "llc-19"), (module, "llc-22")] {
+        assert_eq!(surprises(module, &format!("--mcpu gfx900 --llc {llc}")), [""; 0], "{llc}");
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn narrow_arguments_on_the_stack_raise_no_alarm() {
+    let module = "declare void @g(<32 x i32>, i1, i8, <3 x i16>, i48, <2 x i8>, half, ptr)
+        define void @f(i1 %a, i8 %b, <3 x i16> %c, i48 %d, <2 x i8> %e, half %h, ptr %p) {
+          call void @g(<32 x i32> zeroinitializer, i1 %a, i8 %b, <3 x i16> %c, i48 %d, <2 x i8> %e, half %h, ptr %p)
+          ret void
+        }";
+    for options in ["--mcpu gfx900", "--mcpu gfx1100", "--mcpu gfx942 -- -global-isel"] {
+        assert_eq!(surprises(module, options), [""; 0], "{options}");
+    }
+}
+
+#[test]
 #[ignore = "needs llc-22"]
 fn the_id_along_an_axis_of_one_needs_no_register() {
     let module = "define amdgpu_kernel void @row(ptr addrspace(1) %out) !reqd_work_group_size !0 {

@@ -30,7 +30,7 @@ pub use self::{
     excerpt::excerpt,
     respell::with_older_floats,
     stores::Store,
-    translate::{ArgumentRegister, Setting, Translation, argument_registers},
+    translate::{ArgumentRegister, Setting, Translation, argument_registers, stack_argument_widths},
     untranslatable::Untranslatable,
 };
 

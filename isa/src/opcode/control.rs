@@ -4,7 +4,7 @@ use super::operation::{BranchOn, Control, Ending, Operation, Output, Widening};
 use super::properties::Properties;
 use super::table::Table;
 use crate::field::Field::{
-    self, Channels, Compressed, Condition, Data, Done, Mask, Offset, Predicate, Source, Target, Unused,
+    self, Channels, Compressed, Condition, Data, Done, Mask, Offset, Predicate, Source, Target, Unused, ValidMask,
 };
 
 pub(super) fn add(table: &mut Table) {
@@ -69,13 +69,13 @@ fn outputs(table: &mut Table) {
     table.add_unnamed("S_SETPC_B64", Operation::Output(SetProgramCounter));
     table.add_unnamed("S_NOP", Operation::Output(Pin));
 
-    const EXPORT: &[Field] = &[Target, Source(0), Source(1), Source(2), Source(3), Unused, Compressed, Channels];
+    const EXPORT: &[Field] = &[Target, Source(0), Source(1), Source(2), Source(3), ValidMask, Compressed, Channels];
     let mut add = |names, op, layout| table.add_all(names, Operation::Output(op), 0, layout);
     add("SI_WHOLE_WAVE_FUNC_RETURN G_AMDGPU_WHOLE_WAVE_FUNC_RETURN", WholeWaveReturn, &[Mask][..]);
     add("EXP", Export, EXPORT);
     add("EXP_DONE", LastExport, EXPORT);
-    add("amdgcn.exp", Export, &[Target, Channels, Source(0), Source(1), Source(2), Source(3), Done, Unused]);
-    add("amdgcn.exp.compr", CompressedExport, &[Target, Channels, Source(0), Source(1), Done, Unused]);
+    add("amdgcn.exp", Export, &[Target, Channels, Source(0), Source(1), Source(2), Source(3), Done, ValidMask]);
+    add("amdgcn.exp.compr", CompressedExport, &[Target, Channels, Source(0), Source(1), Done, ValidMask]);
     add("S_SENDMSG S_SENDMSGHALT", Message, &[Target]);
     add("amdgcn.s.sendmsg amdgcn.s.sendmsghalt", Message, &[Target, Data]);
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use wavecheck_isa::analysis::callees;
 use wavecheck_isa::ir::{
     ArgumentRegister, CallingConvention, IrFunction, IrModule, Setting, ShaderStage, argument_registers,
+    stack_argument_widths,
 };
 use wavecheck_isa::mir::{Flags, Function, Instruction, RegOperand, Yaml};
 use wavecheck_isa::opcode::{Axis, Intrinsic, Operation, Output, Preloaded, Properties, Pseudo};
@@ -229,10 +230,19 @@ impl<'a> Environment<'a> {
     /// What a caller promises of the registers that it fills.
     #[doc(hidden)]
     pub fn argument_registers(&self) -> Vec<ArgumentRegister> {
-        let Context { target, dialect, ir, triple, .. } = self.context;
-        let setting = Setting { module: ir, target, dialect, triple, switches: self.switches, selected: None };
         let callable = self.signature.into_iter().filter(|_| self.convention == CallingConvention::Callable);
-        callable.flat_map(|signature| argument_registers(signature, setting)).collect()
+        callable.flat_map(|signature| argument_registers(signature, self.setting())).collect()
+    }
+
+    /// The widths of the dwords that a call of this function passes on the stack, as far as the module tells.
+    pub(crate) fn stack_arguments_of(&self, callee: &str) -> Vec<u32> {
+        let signature = self.context.ir.function(callee);
+        signature.map(|signature| stack_argument_widths(signature, self.setting())).unwrap_or_default()
+    }
+
+    fn setting(&self) -> Setting<'a> {
+        let Context { target, dialect, ir, triple, .. } = self.context;
+        Setting { module: ir, target, dialect, triple, switches: self.switches, selected: None }
     }
 
     /// Whether the code can tell the workgroup's shape or position.

@@ -12,10 +12,12 @@ use crate::opcode::Sign;
 use crate::register::PhysReg;
 use crate::target::{Features, Target};
 
+const QUEUE_POINTER: &str = "queue-ptr";
+
 /// The SGPRs in which a callable function gets the values that it does not say it can do without.
 const FIXED_INPUTS: [(&str, std::ops::Range<u16>); 8] = [
     ("dispatch-ptr", 4..6),
-    ("queue-ptr", 6..8),
+    (QUEUE_POINTER, 6..8),
     ("implicitarg-ptr", 8..10),
     ("dispatch-id", 10..12),
     ("workgroup-id-x", 12..13),
@@ -34,11 +36,13 @@ pub(super) struct Free {
 
 impl Free {
     pub fn for_arguments(function: &IrFunction, setting: Setting<'_>) -> Self {
+        // From version 5 of the code object the queue's address is in memory. Later LLVMs keep its registers anyway.
+        let frees_queue_pointer = setting.dialect == Some(Dialect::LLVM_19)
+            && setting.module.code_object_version.is_none_or(|version| version >= 5);
+        let is_passed = |name| !(function.does_without(name) || name == QUEUE_POINTER && frees_queue_pointer);
         let is_taken = |index: &u16| {
-            let is_fixed = |(name, indices): &(&str, std::ops::Range<u16>)| {
-                indices.contains(index) && !function.does_without(name)
-            };
-            *index < 4 && !setting.switches.flat_scratch || FIXED_INPUTS.iter().any(is_fixed)
+            let is_fixed = FIXED_INPUTS.iter().any(|(name, indices)| indices.contains(index) && is_passed(name));
+            *index < 4 && !setting.switches.flat_scratch || is_fixed
         };
         let (scalar, vector) = match (function.convention, function.saves) {
             // Mesa passes a pointer to its own buffers first.
@@ -105,6 +109,19 @@ pub fn argument_registers(function: &IrFunction, setting: Setting<'_>) -> Vec<Ar
     registers
 }
 
+/// How many low bits count in each dword that a caller puts on the stack, up to the first `byval` argument.
+pub fn stack_argument_widths(function: &IrFunction, setting: Setting<'_>) -> Vec<u32> {
+    let (mut free, mut widths) = (Free::for_arguments(function, setting), Vec::new());
+    for parameter in function.parameters.iter().take_while(|parameter| !parameter.passed.is_empty()) {
+        for ty in &parameter.passed {
+            let spread = Spread::new(Kind::int(ty.element().bits()).times(ty.length()), None, setting.target);
+            let on_stack = (0..spread.dwords()).filter(|_| free.take(parameter.inreg).is_none());
+            widths.extend(on_stack.map(|dword| spread.bits_in(dword)));
+        }
+    }
+    widths
+}
+
 /// How one scalar or vector is spread over dwords.
 #[derive(Clone, Copy)]
 pub(super) struct Spread {
@@ -145,6 +162,14 @@ impl Spread {
         self.kind.element.bits().div_ceil(32)
     }
 
+    fn bits_in(self, dword: u32) -> u32 {
+        let left = match self.is_packed {
+            true => self.kind.bits() - 32 * dword,
+            false => self.kind.element.bits() - 32 * (dword % self.dwords_each()),
+        };
+        left.min(32)
+    }
+
     pub fn split(self, code: &mut Code, value: Reg) -> Vec<Reg> {
         let mut elements = code.elements(value);
         if self.is_packed {
@@ -170,7 +195,7 @@ impl Spread {
     pub fn padded(self, code: &mut Code, dword: Reg) -> Reg {
         let bits = self.kind.element.bits();
         let is_narrow = bits < 32 && !self.is_packed && self.extension.is_none();
-        if is_narrow { code.with_constant("G_AND", dword, (1 << bits) - 1) } else { dword }
+        if is_narrow { code.with_constant("G_AND", dword, (1_u32 << bits) - 1) } else { dword }
     }
 
     pub fn join(self, code: &mut Code, dwords: &[Reg]) -> Reg {

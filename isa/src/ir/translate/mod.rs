@@ -22,6 +22,6 @@ mod order;
 mod promise;
 mod translator;
 
-pub use convention::{ArgumentRegister, argument_registers};
+pub use convention::{ArgumentRegister, argument_registers, stack_argument_widths};
 pub use entry::Translation;
 pub use translator::Setting;

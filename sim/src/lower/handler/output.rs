@@ -137,8 +137,9 @@ fn export<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: Output) -> Lowered
             shown.push(Shown { name, physical: None, value: regs.b.exact(32, [Word::Slot(each_lane)]) });
         }
     }
-    let flags = (enabled & 15) << 8 | i64::from(is_compressed) << 12 | i64::from(is_done) << 13;
-    Ok((EventKind::Export((target & 0xff | flags) as u32), shown))
+    let has_mask = at.is_set(Field::ValidMask)?;
+    let flags = enabled & 15 | i64::from(is_compressed) << 4 | i64::from(is_done) << 5 | i64::from(has_mask) << 6;
+    Ok((EventKind::Export((target & 0xff | flags << 8) as u32), shown))
 }
 
 fn frees_registers(regs: &Registers<'_>, at: &Decoded<'_>) -> Lowered<bool> {

@@ -18,7 +18,7 @@ use crate::semantics::atomic::update;
 
 /// A flat address in two parts, which a load or store adds faster than separate operations would.
 #[derive(Clone, Copy)]
-pub(super) struct Address<'a> {
+pub(in crate::lower) struct Address<'a> {
     pub own: Value<'a>,
     /// The same in all lanes.
     pub base: Value<'a>,
@@ -56,7 +56,7 @@ pub(super) fn require_aligned(instruction: &Instruction, address: Value<'_>) {
 }
 
 /// A load by each active lane.
-pub(super) fn load<'a>(instruction: &Instruction, address: impl Into<Address<'a>>, bytes: u32) -> Value<'a> {
+pub(in crate::lower) fn load<'a>(instruction: &Instruction, address: impl Into<Address<'a>>, bytes: u32) -> Value<'a> {
     load_into(instruction, address.into(), bytes, Uniformity::Varying)
 }
 
