@@ -70,6 +70,7 @@ pub enum Hindrance {
     MergedLds,
     /// Lanes add up their operands before one atomic, and that rounds in another way.
     CombinedFloatAtomics,
+    OversizedWorkgroup,
     /// The last machine code differs from the IR, and no one pass is seen to change what it does.
     NoGuiltyPass,
 }
@@ -87,7 +88,7 @@ impl Hindrance {
             | Self::NoGuiltyPass
             | Self::CombinedFloatAtomics => Reason::Unsupported,
             Self::ChangesNeverRan => Reason::NotReached,
-            Self::Fault { .. } => Reason::NoValidInput,
+            Self::Fault { .. } | Self::OversizedWorkgroup => Reason::NoValidInput,
             Self::NothingObserved | Self::OnlyUnusedResults => Reason::NothingObserved,
             Self::Pass(_) | Self::AnotherFunctionFailed => Reason::PassFailed,
             Self::UnreadableOutput(_) | Self::UnreadableInput => Reason::InvalidMir,
@@ -110,6 +111,7 @@ impl fmt::Display for Hindrance {
             Self::Ir(why) if why.is_malformed() => write!(f, "IR that cannot be read: {why}"),
             Self::Ir(why) => why.fmt(f),
             Self::Convention(what) => f.write_str(what),
+            Self::OversizedWorkgroup => f.write_str("it requires a larger workgroup than the hardware has"),
             Self::MergedLds => f.write_str("variables in LDS whose new addresses are not known"),
             Self::CombinedFloatAtomics => {
                 f.write_str("float atomics that lanes sum first, which rounds in another way")

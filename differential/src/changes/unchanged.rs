@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use wavecheck_isa::PhysReg;
 use wavecheck_isa::decode::KeptRegisters;
 use wavecheck_isa::mir::{Block, BlockId, Function, Instruction, MemoryOperand, Operand, RegFlags, RegOperand};
+use wavecheck_isa::{PhysReg, SubReg};
 
 use super::header::same_header;
 use super::renaming::Renaming;
@@ -52,7 +52,7 @@ impl Walk<'_> {
                 self.positions[0].get(before) == self.positions[1].get(after)
             }
             // llc prints the name of a subregister index that was written as a number.
-            (Operand::Immediate(_), Operand::SubReg(_)) => true,
+            (&Operand::Immediate(number), &Operand::SubReg(index)) => SubReg::from_number(number) == Some(index),
             // It also renumbers metadata and respells register masks.
             (Operand::Other(_), Operand::Other(_)) => true,
             _ => before == after,

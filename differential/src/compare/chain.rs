@@ -10,7 +10,7 @@ use super::trials::Trials;
 use super::version::Version;
 use crate::hindrance::Hindrance;
 use crate::inputs::Generator;
-use crate::state::State;
+use crate::state::{LARGEST_WORKGROUP, State};
 use crate::verdict::Comparison;
 
 impl Checker {
@@ -31,6 +31,10 @@ impl Checker {
         let Some(first) = snapshots.first() else { return Vec::new() };
         let mut environment = Environment::of(self.context(first.ir, first.callees), snapshots);
         environment.has_given_input = self.input.as_ref().is_some_and(State::sets_registers);
+        let required_size = environment.signature().and_then(|function| function.required_workgroup_size);
+        if required_size.is_some_and(|size| size.into_iter().fold(1, u32::saturating_mul) > LARGEST_WORKGROUP) {
+            return vec![Hindrance::OversizedWorkgroup.into(); snapshots.len() - 1];
+        }
         let versions: Vec<_> = snapshots.iter().map(|&snapshot| Version::new(snapshot, &environment)).collect();
         let runnable: Vec<_> = versions.iter().flatten().map(|version| (version.function, &version.program)).collect();
         let generator = Generator::new(&environment, &runnable, self.seed);

@@ -83,6 +83,45 @@ fn code_that_shows_nothing_is_inconclusive() {
 }
 
 #[test]
+fn a_respelling_is_unchanged_only_if_it_means_the_same() {
+    let verdict = |before: &str, after: &str| {
+        let desk = Desk::with(&[("a.mir", before), ("b.mir", after)]);
+        desk.run("diff a.mir b.mir --mcpu gfx900 --json").json()["verdict"].clone()
+    };
+    let pair = |low: &str, high: &str| {
+        function(
+            "f",
+            &format!(
+                "%0:vreg_64 = REG_SEQUENCE $vgpr0, {low}, $vgpr1, {high}\n    $vgpr0 = COPY %0.sub0\nSI_RETURN implicit $vgpr0"
+            ),
+        )
+    };
+    assert_eq!(verdict(&pair("3", "11"), &pair("%subreg.sub0", "%subreg.sub1")), "unchanged");
+    assert_eq!(verdict(&pair("3", "11"), &pair("%subreg.sub1", "%subreg.sub0")), "mismatch");
+
+    let product = function(
+        "f",
+        "$vgpr0 = V_MUL_F32_e32 $vgpr0, $vgpr1, implicit $mode, implicit $exec\nSI_RETURN implicit $vgpr0",
+    );
+    let stating = |flag| {
+        product.replace("body:", &format!("machineFunctionInfo: {{ mode: {{ fp32-input-denormals: {flag} }} }}\nbody:"))
+    };
+    assert_eq!([true, false].map(|flag| verdict(&product, &stating(flag))), ["unchanged", "mismatch"]);
+}
+
+#[test]
+fn calls_and_exports_show_all_their_operands() {
+    let call = "$vgpr0 = V_MOV_B32_e32 BIT, implicit $exec
+    $sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu, implicit $vgpr0_vgpr1_vgpr2_vgpr3";
+    let export = "EXP_DONE 0, $vgpr0, $vgpr0, $vgpr0, $vgpr0, BIT, 0, 15, implicit $exec";
+    for body in [call, export] {
+        let [before, after] = ["0", "1"].map(|bit| function("f", &format!("{}\nSI_RETURN", body.replace("BIT", bit))));
+        let desk = Desk::with(&[("a.mir", &before), ("b.mir", &after)]);
+        assert_eq!(desk.run("diff a.mir b.mir --mcpu gfx900 --json").json()["verdict"], "mismatch", "{body}");
+    }
+}
+
+#[test]
 fn what_ran_follows_exec_within_a_block() {
     let version = |value| {
         let [unrun, run] = ["$vgpr0", "$vgpr1"].map(|to| format!("{to} = V_MOV_B32_e32 {value}, implicit $exec"));

@@ -46,6 +46,7 @@ impl<T: Ending> Ending for Result<T, Fault> {
 
 pub(super) type Step = Box<dyn Fn(&mut Run<'_>, &Op) -> Flow + Send + Sync>;
 
+#[expect(clippy::redundant_closure, reason = "only a closure of our own can be made to inline")]
 pub(super) fn compiled(host: impl Host, body: impl Fn(&mut Run<'_>, &Op) -> Flow + Send + Sync + 'static) -> Step {
     Box::new(move |run, op| {
         host.call(
