@@ -391,6 +391,17 @@ fn an_external_function_sees_its_arguments_on_the_stack() {
 }
 
 #[test]
+fn an_element_beyond_the_last_is_poison() {
+    let signature = "i32 @f(<4 x i32> %v, i32 %i)";
+    let before = "%e = extractelement <4 x i32> %v, i32 %i\n%r = or i32 %e, 1\nret i32 %r";
+    let zero_from = |index| {
+        let guarded = format!("%is_in = icmp ult i32 %i, {index}\n%s = select i1 %is_in, i32 %r, i32 0\nret i32 %s");
+        before.replace("ret i32 %r", &guarded)
+    };
+    assert_eq!([4, 3].map(|index| verdict(signature, before, &zero_from(index))), ["preserved", "mismatch"]);
+}
+
+#[test]
 fn a_workgroup_that_no_launch_can_have_is_inconclusive() {
     let kernel = |value| {
         format!(

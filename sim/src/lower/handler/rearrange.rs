@@ -1,5 +1,6 @@
 //! Generic opcodes that only rearrange bits.
 
+use wavecheck_isa::Type;
 use wavecheck_isa::decode::Decoded;
 use wavecheck_isa::mir::{Operand, RegOperand};
 use wavecheck_isa::opcode::Rearrange;
@@ -12,7 +13,7 @@ use crate::lower::registers::Registers;
 use crate::lower::storage::Held;
 use crate::micro::Uniformity;
 
-pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Rearrange) -> Lowered {
+pub(super) fn lower<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, op: Rearrange) -> Lowered {
     let (b, operands) = (regs.b, &at.instruction.operands[..]);
     match op {
         Rearrange::Join => {
@@ -41,11 +42,14 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Rearrange) -
         }
         Rearrange::ExtractElement => {
             let (bits, index) = (element_bits(regs, at)?, regs.typed(at.operand(Field::Index)?)?);
-            arrange(regs, at.result()?, &operands[..1], |vector| element_at(vector[0], index, bits))
+            let element = arranged(regs, at.result()?, &operands[..1], |vector| element_at(vector[0], index, bits))?;
+            write_indexed(regs, at, index, element)
         }
         Rearrange::InsertElement => {
             let (bits, index) = (element_bits(regs, at)?, regs.typed(at.operand(Field::Index)?)?);
-            arrange(regs, at.result()?, &operands[..2], |parts| with_element_at(parts[0], index, parts[1].anyext(bits)))
+            let insert = |parts: &[Value<'a>]| with_element_at(parts[0], index, parts[1].anyext(bits));
+            let vector = arranged(regs, at.result()?, &operands[..2], insert)?;
+            write_indexed(regs, at, index, vector)
         }
         Rearrange::Shuffle => {
             let Operand::ShuffleMask(mask) = at.operand(Field::Control)? else { return malformed("no mask") };
@@ -59,34 +63,55 @@ pub(super) fn lower(regs: &mut Registers<'_>, at: &Decoded<'_>, op: Rearrange) -
     }
 }
 
-fn element_bits(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered<u32> {
+fn vector_type(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered<Type> {
     match at.register(Field::Source(0)) {
-        Some(vector) => Ok(regs.type_of(vector)?.element().bits()),
+        Some(vector) => regs.type_of(vector),
         None => malformed("a vector that is not a register"),
     }
 }
 
-/// Writes a result that is made of the operands' bits.
-///
-/// An element that gets a bit of poison is poison. Only an audit follows that, because the legalizer freely packs
-/// poison beside other elements and takes them out again.
+fn element_bits(regs: &mut Registers<'_>, at: &Decoded<'_>) -> Lowered<u32> {
+    Ok(vector_type(regs, at)?.element().bits())
+}
+
+/// An index beyond the last element makes poison, which only an audit tells from undefined bits.
+fn write_indexed<'a>(regs: &mut Registers<'a>, at: &Decoded<'_>, index: Value<'a>, result: Held<'a>) -> Lowered {
+    let length = vector_type(regs, at)?.length();
+    let is_beyond = regs.scope().is_audited().then(|| !index.is_below(length));
+    regs.write_typed(at.result()?, result.inherit_if(is_beyond))
+}
+
 fn arrange<'a>(
     regs: &mut Registers<'a>,
     result: &RegOperand,
     operands: &[Operand],
-    arranged: impl Fn(&[Value<'a>]) -> Value<'a>,
+    place: impl Fn(&[Value<'a>]) -> Value<'a>,
 ) -> Lowered {
+    let held = arranged(regs, result, operands, place)?;
+    regs.write_typed(result, held)
+}
+
+/// A result that is made of the operands' bits.
+///
+/// An element that gets a bit of poison is poison. Only an audit follows that, because the legalizer freely packs
+/// poison beside other elements and takes them out again.
+fn arranged<'a>(
+    regs: &mut Registers<'a>,
+    result: &RegOperand,
+    operands: &[Operand],
+    place: impl Fn(&[Value<'a>]) -> Value<'a>,
+) -> Lowered<Held<'a>> {
     let held = operands.iter().map(|operand| regs.held(operand)).collect::<Lowered<Vec<_>>>()?;
-    let value = arranged(&held.iter().map(|one| one.value).collect::<Vec<_>>());
+    let value = place(&held.iter().map(|one| one.value).collect::<Vec<_>>());
     if !regs.scope().is_audited() || held.iter().all(|one| one.poison.is_none()) {
-        return regs.write_typed(result, value);
+        return Ok(value.into());
     }
-    let poison = arranged(&held.iter().map(|one| one.poison_bits()).collect::<Vec<_>>());
+    let poison = place(&held.iter().map(|one| one.poison_bits()).collect::<Vec<_>>());
     let bits = regs.type_of(result)?.element().bits();
     let elements = value.split(bits).zip(poison.split(bits));
     let elements: Vec<_> =
         elements.map(|(one, poison)| Held::from(one).inherit_if(Some(poison.is_nonzero()))).collect();
-    regs.write_typed(result, Held::join(regs.b, &elements))
+    Ok(Held::join(regs.b, &elements))
 }
 
 /// Whether an index of any width is this number.
