@@ -97,9 +97,9 @@ impl Pipeline {
         &self.recording.passes
     }
 
-    /// Whether llc got to its end.
-    pub(crate) fn is_whole(&self) -> bool {
-        self.recording.is_whole
+    /// Why llc did not get to its end.
+    pub(crate) fn failure(&self) -> Option<&PassFailure> {
+        self.recording.failure.as_ref()
     }
 
     fn is_in_focus(&self, pass: &str) -> bool {

@@ -32,8 +32,8 @@ pub(super) struct Recording {
     pub missing_stop: Option<String>,
     /// The arguments of all its passes.
     pub passes: Vec<String>,
-    /// Whether llc got to its end.
-    pub is_whole: bool,
+    /// Why llc did not get to its end.
+    pub failure: Option<PassFailure>,
 }
 
 impl Recording {
@@ -105,7 +105,7 @@ impl Recording {
             histories,
             missing_stop,
             passes,
-            is_whole: output.failure.is_none(),
+            failure: output.failure.map(PassFailure::from),
         }
     }
 }

@@ -192,6 +192,21 @@ fn a_pass_is_checked_under_each_run_line_and_a_misspelt_one_is_refused() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn a_reduction_gives_up_on_candidates_that_run_away() {
+    let llc = r#"#!/bin/sh
+        grep -qs 'candidate\.1' input.ll || exec llc-22 "$@"
+        echo >> "$(dirname "$0")/floods"
+        exec cat /dev/zero"#;
+    let desk = Desk::with(&[("a.ll", SCALING_KERNEL), ("llc", llc)]);
+    assert_eq!(desk.shell("chmod +x llc").status, 0);
+    assert_eq!(desk.run("reduce a.ll --mcpu gfx900 --llc ./llc --out small").status, 1);
+    assert_eq!(desk.run("check small/scale_by_neighbour/llc-input.ll --llc llc-22").status, 1);
+    let floods = std::fs::read_to_string(desk.path("floods")).unwrap().lines().count();
+    assert!((1..=8).contains(&floods), "{floods}");
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn bitcode_is_reduced_to_a_report_without_the_rest_of_its_module() {
     let secret =
         "@recipe = addrspace(1) global i32 7\ndefine ptr addrspace(1) @secret() {\n  ret ptr addrspace(1) @recipe\n}\n";

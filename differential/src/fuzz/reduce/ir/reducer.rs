@@ -13,6 +13,8 @@ const BATCH_LINES: usize = 240;
 const MOST_IN_BATCH: usize = 16;
 /// How many inputs a candidate gets.
 const TRIALS: u32 = 48;
+/// Each costs a whole timeout, and the candidates near one that hangs llc mostly do so too.
+const MOST_HANGS: u32 = 4;
 
 /// What a smaller function must still show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +48,20 @@ enum Search {
     Nothing,
     /// llc failed in another way. One candidate that makes it do so may hide the others.
     Spoiled,
+    Hung,
+}
+
+impl From<&PassFailure> for Search {
+    fn from(failure: &PassFailure) -> Self {
+        if matches!(failure, PassFailure::RanAway(_)) { Self::Hung } else { Self::Spoiled }
+    }
+}
+
+/// What one reduction has spent.
+#[derive(Default)]
+struct Effort {
+    tried: FxHashSet<Draft>,
+    hangs: u32,
 }
 
 pub struct IrReducer<'a> {
@@ -59,15 +75,16 @@ impl IrReducer<'_> {
     /// Gives a module of the function and what it needs. `None` if that alone does not show the symptom.
     pub fn reduce(&self, module: &str, function: &str) -> Option<String> {
         let (rest, mut best) = take_apart(module, function)?;
-        self.first_faulty(&rest, &[best.clone()])?;
-        let mut tried = FxHashSet::default();
-        while let Some(smaller) = self.improve(&rest, &best, &mut tried) {
+        let mut effort = Effort::default();
+        self.first_faulty(&rest, &[best.clone()], &mut effort.hangs)?;
+        while let Some(smaller) = self.improve(&rest, &best, &mut effort) {
             best = smaller;
         }
         Some(assemble(&rest, &[tidy::renumbered(&best)]))
     }
 
-    fn improve(&self, rest: &str, best: &Draft, tried: &mut FxHashSet<Draft>) -> Option<Draft> {
+    fn improve(&self, rest: &str, best: &Draft, effort: &mut Effort) -> Option<Draft> {
+        let Effort { tried, hangs } = effort;
         let text = assemble(rest, std::slice::from_ref(best));
         let module = IrModule::parse(&text);
         let own = Definition::all_in(&text, &module).into_iter().next()?;
@@ -85,8 +102,11 @@ impl IrReducer<'_> {
             candidates.sort_by_cached_key(tidy::size);
             let mut untried = candidates.into_iter().filter(|candidate| tried.insert(candidate.clone())).peekable();
             while untried.peek().is_some() {
+                if *hangs >= MOST_HANGS {
+                    return None;
+                }
                 let mut batch: Vec<_> = untried.by_ref().take(batch_size).collect();
-                if let Some(position) = self.first_faulty(rest, &batch) {
+                if let Some(position) = self.first_faulty(rest, &batch, hangs) {
                     return Some(batch.swap_remove(position));
                 }
             }
@@ -94,7 +114,7 @@ impl IrReducer<'_> {
     }
 
     /// The position of a candidate that shows the symptom.
-    fn first_faulty(&self, rest: &str, candidates: &[Draft]) -> Option<usize> {
+    fn first_faulty(&self, rest: &str, candidates: &[Draft], hangs: &mut u32) -> Option<usize> {
         let named: Vec<_> =
             candidates.iter().enumerate().map(|(position, one)| one.renamed(&candidate_name(position))).collect();
         let (text, count) = (assemble(rest, &named), candidates.len());
@@ -109,7 +129,12 @@ impl IrReducer<'_> {
             Search::Found(position) => Some(position),
             Search::Spoiled if count > 1 => {
                 let (front, back) = candidates.split_at(count / 2);
-                self.first_faulty(rest, front).or_else(|| Some(front.len() + self.first_faulty(rest, back)?))
+                self.first_faulty(rest, front, hangs)
+                    .or_else(|| Some(front.len() + self.first_faulty(rest, back, hangs)?))
+            }
+            Search::Hung => {
+                *hangs += 1;
+                None
             }
             Search::Nothing | Search::Spoiled => None,
         }
@@ -122,9 +147,15 @@ impl IrReducer<'_> {
         checker.trials = checker.trials.or(Some(TRIALS));
         let pipeline =
             match Pipeline::focused(self.llc, &flags, PipelineInput::Ir(module), Some(without_instance(pass))) {
-                Ok(pipeline) if count == 1 || pipeline.is_whole() => pipeline,
-                _ => return Search::Spoiled,
+                Ok(pipeline) => pipeline,
+                Err(failure) => return Search::from(&failure.into()),
             };
+        // A lone candidate may show its mismatch before llc crashes.
+        match pipeline.failure().map(Search::from) {
+            Some(Search::Spoiled) if count == 1 => {}
+            Some(search) => return search,
+            None => {}
+        }
         let is_faulty = |&position: &usize| {
             pipeline.check(&checker, &candidate_name(position)).iter().any(|step| step.comparison.is_mismatch())
         };
@@ -139,7 +170,7 @@ impl IrReducer<'_> {
             Some(position) if Symptom::of_failure(&failure, &candidate_name(position)) == self.symptom => {
                 Search::Found(position)
             }
-            _ => Search::Spoiled,
+            _ => Search::from(&failure),
         }
     }
 }
