@@ -14,7 +14,7 @@ use crate::machine::unknown::UnknownFunction;
 use crate::micro::inputs::{Input, find_inputs, reads_unwritten};
 use crate::micro::trace::Trace;
 use crate::micro::{Code, Leeway, Op, UnknownUse};
-use crate::primitive::IntOp;
+use crate::primitive::{FloatOp, IntOp};
 use crate::solver::{Assignment, Solver};
 
 /// A function that is ready to run.
@@ -107,6 +107,20 @@ impl Program {
             Code::PackedFloat(_) => Some(16),
             Code::Stage { number, .. } if !number.is_integer() => Some(number.bits().max(16)),
             _ => None,
+        })
+    }
+
+    /// Whether a float that may be inexact is converted to a wider one, which its error then moves in coarse steps.
+    #[doc(hidden)]
+    pub fn widens_an_approximation(&self) -> bool {
+        let tables = &self.runnable.executable.tables;
+        let mut is_inexact = vec![false; tables.slot_keys()];
+        Vec::from_iter(tables.without_error_bounds()).into_iter().rev().any(|op| {
+            let inherits = op.src.iter().any(|slot| is_inexact[slot.key()]);
+            for slot in op.results() {
+                is_inexact[slot.key()] = inherits || matches!(op.code, Code::Approximate(..));
+            }
+            inherits && matches!(op.code, Code::Float(FloatOp::From(from), to, _) if from.bits() < to.bits())
         })
     }
 

@@ -5,7 +5,7 @@ use wavecheck_sim::{Fault, Nudge, Outcome, Start, Wave};
 use super::pairing::{self, Paired};
 use super::refinement::{Agreement, Discrepancy, Judgement, new_breach, refines};
 use super::sharing::exposure;
-use super::tolerance::Dispute;
+use super::tolerance::{Dispute, Floats};
 use super::version::{Patience, Version, options_after};
 
 /// How many times approximate results are moved, at most, in search of an explanation.
@@ -143,10 +143,7 @@ impl Judge<'_> {
             return;
         }
         let programs = [&self.first.program, &self.second.program];
-        let widths: Vec<_> = [16, 32, 64]
-            .into_iter()
-            .filter(|&bits| programs.iter().any(|program| program.float_widths().any(|width| width == bits)))
-            .collect();
+        let floats = Floats::of(programs);
         for number in 0..MOST_NUDGES {
             let [first, second] = [0, 1].map(|side| {
                 let nudge = match number % NUDGES_IN_ROUND {
@@ -163,7 +160,7 @@ impl Judge<'_> {
             }
             // Weighing the samples costs more than taking them.
             if (number + 1).is_power_of_two() {
-                disputes.retain_mut(|dispute| !dispute.is_excused(&widths));
+                disputes.retain_mut(|dispute| !dispute.is_excused(&floats));
             }
             if disputes.is_empty() {
                 break;

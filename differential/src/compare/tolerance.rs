@@ -3,7 +3,7 @@
 //! Registers and memory have no types, so each rule is tried on every field of 16, 32 or 64 bits around a difference.
 
 use rustc_hash::FxHashMap;
-use wavecheck_sim::{Dwords, LANES, Observed};
+use wavecheck_sim::{Dwords, LANES, Observed, Program};
 
 use super::pairing::{Paired, Site};
 use super::sync_points::is_private;
@@ -17,6 +17,21 @@ struct Byte {
 
 /// Consecutive ones.
 type Bytes = Vec<Byte>;
+
+/// What is known of the floats in a comparison's results.
+pub(super) struct Floats {
+    widths: Vec<u32>,
+    /// A result may move in steps that leave its lower half alone, and still be one float.
+    has_coarse_errors: bool,
+}
+
+impl Floats {
+    pub fn of(programs: [&Program; 2]) -> Self {
+        let is_computed = |&bits: &u32| programs.iter().any(|program| program.float_widths().any(|own| own == bits));
+        let widths = [16, 32, 64].into_iter().filter(is_computed).collect();
+        Self { widths, has_coarse_errors: programs[0].widens_an_approximation() }
+    }
+}
 
 /// One lane of an operand, or one page, in which the versions differ.
 pub(super) struct Dispute {
@@ -204,13 +219,13 @@ impl Dispute {
         !self.open.is_empty()
     }
 
-    /// Closes the bytes that the samples so far explain, as part of a float of one of these widths.
-    pub fn is_excused(&mut self, widths: &[u32]) -> bool {
+    /// Closes the bytes that the samples so far explain, as part of one of these floats.
+    pub fn is_excused(&mut self, floats: &Floats) -> bool {
         let samples = &self.samples;
         self.open.retain(|&position| {
             let differing = samples[0][0][position].value ^ samples[1][0][position].value;
             let unbounded = samples[0].iter().any(|first| differing & !first[position].undefined == 0);
-            let sizes = widths.iter().map(|&bits| bits as usize / 8);
+            let sizes = floats.widths.iter().map(|&bits| bits as usize / 8);
             let mut fields = sizes
                 .flat_map(|size| fields_over(position, size, size.min(4)))
                 .map(|(offset, size)| (offset, defined_size(&samples[0][0], offset, size)))
@@ -219,8 +234,8 @@ impl Dispute {
                 samples.each_ref().map(|side| side.iter().filter_map(|bytes| Field::at(bytes, offset, size)).collect())
             };
             let covers = |(offset, size): (usize, usize)| {
-                let is_in_lower_half = size > 2 && position < offset + size / 2;
-                ranges_meet(at(offset, size)) && !(is_in_lower_half && stay_apart(at(offset, size / 2)))
+                let may_be_own_element = size > 2 && position < offset + size / 2 && !floats.has_coarse_errors;
+                ranges_meet(at(offset, size)) && !(may_be_own_element && stay_apart(at(offset, size / 2)))
             };
             !unbounded && !fields.any(covers)
         });

@@ -364,6 +364,27 @@ fn the_error_of_one_element_excuses_nothing_in_its_neighbour() {
 }
 
 #[test]
+fn a_product_may_be_fused_through_a_widening() {
+    for (narrow, wide) in [("half", "float"), ("float", "double")] {
+        let signature = format!("{wide} @f({narrow} %x, {narrow} %y, {narrow} %z)");
+        let widen = |name| format!("%{name}.wide = fpext {narrow} %{name} to {wide}\n");
+        let sum = format!("{}%r = fadd contract {wide} %p.wide, %z.wide\nret {wide} %r", widen("z"));
+        let rounded = format!("%p = fmul contract {narrow} %x, %y\n{}{sum}", widen("p"));
+        let whole =
+            |operator| format!("{}{}%p.wide = {operator} {wide} %x.wide, %y.wide\n{sum}", widen("x"), widen("y"));
+        assert_eq!(
+            ["fmul", "fadd"].map(|operator| verdict(&signature, &rounded, &whole(operator))),
+            ["inexact", "mismatch"]
+        );
+    }
+    let signature = "float @f(half %x, half %y, float %z)";
+    let sum = "%r = fadd contract float %wide, %z\nret float %r";
+    let rounded = format!("%p = fmul contract half %x, %y\n%wide = fpext half %p to float\n{sum}");
+    let whole = format!("%a = fpext half %x to float\n%b = fpext half %y to float\n%wide = fmul float %a, %b\n{sum}");
+    assert_eq!(verdict(signature, &rounded, &whole), "inexact");
+}
+
+#[test]
 fn a_bfloat_that_overflows_leaves_its_neighbour_the_tolerance() {
     let function = |body: &str| {
         format!("define <2 x bfloat> @f(<2 x bfloat> %a, <2 x bfloat> %c) {{\n{body}\nret <2 x bfloat> %r\n}}\n")
