@@ -31,8 +31,7 @@ impl Checker {
         let Some(first) = snapshots.first() else { return Vec::new() };
         let mut environment = Environment::of(self.context(first.ir, first.callees), snapshots);
         environment.has_given_input = self.input.as_ref().is_some_and(State::sets_registers);
-        let required_size = environment.signature().and_then(|function| function.required_workgroup_size);
-        if required_size.is_some_and(|size| size.into_iter().fold(1, u32::saturating_mul) > LARGEST_WORKGROUP) {
+        if requires_oversized_workgroup(&environment) {
             return vec![Hindrance::OversizedWorkgroup.into(); snapshots.len() - 1];
         }
         let versions: Vec<_> = snapshots.iter().map(|&snapshot| Version::new(snapshot, &environment)).collect();
@@ -49,4 +48,11 @@ impl Checker {
         };
         links.into_iter().map(conclude).collect()
     }
+}
+
+/// One wave can stand in a workgroup with too many work-items, as many of LLVM's tests have it. The whole cannot run.
+fn requires_oversized_workgroup(environment: &Environment<'_>) -> bool {
+    let size = environment.signature().and_then(|function| function.required_workgroup_size).unwrap_or([1; 3]);
+    size.iter().any(|&extent| extent > LARGEST_WORKGROUP)
+        || environment.waves_meet() && size.iter().product::<u32>() > LARGEST_WORKGROUP
 }

@@ -7,6 +7,7 @@ use super::child::{InputFile, Output};
 use super::diagnosis::LlcFailure;
 use super::flags::LlcFlags;
 use super::program::Llc;
+use super::snapshots::is_analysis;
 use crate::failure::PassFailure;
 
 /// Printing the IR after each pass takes llc several times as long as compiling it.
@@ -67,9 +68,15 @@ impl Dump {
             }
             llc.run(flags.words(), Some(InputFile::ir(text)))
         };
-        let Some(first) = self.entries.first() else { return Ok((Module::default(), stopping_after(None).stderr)) };
+        if self.entries.is_empty() {
+            return Ok((Module::default(), stopping_after(None).stderr));
+        }
         let finalized = self.entries.iter().any(|entry| entry.pass_name.starts_with("Finalize ISel"));
-        let first_pass = first.pass_argument.as_deref();
+        // llc never stops after an analysis.
+        let first_pass = self
+            .entries
+            .iter()
+            .find_map(|entry| entry.pass_argument.as_deref().filter(|argument| !is_analysis(entry, argument)));
         let output = stopping_after(if finalized { Some("finalize-isel") } else { first_pass });
         let headers = match finalized {
             true => read(&output.stdout).or_else(|| read(&stopping_after(Some(first_pass?)).stdout)),

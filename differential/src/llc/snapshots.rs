@@ -75,7 +75,7 @@ const ANALYSES: &[&str] = &[
     "machineverifier",
 ];
 
-fn is_analysis(entry: &DumpEntry, argument: &str) -> bool {
+pub(super) fn is_analysis(entry: &DumpEntry, argument: &str) -> bool {
     ANALYSES.contains(&argument)
         || ["Analysis", "Tree Construction", "Frontier"].iter().any(|word| entry.pass_name.contains(word))
 }

@@ -423,15 +423,18 @@ fn an_element_beyond_the_last_is_poison() {
 }
 
 #[test]
-fn a_workgroup_that_no_launch_can_have_is_inconclusive() {
-    let kernel = |value| {
-        format!(
-            "define amdgpu_kernel void @k(ptr %p) !reqd_work_group_size !0 {{\nstore i32 {value}, ptr %p\nret void\n}}
-             !0 = !{{i32 65536, i32 65536, i32 1}}"
-        )
+fn a_workgroup_that_no_state_can_have_is_inconclusive() {
+    let verdict = |extent: u32| {
+        let kernel = |value| {
+            format!(
+                "define amdgpu_kernel void @k(ptr %p) !reqd_work_group_size !0 {{\nstore i32 {value}, ptr %p\nret void\n}}
+                 !0 = !{{i32 {extent}, i32 {extent}, i32 1}}"
+            )
+        };
+        let desk = Desk::with(&[("a.ll", &kernel(1)), ("b.ll", &kernel(2))]);
+        desk.run("diff a.ll b.ll --mcpu gfx900 --json").json()["verdict"].clone()
     };
-    let desk = Desk::with(&[("a.ll", &kernel(1)), ("b.ll", &kernel(2))]);
-    assert_eq!(desk.run("diff a.ll b.ll --mcpu gfx900 --json").json()["reason"], "no-valid-input");
+    assert_eq!([1024, 65536].map(verdict), ["mismatch", "inconclusive"]);
 }
 
 #[test]

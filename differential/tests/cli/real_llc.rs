@@ -93,6 +93,18 @@ fn narrow_arguments_on_the_stack_raise_no_alarm() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn llc_never_runs_past_an_early_stop() {
+    let llc = r#"#!/bin/sh
+        exec llc-22 "$@" | tee -a "$(dirname "$0")/printed""#;
+    let desk = Desk::with(&[("a.ll", "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n"), ("llc", llc)]);
+    assert_eq!(desk.shell("chmod +x llc").status, 0);
+    assert_eq!(desk.run("check a.ll --mcpu gfx900 --llc ./llc -- -global-isel -stop-after=irtranslator").status, 0);
+    let printed = std::fs::read_to_string(desk.path("printed")).unwrap();
+    assert!(printed.contains("legalized:       false") && !printed.contains("legalized:       true"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn the_id_along_an_axis_of_one_needs_no_register() {
     let module = "define amdgpu_kernel void @row(ptr addrspace(1) %out) !reqd_work_group_size !0 {
           %y = call i32 @llvm.amdgcn.workitem.id.y()
