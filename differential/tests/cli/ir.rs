@@ -385,6 +385,15 @@ fn a_product_may_be_fused_through_a_widening() {
 }
 
 #[test]
+fn flags_hold_a_bfloat_that_is_only_passed_on() {
+    let passed = |flag| format!("%r = select {flag} i1 %c, bfloat 1.0, bfloat %x\nret bfloat %r");
+    let without_nan = "%s = select i1 %c, bfloat 1.0, bfloat %x\n%is_nan = fcmp uno bfloat %s, %s
+                       %r = select i1 %is_nan, bfloat 0.0, bfloat %s\nret bfloat %r";
+    let verdicts = ["nnan", "ninf"].map(|flag| verdict("bfloat @f(i1 %c, bfloat %x)", &passed(flag), without_nan));
+    assert_eq!(verdicts, ["preserved", "mismatch"]);
+}
+
+#[test]
 fn a_bfloat_that_overflows_leaves_its_neighbour_the_tolerance() {
     let function = |body: &str| {
         format!("define <2 x bfloat> @f(<2 x bfloat> %a, <2 x bfloat> %c) {{\n{body}\nret <2 x bfloat> %r\n}}\n")

@@ -105,6 +105,18 @@ fn llc_never_runs_past_an_early_stop() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn a_dot_product_of_bytes_is_decided_in_each_of_its_encodings() {
+    let module = "define i32 @f(i32 %a, i32 %b, i32 %c) {
+          %sum = call i32 @llvm.amdgcn.sdot4(i32 %a, i32 %b, i32 %c, i1 false)
+          ret i32 %sum
+        }";
+    for processor in ["gfx906", "gfx90a", "gfx1030", "gfx1100"] {
+        assert_eq!(surprises(module, &format!("--mcpu {processor} --llc llc-22")), [""; 0], "{processor}");
+    }
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn the_id_along_an_axis_of_one_needs_no_register() {
     let module = "define amdgpu_kernel void @row(ptr addrspace(1) %out) !reqd_work_group_size !0 {
           %y = call i32 @llvm.amdgcn.workitem.id.y()

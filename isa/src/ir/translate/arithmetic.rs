@@ -62,8 +62,13 @@ impl Translator<'_> {
 
     /// For an operation on the sign alone, which must keep a NaN's other bits.
     pub fn on_bits(&mut self, flags: &str, opcode: &str, operands: &[Reg]) -> Reg {
-        let flags = if is_bfloat(operands[0]) { "" } else { flags };
-        self.code.define(operands[0].kind, format_args!("{flags}{opcode} {}", list(operands)))
+        let widened = Vec::from_iter(operands.iter().map(|&operand| self.widened(operand)));
+        let result = self.code.define(widened[0].kind, format_args!("{flags}{opcode} {}", list(&widened)));
+        if !is_bfloat(operands[0]) {
+            return result;
+        }
+        let high = self.code.with_constant("G_LSHR", result, 16);
+        self.code.resize(high, 16, "G_ZEXT").seen_as(operands[0].kind)
     }
 
     /// Holds a float that is only passed on to these flags and to the function's. Two negations leave its bits alone.

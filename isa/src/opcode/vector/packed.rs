@@ -24,6 +24,8 @@ const fn accumulating_dot(result: Kind, sources: &'static [Kind]) -> VectorRow {
     short(result, sources).accumulates().with(T::CLAMP).modifies(3).needs(F::AGPRS)
 }
 
+const ACCUMULATING_BYTE_DOT: F = F::of(&[F::ACCUMULATING_F16_DOT, F::SIGNED_DOT_PRODUCTS]);
+
 /// A dot product whose sum has 16 bits.
 const fn narrow_sum() -> VectorRow {
     op_sel(F16, &[I32, I32, F16]).with(T::NO_CLAMP).no_omod().needs(F::GFX11_OPCODES)
@@ -81,7 +83,7 @@ operations! {
         V_DOT8_I32_IU4 => integer_dot(Encoding::NarrowDot).with(T::SIGNED_BY_NEG).needs(F::GFX11_OPCODES),
         V_DOT2_F32_F16 => encoded(Encoding::Dot, F32, &[I32, I32, F32]).needs(F::DOT_PRODUCTS),
         V_DOT2C_I32_I16 => accumulating_dot(I32, &[I32, I32, I32]),
-        V_DOT4C_I32_I8 => accumulating_dot(I32, &[I32, I32, I32]),
+        V_DOT4C_I32_I8 => accumulating_dot(I32, &[I32, I32, I32]).needs(ACCUMULATING_BYTE_DOT),
         V_DOT8C_I32_I4 => accumulating_dot(I32, &[I32, I32, I32]),
         V_DOT2C_F32_F16 => accumulating_dot(F32, &[I32, I32, F32]).needs(F::ACCUMULATING_F16_DOT),
         V_DOT2_F32_BF16 => encoded(Encoding::Dot, F32, &[I32, I32, F32]).needs(F::BF16_DOT),
