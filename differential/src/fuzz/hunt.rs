@@ -152,9 +152,9 @@ impl Hunt<'_> {
         let module = reduced.unwrap_or_else(|| program.module.clone());
         // It may have been reduced to another bug of the pass.
         let deed = match symptom {
-            Symptom::Mismatch { pass, .. } => {
-                self.guilt(&catch.flags, &module, Some(without_instance(pass))).and_then(|guilt| guilt.deed)
-            }
+            Symptom::Mismatch { pass, .. } => self
+                .guilt(&self.quick_checker(), &catch.flags, &module, Some(without_instance(pass)))
+                .and_then(|guilt| guilt.deed),
             Symptom::Failure(_) => None,
         };
         Finding { cause: suspect.cause(&module, deed), module, function: program.function.clone() }
@@ -250,7 +250,12 @@ impl Hunt<'_> {
             return Finished::Settled(catch(Haul::Checked(comparison)));
         }
         let module = alone();
-        match self.guilt(flags, &module, None) {
+        // The passes draw other inputs than the ends did, and may miss a rare fault.
+        let on_the_same_input = || {
+            let Verdict::Mismatch(found) = &comparison.verdict else { return None };
+            self.guilt(&Checker { input: Some(found.input.clone()), ..self.quick_checker() }, flags, &module, None)
+        };
+        match self.guilt(&self.quick_checker(), flags, &module, None).or_else(on_the_same_input) {
             Some(Guilt { function, pass, symptom, deed, comparison }) => {
                 let catch = catch(Haul::Mismatch { pass, comparison, finding: None });
                 Finished::Suspect(Suspect { catch, program: Program { module, function }, symptom, deed })
@@ -264,10 +269,10 @@ impl Hunt<'_> {
         Checker { trials: self.checker.trials.or(Some(TRIALS)), ..self.checker.clone() }
     }
 
-    fn guilt(&self, flags: &LlcFlags, module: &str, focus: Option<&str>) -> Option<Guilt> {
+    fn guilt(&self, checker: &Checker, flags: &LlcFlags, module: &str, focus: Option<&str>) -> Option<Guilt> {
         let pipeline = Pipeline::focused(self.llc, flags, PipelineInput::Ir(module), focus).ok()?;
         pipeline.functions().find_map(|function| {
-            pipeline.check(&self.quick_checker(), function).into_iter().find_map(|step| {
+            pipeline.check(checker, function).into_iter().find_map(|step| {
                 let Verdict::Mismatch(found) = &step.comparison.verdict else { return None };
                 let (symptom, deed) = (Symptom::of_step(&step)?, deed(found, step.versions.map(|[before, _]| before)));
                 let (function, pass) = (function.to_owned(), step.pass.to_owned());
