@@ -117,6 +117,19 @@ fn a_dot_product_of_bytes_is_decided_in_each_of_its_encodings() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn an_infinite_half_has_a_defined_quotient() {
+    let module = "define i32 @f(i1 %is_infinite) {
+          %x = select i1 %is_infinite, <2 x half> splat (half 0xHFC00), <2 x half> splat (half 6.0)
+          %third = fdiv <2 x half> %x, splat (half 3.0)
+          %bits = bitcast <2 x half> %third to i32
+          %frozen = freeze i32 %bits
+          ret i32 %frozen
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx90a --llc llc-22 -- -global-isel"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn the_id_along_an_axis_of_one_needs_no_register() {
     let module = "define amdgpu_kernel void @row(ptr addrspace(1) %out) !reqd_work_group_size !0 {
           %y = call i32 @llvm.amdgcn.workitem.id.y()

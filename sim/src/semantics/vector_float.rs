@@ -125,9 +125,15 @@ fn div_fmas([a, b, c, scaled]: Arguments<'_>) -> Value<'_> {
     scaled.select(a.primitive(FloatOp::DivFmas, &[b, c]).result(), a.on_denormals(FloatOp::Fma, [b, c]))
 }
 
-fn div_fixup([quotient, denominator, numerator, _]: Arguments<'_>) -> Value<'_> {
+fn div_fixup<'b>([quotient, denominator, numerator, _]: Arguments<'b>) -> Value<'b> {
     let b = quotient.builder();
     b.assume(Assumption::DivisionHelpers);
+    // Special operands decide the result alone. For those, LLVM's division of halves makes a quotient of a NaN's bits.
+    let is_ordinary = |value: Value<'b>| value.is_finite() & !value.is_zero();
+    let quotient = match quotient.bits() {
+        16 => (is_ordinary(numerator) & is_ordinary(denominator)).select(quotient, quotient.literal(0)),
+        _ => quotient,
+    };
     let fixed = quotient.operand().primitive(FloatOp::DivFixup, &[denominator.operand(), numerator.operand()]).result();
     if fixed.bits() != 16 || (b.rounding(16).is_nonzero() | b.limits_overflow()).as_constant() == Some(0) {
         return fixed;
