@@ -18,6 +18,9 @@ use wavecheck_benches::{floor, instructions, launch, straight};
 
 const MODES: [(&str, Mode); 2] = [("fast", Mode::Fast), ("tracked", Mode::Tracked)];
 const MASKS: [(&str, LaneMask); 2] = [("full", LaneMask::ALL), ("partial", PARTIAL_EXEC)];
+const FLOOR: &str = "floor";
+/// The one case of a single instruction.
+const ALONE: &str = "fast/partial";
 
 struct Bench {
     criterion: Criterion,
@@ -40,10 +43,15 @@ impl Bench {
         }
     }
 
+    /// Each group has its own, since a shared host's speed drifts from one second to the next.
+    fn floor(&mut self, group: &str) {
+        let run = || floor::run(ITERATIONS, PARTIAL_EXEC, VCC);
+        self.measure(group, FLOOR, Throughput::Elements(run().0), run);
+    }
+
     fn interpreter(&mut self) -> Result<(), Box<dyn Error>> {
-        let run_floor = || floor::run(ITERATIONS, PARTIAL_EXEC, VCC);
-        self.measure("floor", "partial", Throughput::Elements(run_floor().0), run_floor);
         for case in &LOOPS {
+            self.floor(case.name);
             for (mode_name, mode) in MODES {
                 for (mask_name, exec) in MASKS {
                     case.with_runner(exec, mode, |run| {
@@ -53,12 +61,11 @@ impl Bench {
                 }
             }
         }
-        for (group, loops) in instructions::groups() {
-            for case in loops {
-                case.with_runner(PARTIAL_EXEC, Mode::Fast, |run| {
-                    self.measure(group, case.name, Throughput::Elements(run().steps()), run);
-                })?;
-            }
+        for case in instructions::groups().into_iter().flat_map(|(_, loops)| loops) {
+            self.floor(case.name);
+            case.with_runner(PARTIAL_EXEC, Mode::Fast, |run| {
+                self.measure(case.name, ALONE, Throughput::Elements(run().steps()), run);
+            })?;
         }
         Ok(())
     }

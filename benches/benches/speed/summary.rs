@@ -8,7 +8,7 @@ use wavecheck_benches::growth::{DIMENSIONS, Dimension};
 use wavecheck_benches::loops::LOOPS;
 use wavecheck_benches::{instructions, launch};
 
-use crate::{MASKS, MODES};
+use crate::{ALONE, FLOOR, MASKS, MODES};
 
 pub fn estimates_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("criterion")
@@ -32,14 +32,13 @@ impl Summary {
         self.0.get(&(group.to_owned(), case.to_owned())).copied()
     }
 
+    fn ratio_to_floor(&self, group: &str, case: &str) -> Option<f64> {
+        Some(self.mean(group, case)? / self.mean(group, FLOOR)?)
+    }
+
     pub fn print(&self) {
-        match self.mean("floor", "partial") {
-            Some(floor) => {
-                self.print_ratios(floor);
-                self.print_instructions(floor);
-            }
-            None => println!("\nFor ratios to the floor, let the filter match it too: 'floor|dpp'."),
-        }
+        self.print_loops();
+        self.print_instructions();
         for count in launch::WORKGROUP_COUNTS {
             if let Some(each) = self.mean("workgroup", &count.to_string()) {
                 println!(
@@ -65,10 +64,10 @@ impl Summary {
         }
     }
 
-    fn print_instructions(&self, floor: f64) {
+    fn print_instructions(&self) {
         for (group, loops) in instructions::groups() {
             let mut ratios: Vec<_> =
-                loops.iter().filter_map(|case| Some((self.mean(group, case.name)? / floor, case.name))).collect();
+                loops.iter().filter_map(|case| Some((self.ratio_to_floor(case.name, ALONE)?, case.name))).collect();
             ratios.sort_by(|first, second| second.0.total_cmp(&first.0));
             let cells: Vec<_> = ratios.iter().map(|(ratio, name)| format!("{name:24}{ratio:5.1}")).collect();
             if !cells.is_empty() {
@@ -79,21 +78,20 @@ impl Summary {
         }
     }
 
-    fn print_ratios(&self, floor: f64) {
+    fn print_loops(&self) {
         let columns: Vec<_> =
             MODES.iter().flat_map(|mode| MASKS.map(|mask| format!("{}/{}", mode.0, mask.0))).collect();
         let print_row = |name: &str, cells: &[String]| {
             println!("{name:16}{}", cells.iter().map(|cell| format!("{cell:>17}")).collect::<String>());
         };
-        println!("\nTime for a MIR instruction, as a multiple of the floor's {floor:.1} ns:\n");
-        print_row("", &[&columns[..], &["tracked : fast".to_owned()]].concat());
+        println!("\nTime for a MIR instruction, as a multiple of the floor's:\n");
+        print_row("", &[&columns[..], &["floor, ns".to_owned()]].concat());
         for case in &LOOPS {
-            let mut ratios: Vec<_> = columns.iter().map(|column| Some(self.mean(case.name, column)? / floor)).collect();
-            let tracking = |mask: usize| Some(ratios[MASKS.len() + mask]? / ratios[mask]?);
-            ratios.push((0..MASKS.len()).filter_map(tracking).reduce(f64::max));
-            if ratios.iter().any(Option::is_some) {
-                let cell = |ratio: &Option<f64>| ratio.map(|ratio| format!("{ratio:.1}")).unwrap_or_default();
-                print_row(case.name, &ratios.iter().map(cell).collect::<Vec<_>>());
+            let mut figures: Vec<_> = columns.iter().map(|column| self.ratio_to_floor(case.name, column)).collect();
+            figures.push(self.mean(case.name, FLOOR));
+            if figures.iter().any(Option::is_some) {
+                let cell = |figure: &Option<f64>| figure.map(|figure| format!("{figure:.1}")).unwrap_or_default();
+                print_row(case.name, &figures.iter().map(cell).collect::<Vec<_>>());
             }
         }
         println!();

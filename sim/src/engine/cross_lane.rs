@@ -3,9 +3,9 @@
 use super::registers::RegisterFile;
 use super::run::Run;
 use crate::machine::lanes::{LANES, LaneMask, Lanes, all_if};
-use crate::machine::simd::{Baseline, Host};
+use crate::machine::simd::Host;
 use crate::micro::Op;
-use crate::primitive::{IntFunction, IntOp, Shuffle};
+use crate::primitive::{IntFunction, IntOp};
 
 impl Run<'_> {
     #[inline(always)]
@@ -91,27 +91,19 @@ impl Run<'_> {
     /// With `fed`, the lanes outside it take the second operand.
     #[inline(always)]
     fn shuffle_over(&mut self, host: impl Host, id: u32, op: &Op, fed: Option<LaneMask>) {
-        let shuffle = &self.program.tables.shuffles[id as usize];
-        match (host.avx2(), &shuffle.permutation) {
-            (Some(avx2), Some(permutation)) => self.file.rearrange(
-                host,
-                op,
-                fed,
-                #[inline(always)]
-                |lanes| {
-                    Lanes::from_sides(
-                        #[inline(always)]
-                        |side| avx2.permute(lanes, permutation, side),
-                    )
-                },
-            ),
-            _ => self.shuffle_lane_by_lane(shuffle, op, fed),
-        }
-    }
-
-    #[inline(never)]
-    fn shuffle_lane_by_lane(&mut self, shuffle: &Shuffle, op: &Op, fed: Option<LaneMask>) {
-        self.file.rearrange(Baseline, op, fed, |lanes| shuffle.of_values(lanes));
+        let permutation = &self.program.tables.shuffles[id as usize].permutation;
+        self.file.rearrange(
+            host,
+            op,
+            fed,
+            #[inline(always)]
+            |lanes| {
+                Lanes::from_sides(
+                    #[inline(always)]
+                    |side| host.permute(lanes, permutation, side),
+                )
+            },
+        );
     }
 
     #[inline(always)]
@@ -133,18 +125,20 @@ impl Run<'_> {
     #[inline(always)]
     pub(super) fn gather(&mut self, host: impl Host, op: &Op) {
         let (file, [data, index, ..]) = (&mut self.file, op.src);
-        let fetch = |file: &RegisterFile, from: &Lanes| {
-            let (mut fetched, sources) = (Lanes::ZERO, file.lanes(index));
-            for (value, &source) in fetched.0.iter_mut().zip(sources).take(self.start.wave_size.lanes() as usize) {
-                *value = from.0[source as usize % LANES];
-            }
-            fetched
-        };
         let tainted = file.tracked && !(file.dirty(data) | file.dirty(index)).is_empty();
-        file.put_tracked(host, op, &fetch(file, file.vector(data)), tainted, |file| {
-            let (fetched, aimless) = (fetch(file, &file.undefined(data)), file.dirty(index).expand());
-            Lanes::from_fn(|lane| fetched.0[lane] | aimless.0[lane])
-        });
+        let values = file.looked_up(host, file.vector(data), index);
+        file.put_tracked(
+            host,
+            op,
+            &values,
+            tainted,
+            #[inline(always)]
+            |file| {
+                let (fetched, aimless) =
+                    (file.looked_up(host, &file.undefined(data), index), file.dirty(index).expand());
+                Lanes::from_fn(|lane| fetched.0[lane] | aimless.0[lane])
+            },
+        );
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use wavecheck_isa::valu::Kind;
 
 use super::registers::RegisterFile;
-use crate::machine::lanes::{LANES, LaneMask, Lanes, Side, SideWords};
+use crate::machine::lanes::{LANES, LaneMask, Lanes, Side, SideWords, side_words};
 use crate::machine::simd::Host;
 use crate::micro::{Op, Slot};
 use crate::primitive::{FloatCodec, Format, HostFloat, LaneBits};
@@ -54,7 +54,8 @@ impl RegisterFile {
         op: &Op,
         compute: impl Fn(&mut Self),
     ) {
-        let tainted = if self.tracked { self.tainted_operands(host, op, operands) } else { Taint::default() };
+        let is_clean = !self.tracked || self.are_defined(op, operands[0]);
+        let tainted = if is_clean { Taint::default() } else { self.tainted_operands(host, op, operands) };
         compute(self);
         if self.tracked {
             self.mark_result(host, op, result, tainted);
@@ -94,19 +95,21 @@ impl RegisterFile {
         // Reading the low slot for the high one spares a narrow operation the bounds check.
         let high = |low_slot, high_slot| low(if A::WIDE { high_slot } else { low_slot });
         let operands = [low(a0), high(a0, a1), low(b0), high(b0, b1), low(c0), high(c0, c1)];
-        if let Some(avx2) = host.avx2().filter(|_| A::WIDE || R::WIDE) {
-            return avx2.map_doubles(
+        if A::WIDE || R::WIDE {
+            return host.map_doubles(
                 operands,
                 #[inline(always)]
                 |a, b, c| function(A::truncate(a), A::truncate(b), A::truncate(c)).extend(),
             );
         }
-        let [mut low, mut high] = [SideWords::default(); 2];
-        for lane in 0..low.len() {
-            let operand = |first: usize| A::join(operands[first][lane], operands[first + 1][lane]);
-            (low[lane], high[lane]) = function(operand(0), operand(2), operand(4)).split();
-        }
-        [low, high]
+        let low = side_words(
+            #[inline(always)]
+            |lane| {
+                let operand = |position: usize| A::join(operands[position][lane], 0);
+                function(operand(0), operand(2), operand(4)).split().0
+            },
+        );
+        [low, SideWords::default()]
     }
 
     /// Like [`Self::map`], on the values of floats rather than their bits.
@@ -117,24 +120,12 @@ impl RegisterFile {
         op: &Op,
         function: impl Fn(E::Host, E::Host, E::Host) -> E::Host,
     ) {
-        if let (Some(avx2), Format::Half) = (host.avx2(), E::FORMAT) {
-            let [a, _, b, _, c, ..] = op.src;
-            let widened = |value: f32| E::Host::from_raw(value.to_bits().into());
+        if E::FORMAT == Format::Half {
             return self.put_sides(
                 host,
                 op,
                 #[inline(always)]
-                |file, side| {
-                    [
-                        avx2.map_halves(
-                            [file.vector(a).side(side), file.vector(b).side(side), file.vector(c).side(side)],
-                            #[inline(always)]
-                            |a, b, c| {
-                                f32::from_bits(HostFloat::to_raw(function(widened(a), widened(b), widened(c))) as u32)
-                            },
-                        ),
-                    ]
-                },
+                |file, side| [file.mapped_halves::<E>(host, op, side, &function)],
             );
         }
         self.map(
@@ -143,6 +134,25 @@ impl RegisterFile {
             #[inline(always)]
             |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c))),
         );
+    }
+
+    #[inline(always)]
+    fn mapped_halves<E: FloatCodec>(
+        &self,
+        host: impl Host,
+        op: &Op,
+        side: Side,
+        function: &impl Fn(E::Host, E::Host, E::Host) -> E::Host,
+    ) -> SideWords {
+        let [a, _, b, _, c, ..] = op.src;
+        let widened = |value: f32| E::Host::from_raw(value.to_bits().into());
+        let converted_by_host = host.map_halves(
+            [self.vector(a).side(side), self.vector(b).side(side), self.vector(c).side(side)],
+            #[inline(always)]
+            |a, b, c| f32::from_bits(HostFloat::to_raw(function(widened(a), widened(b), widened(c))) as u32),
+        );
+        let portable = |a, b, c| E::write(function(E::read(a), E::read(b), E::read(c)));
+        converted_by_host.unwrap_or_else(|| self.mapped(host, op, side, &portable)[0])
     }
 
     /// Whether the first two operands are finite in every lane.
@@ -154,17 +164,23 @@ impl RegisterFile {
         self.lanes_where(host, |lane| (a[lane] & exponent).max(b[lane] & exponent) == exponent).is_empty()
     }
 
+    /// Whether a primitive's operands are defined in the active lanes. The first is as wide as any.
     #[inline(always)]
-    pub(super) fn tainted_operands(&mut self, host: impl Host, op: &Op, kinds: [Kind; 3]) -> Taint {
+    fn are_defined(&self, op: &Op, first: Kind) -> bool {
         let [a0, a1, b0, b1, c0, c1, _] = op.src;
-        let dirty = self.dirty(a0) | self.dirty(a1) | self.dirty(b0) | self.dirty(b1) | self.dirty(c0) | self.dirty(c1);
-        if (dirty & self.active).is_empty() {
-            return Taint::default();
+        let mut dirty = self.dirty(a0) | self.dirty(b0) | self.dirty(c0);
+        if first.bits() > 32 {
+            dirty = dirty | self.dirty(a1) | self.dirty(b1) | self.dirty(c1);
         }
+        (dirty & self.active).is_empty()
+    }
+
+    #[inline(always)]
+    pub(super) fn tainted_operands(&self, host: impl Host, op: &Op, kinds: [Kind; 3]) -> Taint {
         host.call(
             #[inline(always)]
             move |file: &Self, op| file.find_tainted(host, op, kinds),
-            &*self,
+            self,
             op,
         )
     }

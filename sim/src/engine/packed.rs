@@ -1,7 +1,7 @@
 //! Running float operations on both halves of a dword. Undefined bits spread as through other float operations.
 
 use super::registers::RegisterFile;
-use crate::machine::lanes::{Lanes, all_if};
+use crate::machine::lanes::{Lanes, SideWords, all_if, side_words};
 use crate::machine::simd::Host;
 use crate::micro::Op;
 use crate::primitive::{FloatCodec, Format, Half, PackedFloat, both_halves};
@@ -10,25 +10,18 @@ impl RegisterFile {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn packed_float(&mut self, host: impl Host, primitive: impl Fn() -> PackedFloat, op: &Op) {
         let (float, [a, _, b, _, c, ..]) = (primitive(), op.src);
-        let operands = [self.vector(a), self.vector(b), self.vector(c)];
-        let values = match host.avx2() {
-            Some(avx2) => Lanes::from_sides(
-                #[inline(always)]
-                |side| {
-                    avx2.map_packed_halves(
-                        [operands[0].side(side), operands[1].side(side), operands[2].side(side)],
-                        #[inline(always)]
-                        |a, b, c| float.eval(a, b, c),
-                    )
-                },
-            ),
-            None => Lanes::from_fn(|lane| {
-                both_halves(|shift| {
-                    let [a, b, c] = operands.map(|operand| Half::read(operand.0[lane] >> shift));
-                    Half::write(float.eval(a, b, c))
-                })
-            }),
-        };
+        let values = Lanes::from_sides(
+            #[inline(always)]
+            |side| {
+                let operands = [self.vector(a).side(side), self.vector(b).side(side), self.vector(c).side(side)];
+                let converted_by_host = host.map_packed_halves(
+                    operands,
+                    #[inline(always)]
+                    |a, b, c| float.eval(a, b, c),
+                );
+                converted_by_host.unwrap_or_else(|| portably(float, operands))
+            },
+        );
         if self.tracked {
             let mut undefined = Lanes::from_fn(|lane| nan_halves(values.0[lane]) & NAN_FREEDOM);
             for slot in [a, b, c] {
@@ -46,6 +39,16 @@ impl RegisterFile {
         }
         self.put(host, op, 0, &values);
     }
+}
+
+#[inline(always)]
+fn portably(float: PackedFloat, operands: [&SideWords; 3]) -> SideWords {
+    side_words(|lane| {
+        both_halves(|shift| {
+            let [a, b, c] = operands.map(|operand| Half::read(operand[lane] >> shift));
+            Half::write(float.eval(a, b, c))
+        })
+    })
 }
 
 const EACH_HALF: u32 = 0x1_0001;

@@ -4,7 +4,7 @@ use super::address::{Addresses, Groups};
 use super::page::{Sharing, Stored, Streak};
 use super::run::Run;
 use crate::machine::fault::Fault;
-use crate::machine::lanes::{LANES, LaneMask, Lanes};
+use crate::machine::lanes::{LANES, LaneMask, Lanes, Side, side_words};
 use crate::machine::layout::{PAGE_BYTES, locate};
 use crate::machine::simd::Host;
 use crate::micro::{Access, Op};
@@ -20,6 +20,20 @@ impl Access {
 #[inline(always)]
 pub(super) fn byte_mask(bytes: u32) -> u32 {
     u32::MAX >> (32 - 8 * bytes)
+}
+
+/// Gives each of these lanes its dword of a page.
+#[inline(always)]
+fn copy_lanes<H: Host>(host: H, page: &Lanes, addresses: &Addresses, lanes: LaneMask, loaded: &mut Lanes) {
+    if lanes.0.count_ones() < H::FEWEST_LOOKED_UP {
+        return lanes.iter().for_each(|lane| loaded.0[lane] = page.0[addresses.dword(lane)]);
+    }
+    for side in Side::BOTH {
+        if lanes.side(side) != 0 {
+            let dwords = side_words(|lane| addresses.dword(side.lane(lane)) as u32);
+            host.merge(loaded.side_mut(side), &host.look_up(page, &dwords), lanes.side(side));
+        }
+    }
 }
 
 impl Run<'_> {
@@ -97,9 +111,9 @@ impl Run<'_> {
                 }
                 continue;
             };
-            lanes.iter().for_each(|lane| values.0[lane] = page.values().0[addresses.dword(lane)]);
+            copy_lanes(host, page.values(), addresses, lanes, &mut values);
             if let Some(bits) = page.undefined() {
-                lanes.iter().for_each(|lane| undefined.0[lane] = bits.0[addresses.dword(lane)]);
+                copy_lanes(host, bits, addresses, lanes, &mut undefined);
                 is_defined = false;
             }
         }

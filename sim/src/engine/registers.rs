@@ -162,6 +162,17 @@ impl RegisterFile {
         LaneMask::from_halves(low, host.sign_bits(&side_words(|lane| all_if(test(Side::High.lane(lane))))))
     }
 
+    /// The entry of the table that each of the wave's lanes names.
+    #[inline(always)]
+    pub fn looked_up(&self, host: impl Host, table: &Lanes, indices: Slot) -> Lanes {
+        let mut entries = Lanes::ZERO;
+        *entries.side_mut(Side::Low) = host.look_up(table, self.vector(indices).side(Side::Low));
+        if self.has_high_side {
+            *entries.side_mut(Side::High) = host.look_up(table, self.vector(indices).side(Side::High));
+        }
+        entries
+    }
+
     /// Writes the values of an operation's results. No lane's may depend on another lane of what is written.
     #[inline(always)]
     pub fn put_sides<const N: usize>(

@@ -5,10 +5,24 @@ use super::lanes::{LANES, Lanes};
 /// The lane that each lane reads, if any.
 pub(crate) type Sources = [Option<u8>; LANES];
 
-/// A shuffle that makes each chunk of eight lanes by blending two chunks and permuting the blend, as all of DPP's can.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(crate) struct Permutation {
+    /// A lane without a source reads lane 0.
+    pub sources: Lanes,
+    pub blends: Option<Blends>,
+}
+
+impl Permutation {
+    pub fn new(sources: &Sources) -> Self {
+        Self { sources: Lanes::from_fn(|lane| sources[lane].unwrap_or(0).into()), blends: Blends::new(sources) }
+    }
+}
+
+/// For AVX2: each chunk of eight lanes is made by blending two chunks and permuting the blend, as all of DPP's can be.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub(crate) struct Blends {
     pub chunks: [[Chunk; 2]; 8],
     /// In its top bit, whether the blend takes this position from the second chunk. In its low bits, the position in
     /// the blend that this lane reads.
@@ -32,8 +46,8 @@ impl Chunk {
     const ALL: [Self; 8] = [Self::L0, Self::L8, Self::L16, Self::L24, Self::L32, Self::L40, Self::L48, Self::L56];
 }
 
-impl Permutation {
-    pub fn new(sources: &Sources) -> Option<Self> {
+impl Blends {
+    fn new(sources: &Sources) -> Option<Self> {
         let chunks: [[u8; 2]; 8] = std::array::from_fn(|chunk| {
             let read = sources[8 * chunk..][..8].iter().flatten().map(|source| source / 8);
             [read.clone().min().unwrap_or(0), read.max().unwrap_or(0)]

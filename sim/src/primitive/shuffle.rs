@@ -1,15 +1,14 @@
 //! Fixed movements of data between lanes.
 
-use crate::machine::lanes::{LANES, LaneMask, Lanes};
+use crate::machine::lanes::{LANES, LaneMask};
 use crate::machine::permutation::{Permutation, Sources, with_lanes};
 
 /// A choice of source for each lane. A lane without one gets any value.
 #[derive(Clone, Debug)]
 pub(crate) struct Shuffle {
-    sources: [u8; LANES],
     /// The rotations of the wave that it is made of: each distance, with the lanes that read so far ahead.
     rotations: Vec<(u32, LaneMask)>,
-    pub permutation: Option<Permutation>,
+    pub permutation: Permutation,
 }
 
 impl Shuffle {
@@ -19,7 +18,7 @@ impl Shuffle {
             by_distance[(source + LANES - lane) % LANES] |= 1 << lane;
         }
         let rotations = (0..).zip(by_distance.map(LaneMask)).filter(|(_, lanes)| !lanes.is_empty()).collect();
-        Self { sources: sources.map(Option::unwrap_or_default), rotations, permutation: Permutation::new(sources) }
+        Self { rotations, permutation: Permutation::new(sources) }
     }
 
     /// The lanes whose source is in `mask`.
@@ -27,10 +26,5 @@ impl Shuffle {
     pub fn of_mask(&self, mask: LaneMask) -> LaneMask {
         let moved = |&(distance, lanes): &(u32, LaneMask)| LaneMask(mask.0.rotate_right(distance)) & lanes;
         self.rotations.iter().map(moved).fold(LaneMask::NONE, |all, lanes| all | lanes)
-    }
-
-    #[inline(never)]
-    pub fn of_values(&self, values: &Lanes) -> Lanes {
-        Lanes::from_fn(|lane| values.0[usize::from(self.sources[lane]) % LANES])
     }
 }

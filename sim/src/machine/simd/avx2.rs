@@ -5,6 +5,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use super::Host;
 use crate::machine::lanes::{Lanes, Side, SideWords};
 use crate::machine::permutation::{Chunk, Permutation};
 
@@ -20,6 +21,16 @@ fn chunk<const N: usize>(words: &[u32; N], index: usize) -> __m256i {
 #[inline(always)]
 fn from_chunks(mut chunk: impl FnMut(usize) -> __m256i) -> SideWords {
     unsafe { transmute::<[__m256i; 4], SideWords>([chunk(0), chunk(1), chunk(2), chunk(3)]) }
+}
+
+/// The same place. If the optimiser sees one loaded, blended and stored, it uses a masked store, which is far slower.
+#[inline(always)]
+pub(super) fn disguised(words: &SideWords) -> &SideWords {
+    let mut pointer = &raw const *words;
+    unsafe {
+        asm!("/* {} */", inout(reg) pointer, options(pure, readonly, nostack, preserves_flags));
+        &*pointer
+    }
 }
 
 impl Avx2 {
@@ -41,29 +52,6 @@ impl Avx2 {
             let [clear, set, signs] = transmute::<[__m256i; 3], [__m256; 3]>([clear, set, signs]);
             transmute::<__m256, __m256i>(_mm256_blendv_ps(clear, set, signs))
         }
-    }
-
-    /// The same place. If the optimiser sees one loaded, blended and stored, it uses a masked store, which is far slower.
-    #[inline(always)]
-    pub fn disguised(self, words: &SideWords) -> &SideWords {
-        let mut pointer = &raw const *words;
-        unsafe {
-            asm!("/* {} */", inout(reg) pointer, options(pure, readonly, nostack, preserves_flags));
-            &*pointer
-        }
-    }
-
-    #[inline(always)]
-    pub fn permute(self, values: &Lanes, permutation: &Permutation, side: Side) -> SideWords {
-        from_chunks(
-            #[inline(always)]
-            |index| {
-                let control = chunk(permutation.controls.side(side), index);
-                let [first, second] = permutation.chunks[4 * side as usize + index];
-                let at = |source: Chunk| chunk(&values.0, source as usize);
-                unsafe { _mm256_permutevar8x32_epi32(self.blend(control, at(second), at(first)), control) }
-            },
-        )
     }
 
     #[inline(always)]
@@ -97,30 +85,6 @@ impl Avx2 {
         unsafe { _mm256_blend_epi16::<0xaa>(even, _mm256_slli_epi32::<16>(odd)) }
     }
 
-    /// [`Self::on_halves`] for the low half of each lane.
-    #[inline(always)]
-    pub fn map_halves(self, [a, b, c]: [&SideWords; 3], function: impl Fn(f32, f32, f32) -> f32) -> SideWords {
-        let mut results = [chunk(a, 0); 4];
-        for pair in 0..2 {
-            let operands = [self.low_halves(a, pair), self.low_halves(b, pair), self.low_halves(c, pair)];
-            let both = self.on_halves(operands, &function);
-            unsafe {
-                results[2 * pair] = _mm256_and_si256(both, _mm256_set1_epi32(0xffff));
-                results[2 * pair + 1] = _mm256_srli_epi32::<16>(both);
-            }
-        }
-        from_chunks(|index| results[index])
-    }
-
-    /// [`Self::on_halves`] for both halves of each lane.
-    #[inline(always)]
-    pub fn map_packed_halves(self, [a, b, c]: [&SideWords; 3], function: impl Fn(f32, f32, f32) -> f32) -> SideWords {
-        from_chunks(
-            #[inline(always)]
-            |index| self.on_halves([chunk(a, index), chunk(b, index), chunk(c, index)], &function),
-        )
-    }
-
     /// A chunk of doubles, in the order that undoing the interleaving restores.
     #[inline(always)]
     fn join(self, low: &SideWords, high: &SideWords, index: usize) -> [u64; 8] {
@@ -129,10 +93,63 @@ impl Avx2 {
             transmute::<[__m256i; 2], [u64; 8]>([_mm256_unpacklo_epi32(low, high), _mm256_unpackhi_epi32(low, high)])
         }
     }
+}
 
-    /// Applies a function to doubles that are held as their low and high dwords.
+impl Host for Avx2 {
     #[inline(always)]
-    pub fn map_doubles(
+    fn call<A, B, R>(self, body: impl FnOnce(A, B) -> R, a: A, b: B) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,f16c,fma,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_avx2<A, B, R>(body: impl FnOnce(A, B) -> R, a: A, b: B) -> R {
+            body(a, b)
+        }
+        unsafe { with_avx2(body, a, b) }
+    }
+
+    #[inline(always)]
+    fn select(self, mask: u32, set: &SideWords, clear: &SideWords) -> SideWords {
+        const TO_THE_TOP: Lanes = Lanes::counting(31, u32::MAX);
+        from_chunks(
+            #[inline(always)]
+            |index| {
+                let signs = unsafe { _mm256_sllv_epi32(_mm256_set1_epi32(mask as i32), chunk(&TO_THE_TOP.0, index)) };
+                self.blend(signs, chunk(set, index), chunk(clear, index))
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn sign_bits(self, words: &SideWords) -> u32 {
+        unsafe {
+            let low = _mm256_packs_epi32(chunk(words, 0), chunk(words, 1));
+            let high = _mm256_packs_epi32(chunk(words, 2), chunk(words, 3));
+            // Packing keeps to each half of a vector, and so leaves the groups of four out of order.
+            let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+            _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high), order)) as u32
+        }
+    }
+
+    #[inline(always)]
+    fn merge(self, target: &mut SideWords, new: &SideWords, mask: u32) {
+        *target = self.select(mask, new, disguised(target));
+    }
+
+    #[inline(always)]
+    fn permute(self, values: &Lanes, permutation: &Permutation, side: Side) -> SideWords {
+        let Some(blends) = &permutation.blends else { return self.look_up(values, permutation.sources.side(side)) };
+        from_chunks(
+            #[inline(always)]
+            |index| {
+                let control = chunk(blends.controls.side(side), index);
+                let [first, second] = blends.chunks[4 * side as usize + index];
+                let at = |source: Chunk| chunk(&values.0, source as usize);
+                unsafe { _mm256_permutevar8x32_epi32(self.blend(control, at(second), at(first)), control) }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn map_doubles(
         self,
         [a0, a1, b0, b1, c0, c1]: [&SideWords; 6],
         function: impl Fn(u64, u64, u64) -> u64,
@@ -153,40 +170,28 @@ impl Avx2 {
     }
 
     #[inline(always)]
-    pub fn avx2(self) -> Avx2 {
-        self
-    }
-
-    #[inline(always)]
-    pub fn call<A, B, R>(self, body: impl FnOnce(A, B) -> R, a: A, b: B) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,f16c,fma,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_avx2<A, B, R>(body: impl FnOnce(A, B) -> R, a: A, b: B) -> R {
-            body(a, b)
+    fn map_halves(self, [a, b, c]: [&SideWords; 3], function: impl Fn(f32, f32, f32) -> f32) -> Option<SideWords> {
+        let mut results = [chunk(a, 0); 4];
+        for pair in 0..2 {
+            let operands = [self.low_halves(a, pair), self.low_halves(b, pair), self.low_halves(c, pair)];
+            let both = self.on_halves(operands, &function);
+            unsafe {
+                results[2 * pair] = _mm256_and_si256(both, _mm256_set1_epi32(0xffff));
+                results[2 * pair + 1] = _mm256_srli_epi32::<16>(both);
+            }
         }
-        unsafe { with_avx2(body, a, b) }
+        Some(from_chunks(|index| results[index]))
     }
 
     #[inline(always)]
-    pub fn select(self, mask: u32, set: &SideWords, clear: &SideWords) -> SideWords {
-        const TO_THE_TOP: Lanes = Lanes::counting(31, u32::MAX);
-        from_chunks(
+    fn map_packed_halves(
+        self,
+        [a, b, c]: [&SideWords; 3],
+        function: impl Fn(f32, f32, f32) -> f32,
+    ) -> Option<SideWords> {
+        Some(from_chunks(
             #[inline(always)]
-            |index| {
-                let signs = unsafe { _mm256_sllv_epi32(_mm256_set1_epi32(mask as i32), chunk(&TO_THE_TOP.0, index)) };
-                self.blend(signs, chunk(set, index), chunk(clear, index))
-            },
-        )
-    }
-
-    #[inline(always)]
-    pub fn sign_bits(self, words: &SideWords) -> u32 {
-        unsafe {
-            let low = _mm256_packs_epi32(chunk(words, 0), chunk(words, 1));
-            let high = _mm256_packs_epi32(chunk(words, 2), chunk(words, 3));
-            // Packing keeps to each half of a vector, and so leaves the groups of four out of order.
-            let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-            _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high), order)) as u32
-        }
+            |index| self.on_halves([chunk(a, index), chunk(b, index), chunk(c, index)], &function),
+        ))
     }
 }

@@ -3,24 +3,18 @@
 //! Most loops over lanes are plain Rust, which the compiler vectorises for the instruction set of the function that
 //! they are inlined into. The few that it does badly are written with x86 intrinsics, in `avx2` and `avx512`.
 //!
-//! That is the project's only `unsafe` code, and it rests on three facts. An [`Avx2`] or an [`Avx512`] exists only on a
+//! That is the project's only `unsafe` code, and it rests on three facts. An `Avx2` or an `Avx512` exists only on a
 //! processor that has every feature that it uses. The transmutations are between arrays of plain numbers of the same
 //! size, for which any bits are valid. And the assembly is empty, so it gives back the valid pointer that it was given.
-//! Each function has a portable twin, and a property test holds them equal.
+//! [`Host`] has a portable twin of each function, and a property test holds them equal.
 
-#[cfg(not(target_arch = "x86_64"))]
-mod absent;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 
-#[cfg(not(target_arch = "x86_64"))]
-pub(crate) use absent::{Absent as Avx2, Absent as Avx512};
-#[cfg(target_arch = "x86_64")]
-pub(crate) use {avx2::Avx2, avx512::Avx512};
-
-use super::lanes::{SIDE_BITS, SideWords, has_lane, side_words};
+use super::lanes::{LANES, Lanes, SIDE_BITS, Side, SideWords, has_lane, side_words};
+use super::permutation::Permutation;
 
 /// A limit on what the host may use. All give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +30,8 @@ pub(crate) trait Host: Copy + Send + Sync + 'static {
     /// Whether it is common enough to be worth a loop of its own for each primitive.
     const IS_TUNED: bool = true;
 
-    fn avx2(self) -> Option<Avx2>;
+    /// For fewer lanes than this, [`Self::look_up`] is slower than reading one at a time.
+    const FEWEST_LOOKED_UP: u32 = LANES as u32;
 
     /// Calls the body, and compiles all that is inlined into it for these instructions. There is one copy for each
     /// closure, however many call it.
@@ -51,39 +46,46 @@ pub(crate) trait Host: Copy + Send + Sync + 'static {
     /// Takes the new values in the lanes of the mask.
     #[inline(always)]
     fn merge(self, target: &mut SideWords, new: &SideWords, mask: u32) {
-        *target = self.select(mask, new, self.avx2().map_or(target, |avx2| avx2.disguised(target)));
+        *target = self.select(mask, new, target);
+    }
+
+    /// The table's entry at each index, modulo its length.
+    #[inline(always)]
+    fn look_up(self, table: &Lanes, indices: &SideWords) -> SideWords {
+        side_words(|lane| table.0[indices[lane] as usize % LANES])
+    }
+
+    /// [`Self::look_up`] for indices that were known ahead.
+    #[inline(always)]
+    fn permute(self, values: &Lanes, permutation: &Permutation, side: Side) -> SideWords {
+        self.look_up(values, permutation.sources.side(side))
+    }
+
+    /// Applies a function to doubles that are held as their low and high dwords.
+    #[inline(always)]
+    fn map_doubles(self, operands: [&SideWords; 6], function: impl Fn(u64, u64, u64) -> u64) -> [SideWords; 2] {
+        let [mut low, mut high] = [SideWords::default(); 2];
+        for lane in 0..low.len() {
+            let operand = |first: usize| u64::from(operands[first + 1][lane]) << 32 | u64::from(operands[first][lane]);
+            let result = function(operand(0), operand(2), operand(4));
+            (low[lane], high[lane]) = (result as u32, (result >> 32) as u32);
+        }
+        [low, high]
+    }
+
+    /// Applies a function to the low half of each lane as an f32, and rounds its results to halves. `None` if the host
+    /// has no instructions that convert halves.
+    #[inline(always)]
+    fn map_halves(self, _: [&SideWords; 3], _: impl Fn(f32, f32, f32) -> f32) -> Option<SideWords> {
+        None
+    }
+
+    /// Likewise for both halves of each lane.
+    #[inline(always)]
+    fn map_packed_halves(self, _: [&SideWords; 3], _: impl Fn(f32, f32, f32) -> f32) -> Option<SideWords> {
+        None
     }
 }
-
-macro_rules! host_by_its_own_methods {
-    ($host:ty) => {
-        impl Host for $host {
-            #[inline(always)]
-            fn avx2(self) -> Option<Avx2> {
-                Some(self.avx2())
-            }
-
-            #[inline(always)]
-            fn call<A, B, R>(self, body: impl FnOnce(A, B) -> R, a: A, b: B) -> R {
-                self.call(body, a, b)
-            }
-
-            #[inline(always)]
-            fn select(self, mask: u32, set: &SideWords, clear: &SideWords) -> SideWords {
-                self.select(mask, set, clear)
-            }
-
-            #[inline(always)]
-            fn sign_bits(self, words: &SideWords) -> u32 {
-                self.sign_bits(words)
-            }
-        }
-    };
-}
-
-host_by_its_own_methods!(Avx2);
-#[cfg(target_arch = "x86_64")]
-host_by_its_own_methods!(Avx512);
 
 /// The instructions that every host has.
 #[derive(Clone, Copy)]
@@ -91,11 +93,6 @@ pub(crate) struct Baseline;
 
 impl Host for Baseline {
     const IS_TUNED: bool = cfg!(not(target_arch = "x86_64"));
-
-    #[inline(always)]
-    fn avx2(self) -> Option<Avx2> {
-        None
-    }
 
     #[inline]
     fn call<A, B, R>(self, body: impl FnOnce(A, B) -> R, a: A, b: B) -> R {
@@ -113,19 +110,41 @@ impl Host for Baseline {
     }
 }
 
+pub(crate) enum Widest {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    Baseline(Baseline),
+}
+
+impl Widest {
+    #[cfg(target_arch = "x86_64")]
+    pub fn within(limit: InstructionSet) -> Self {
+        match (avx512::Avx512::detect(), avx2::Avx2::detect()) {
+            (Some(host), _) if limit >= InstructionSet::Avx512 => Self::Avx512(host),
+            (_, Some(host)) if limit >= InstructionSet::Avx2 => Self::Avx2(host),
+            _ => Self::Baseline(Baseline),
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub fn within(_: InstructionSet) -> Self {
+        Self::Baseline(Baseline)
+    }
+}
+
 /// Evaluates the body for the widest host within a limit.
 macro_rules! with_host {
-    ($limit:expr, $host:ident => $body:expr) => {{
-        use $crate::machine::simd::{Avx2, Avx512, Baseline, InstructionSet};
-        if let Some($host) = Avx512::detect().filter(|_| $limit >= InstructionSet::Avx512) {
-            $body
-        } else if let Some($host) = Avx2::detect().filter(|_| $limit >= InstructionSet::Avx2) {
-            $body
-        } else {
-            let $host = Baseline;
-            $body
+    ($limit:expr, $host:ident => $body:expr) => {
+        match $crate::machine::simd::Widest::within($limit) {
+            #[cfg(target_arch = "x86_64")]
+            $crate::machine::simd::Widest::Avx512($host) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::machine::simd::Widest::Avx2($host) => $body,
+            $crate::machine::simd::Widest::Baseline($host) => $body,
         }
-    }};
+    };
 }
 pub(crate) use with_host;
 
