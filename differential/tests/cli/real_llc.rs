@@ -93,6 +93,17 @@ fn narrow_arguments_on_the_stack_raise_no_alarm() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn a_kernel_argument_of_three_odd_elements_may_be_read_as_four() {
+    let module = "define amdgpu_kernel void @widen(ptr addrspace(1) %out, <3 x i27> %narrow) {
+          %wide = zext <3 x i27> %narrow to <3 x i32>
+          store <3 x i32> %wide, ptr addrspace(1) %out
+          ret void
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx90a --llc llc-22"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn llc_never_runs_past_an_early_stop() {
     let llc = r#"#!/bin/sh
         exec llc-22 "$@" | tee -a "$(dirname "$0")/printed""#;

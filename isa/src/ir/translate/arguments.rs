@@ -89,12 +89,24 @@ impl<'a> Translator<'a> {
                         let bits = self.load_part(address, kind.as_ints(kind.element.bits()), Access::PLAIN)?;
                         self.code.reinterpret(bits, kind)
                     }
-                    None => self.load_part(address, kind, Access::PLAIN)?,
+                    None => self.kernel_argument(address, kind)?,
                 });
             }
             values.push(parts);
         }
         Ok(values)
+    }
+
+    /// llc reads three elements as four. Where four end within a byte, the host must have cleared the rest of it too.
+    fn kernel_argument(&mut self, address: Reg, kind: Kind) -> Read<Reg> {
+        let argument = self.load_part(address, kind, Access::PLAIN)?;
+        if kind.length != 3 || kind.bits() < 32 || kind.times(4).bits().is_multiple_of(8) {
+            return Ok(argument);
+        }
+        let last_byte = self.offset(address, (kind.times(4).bits() / 8).into());
+        let last_byte = self.load_part(last_byte, Kind::int(8), Access::PLAIN)?;
+        let is_set = self.code.compare("uge", last_byte, 1 << (kind.times(4).bits() % 8));
+        Ok(self.code.poison_if(is_set, argument))
     }
 
     fn register_arguments(&mut self, parameters: &[Parameter<'a>]) -> Read<Vec<Vec<Reg>>> {
