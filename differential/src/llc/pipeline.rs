@@ -8,7 +8,8 @@ use super::instances::without_instance;
 use super::ir_passes::Selected;
 use super::program::Llc;
 use super::recording::Recording;
-use super::snapshots::{Effect, History};
+use super::snapshots::{Effect, FRAME_LAYOUT, History};
+use crate::changes::is_unchanged;
 use crate::compare::{Checker, Stage};
 use crate::failure::PassFailure;
 use crate::hindrance::Reason;
@@ -186,6 +187,10 @@ impl Pipeline {
             {
                 let pair = [earlier, &history.chains[*chain][version + 1]];
                 comparison = self.across_allocation(checker, pair, &found.input).unwrap_or(comparison);
+            }
+            let keeps_code = || versions.is_some_and(|[before, after]| is_unchanged(before, after));
+            if pass == FRAME_LAYOUT && !comparison.is_mismatch() && keeps_code() {
+                comparison = Verdict::Unchanged.into();
             }
             // A pass that adds no wait may be wrong too.
             let pair = versions.or(latest.map(|latest| [latest; 2]));

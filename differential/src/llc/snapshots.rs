@@ -9,6 +9,8 @@ use crate::failure::PassFailure;
 use crate::hindrance::Hindrance;
 use crate::pass::failed_selection;
 
+pub(super) const FRAME_LAYOUT: &str = "prologepilog";
+
 /// The versions that one function went through.
 #[derive(Debug, Default)]
 pub(super) struct History {
@@ -156,6 +158,10 @@ impl Recorder {
         } else {
             let had_code = !self.history.chains.is_empty();
             match self.effect(entry.body).filter(|effect| argument.is_some() || *effect != Effect::Unchanged) {
+                Some(Effect::Unchanged) if name == FRAME_LAYOUT => {
+                    let effect = self.finalize_frame().unwrap_or(Effect::Unchanged);
+                    self.history.passes.push((pass, effect));
+                }
                 Some(effect) => self.history.passes.push((pass, effect)),
                 None if !had_code && !self.history.chains.is_empty() => self.history.selector = Some(pass),
                 None => {}
@@ -176,6 +182,25 @@ impl Recorder {
         }
     }
 
+    /// A callee owes its saves from here on, even if the pass adds none. So the same code becomes a new version.
+    fn finalize_frame(&mut self) -> Option<Effect> {
+        let last = self.history.chains.last()?.last()?;
+        let is_callee = last.machine_info().flag("isEntryFunction") == Some(false);
+        if self.phase != Phase::Following || !is_callee {
+            return None;
+        }
+        let mut finalized = last.clone();
+        finalized.claim_final_frame();
+        self.add_version(finalized)
+    }
+
+    fn add_version(&mut self, function: Function) -> Option<Effect> {
+        let versions = self.history.chains.last_mut()?;
+        versions.push(function);
+        let version = versions.len() - 2;
+        Some(Effect::Changed { chain: self.history.chains.len() - 1, version })
+    }
+
     fn advance(&mut self, function: Function) -> Option<Effect> {
         let annotated = self.annotated.take();
         let was_reset = self.instances.has_run("ResetMachineFunction");
@@ -192,14 +217,11 @@ impl Recorder {
             self.start_chain(function);
             return was_lost.then_some(Effect::Unknown(Hindrance::UnreadableInput));
         }
-        let chain = self.history.chains.len() - 1;
-        let versions = &mut self.history.chains[chain];
-        if is_unchanged(annotated.as_ref().or(versions.last())?, &function) {
+        if is_unchanged(annotated.as_ref().or(self.history.chains.last()?.last())?, &function) {
             self.annotated = annotated;
             return Some(Effect::Unchanged);
         }
-        versions.push(function);
-        Some(Effect::Changed { chain, version: versions.len() - 2 })
+        self.add_version(function)
     }
 }
 

@@ -104,6 +104,19 @@ fn a_kernel_argument_of_three_odd_elements_may_be_read_as_four() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn a_missing_save_is_the_fault_of_the_frame_layout_even_if_that_adds_nothing() {
+    let module = "define i32 @mark(i32 %old) {
+          %new = call i32 @llvm.amdgcn.writelane(i32 7, i32 9, i32 %old)
+          ret i32 %new
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx1030 --llc llc-22"), ["prologepilog mismatch"]);
+    let desk = Desk::with(&[("a.ll", "define i32 @same(i32 %x) {\n  ret i32 %x\n}\n")]);
+    let rows = desk.run("check a.ll --json --mcpu gfx1030 --llc llc-22").rows(&["pass", "verdict"]);
+    assert!(rows.contains(&"prologepilog unchanged".to_owned()), "{rows:?}");
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn llc_never_runs_past_an_early_stop() {
     let llc = r#"#!/bin/sh
         exec llc-22 "$@" | tee -a "$(dirname "$0")/printed""#;
