@@ -89,7 +89,7 @@ impl Checker {
         let [old, new] = snapshots.map(|snapshot| callees(snapshot.function, snapshot.callees));
         let keeps_callees = old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_unchanged(old, new));
         if is_unchanged(before, after) && keeps_callees && failed_selection(before) == failed_selection(after) {
-            Verdict::Unchanged.into()
+            self.check_same_code(snapshots)
         } else if failed_selection(after) {
             Hindrance::Pass(PassFailure::failed_selection()).into()
         } else {
@@ -97,11 +97,20 @@ impl Checker {
         }
     }
 
+    /// Once its frame is final, the same code may lack saves that it did not owe before.
+    fn check_same_code(&self, snapshots: [Snapshot<'_>; 2]) -> Comparison {
+        let is_finalized = snapshots.map(|snapshot| snapshot.function.claims_final_frame()) == [false, true];
+        let comparison = is_finalized.then(|| self.compare_snapshots(&snapshots).swap_remove(0));
+        comparison.filter(Comparison::is_mismatch).unwrap_or_else(|| Verdict::Unchanged.into())
+    }
+
     fn judge(&self, attempt: Attempt, ir: &IrModule, callees: &[Function]) -> PassCheck {
         let Attempt { before, after, progress, pins } = attempt;
         let comparison = match &after {
             Err(failure) => Hindrance::Pass(failure.clone()).into(),
-            Ok(_) if progress == Progress::Unchanged => Verdict::Unchanged.into(),
+            Ok(after) if progress == Progress::Unchanged => {
+                self.check_same_code([&before, after].map(|function| Snapshot { function, ir, callees }))
+            }
             Ok(after) => {
                 let mut comparison = self.compare(&before, after, ir, callees);
                 if pins != Pins::All && comparison.agrees() && !change_is_observable(&before, after) {

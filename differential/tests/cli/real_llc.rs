@@ -110,8 +110,10 @@ fn a_missing_save_is_the_fault_of_the_frame_layout_even_if_that_adds_nothing() {
           ret i32 %new
         }";
     assert_eq!(surprises(module, "--mcpu gfx1030 --llc llc-22"), ["prologepilog mismatch"]);
-    let desk = Desk::with(&[("a.ll", "define i32 @same(i32 %x) {\n  ret i32 %x\n}\n")]);
-    let rows = desk.run("check a.ll --json --mcpu gfx1030 --llc llc-22").rows(&["pass", "verdict"]);
+    let desk = Desk::with(&[("mark.ll", module), ("same.ll", "define i32 @same(i32 %x) {\n  ret i32 %x\n}\n")]);
+    assert_eq!(desk.run("check mark.ll --mcpu gfx1030 --llc llc-22 --out saved").status, 1);
+    assert_eq!(desk.run("diff saved/mark/before.mir saved/mark/after.mir --mcpu gfx1030").status, 1);
+    let rows = desk.run("check same.ll --json --mcpu gfx1030 --llc llc-22").rows(&["pass", "verdict"]);
     assert!(rows.contains(&"prologepilog unchanged".to_owned()), "{rows:?}");
 }
 
