@@ -5,7 +5,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::Host;
+use super::host::Host;
 use crate::machine::lanes::{Lanes, Side, SideWords};
 use crate::machine::permutation::{Chunk, Permutation};
 

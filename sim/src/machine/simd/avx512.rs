@@ -4,8 +4,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::Host;
 use super::avx2::{Avx2, disguised};
+use super::host::Host;
 use crate::machine::lanes::{Lanes, SideWords};
 
 /// Proof that the processor has AVX-512, as servers have had it since Skylake.
