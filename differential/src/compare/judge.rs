@@ -39,7 +39,7 @@ impl Judge<'_> {
         let judgement = match refines(start, first, second) {
             Judgement::Differ(Discrepancy::Values(disputes)) => self.weigh(wave, start, [first, second], disputes),
             Judgement::Differ(Discrepancy::Fault(fault, position))
-                if self.is_first_to_blame(first, fault, position) =>
+                if self.is_first_to_blame(first, fault, position) || retries_on_undefined_bits(first, fault) =>
             {
                 Judgement::Invalid((fault, position))
             }
@@ -167,4 +167,9 @@ impl Judge<'_> {
             }
         }
     }
+}
+
+/// A loop of compare-and-swap may stand in for an atomic, and branches on whatever it reads or wrote.
+fn retries_on_undefined_bits(first: &Outcome, fault: Fault) -> bool {
+    matches!(fault, Fault::UndefinedBranch | Fault::UndefinedExec) && first.updated_undefined_bits()
 }

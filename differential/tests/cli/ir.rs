@@ -257,6 +257,21 @@ fn a_bfloat_product_may_be_fused_where_flags_allow() {
 }
 
 #[test]
+fn a_fused_bfloat_product_may_be_near_the_largest() {
+    // The factor is from 2^60 to 2^61, and the addend all but cancels its square.
+    let factor = "%low = and i16 %bits, 127\n%high = or i16 %low, 23936\n%x = bitcast i16 %high to bfloat\n";
+    let fused = format!(
+        "{factor}%w = fpext bfloat %x to float\n\
+         %f = call float @llvm.fma(float %w, float %w, float 0xC770000000000000)\n\
+         %r = fptrunc float %f to bfloat\nret bfloat %r"
+    );
+    let apart =
+        |flag| format!("{factor}%p = fmul {flag} bfloat %x, %x\n%r = fadd {flag} bfloat %p, 0xRFB80\nret bfloat %r");
+    let verdicts = ["contract", ""].map(|flag| verdict("bfloat @f(i16 %bits)", &apart(flag), &fused));
+    assert_eq!(verdicts, ["inexact", "mismatch"]);
+}
+
+#[test]
 fn code_may_branch_on_the_exponent_of_an_infinity() {
     let branching = "%both = call { float, i32 } @llvm.frexp(float %x)\n%e = extractvalue { float, i32 } %both, 1\n\
                      %c = icmp sgt i32 %e, 5\nbr i1 %c, label %a, label %b\na:\nret float %x\nb:\nret float %x";

@@ -119,6 +119,29 @@ fn a_missing_save_is_the_fault_of_the_frame_layout_even_if_that_adds_nothing() {
 
 #[test]
 #[ignore = "needs llc-22"]
+fn a_loop_may_stand_in_for_an_atomic_that_reads_a_computed_nan() {
+    let module = "define i32 @f(float %x, ptr addrspace(1) inreg %p) {
+          %scaled = fmul float %x, 3.0
+          %bits = bitcast float %scaled to i32
+          %old = atomicrmw nand ptr addrspace(1) %p, i32 %bits monotonic
+          ret i32 %old
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx90a --llc llc-22 --pass atomic-expand"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn the_trap_in_a_function_whose_lds_no_kernel_allocates_is_no_miscompile() {
+    let module = "@counter = internal addrspace(3) global i32 poison
+        define i32 @read() {
+          %count = load i32, ptr addrspace(3) @counter
+          ret i32 %count
+        }";
+    assert_eq!(surprises(module, "--mcpu gfx90a --llc llc-22"), ["amdgpu-isel inconclusive"]);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
 fn llc_never_runs_past_an_early_stop() {
     let llc = r#"#!/bin/sh
         exec llc-22 "$@" | tee -a "$(dirname "$0")/printed""#;

@@ -201,6 +201,14 @@ pub struct Global {
     pub initializer: Initializer,
 }
 
+impl Global {
+    /// Only a kernel can use such a variable: llc warns of any other function, and makes it trap.
+    #[doc(hidden)]
+    pub fn is_unplaced_lds(&self) -> bool {
+        self.address_space == AddressSpace::LOCAL && self.address.is_none() && !self.name.starts_with("llvm.amdgcn.")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Initializer {

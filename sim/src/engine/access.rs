@@ -170,6 +170,7 @@ impl Run<'_> {
             let new = opaque.call([olds[lane], data.0, compare.0]);
             self.outcome.memory.updates += u64::from(new != olds[lane]);
             let undefined = all_if(old_undefined[lane] | data.1 | compare.1 != 0);
+            self.outcome.memory.has_updated_undefined |= undefined != 0;
             for (shift, access) in halves() {
                 self.write(address, access, ((new >> shift) as u32, undefined), lane, op)?;
             }

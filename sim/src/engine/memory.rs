@@ -44,6 +44,8 @@ pub(crate) struct Memory {
     pub audit: Option<Box<Audit>>,
     /// How many atomics have changed it.
     pub updates: u64,
+    /// Whether an atomic has met undefined bits, in memory or in an operand.
+    pub has_updated_undefined: bool,
 }
 
 /// Up to [`HINTS`] pages that are a power of two apart have different ones.
@@ -57,7 +59,7 @@ impl Memory {
     pub fn new(audit: Option<Box<Audit>>) -> Self {
         let (pages, positions, parts, glimpsed) = Default::default();
         let hints = Box::new([Hint::default(); HINTS]);
-        Self { pages, positions, hints, parts, fences: 0, glimpsed, audit, updates: 0 }
+        Self { pages, positions, hints, parts, fences: 0, glimpsed, audit, updates: 0, has_updated_undefined: false }
     }
 
     pub fn take_pages(&mut self, part: Part) -> Vec<Page> {

@@ -84,6 +84,12 @@ impl Outcome {
         self.stored_to_sealed_buffer
     }
 
+    /// Whether an atomic met undefined bits, such as those of a NaN that arithmetic made.
+    #[doc(hidden)]
+    pub fn updated_undefined_bits(&self) -> bool {
+        self.memory.has_updated_undefined
+    }
+
     /// Whether some lanes ended the wave for the others. How far those had got then depends on the layout of the code.
     #[doc(hidden)]
     pub fn is_cut_short(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What is known of the function being lowered. A call lowers its callee in place, in a scope of its own.
 
-use wavecheck_isa::ir::{CallingConvention, Global, Initializer, IrModule};
+use wavecheck_isa::ir::{CallingConvention, Initializer, IrModule};
 use wavecheck_isa::mir::{Flags, FrameIndex, Function};
 use wavecheck_isa::{AddressSpace, Dialect};
 
@@ -103,7 +103,7 @@ impl<'a> Scope<'a> {
             }
             Some(global)
                 if self.environment.convention == CallingConvention::Callable
-                    && is_unplaced_lds(global)
+                    && global.is_unplaced_lds()
                     && !self.function.is_translated() =>
             {
                 Err(Obstacle::UnplacedLds(name.to_owned()))
@@ -126,10 +126,6 @@ impl<'a> Scope<'a> {
         };
         Ok(pointer.anyext(32).concat(self.b.constant(32, high.into())))
     }
-}
-
-fn is_unplaced_lds(global: &Global) -> bool {
-    global.address_space == AddressSpace::LOCAL && global.address.is_none() && !global.name.starts_with("llvm.amdgcn.")
 }
 
 fn assumed_flags(environment: &Environment<'_>, ir: &IrModule, function: &Function) -> Flags {

@@ -50,14 +50,28 @@ impl Translator<'_> {
         if !flags.contains("contract") && !flags.contains("reassoc") {
             return result;
         }
-        // Adding and taking away 2^15 times itself is exact, and has the tolerance of a float that is so much larger.
+        // A value from 2 up is scaled down meanwhile, so that nothing overflows.
         let own = self.widened(result);
-        let large = self.code.with_constant("G_FMUL", own, 32768_f32.to_bits());
-        let sum = self.code.binary("G_FADD", large, own);
+        let top_of_exponent = self.code.with_constant("G_AND", own, 1 << 30);
+        let is_large = self.code.compare("ne", top_of_exponent, 0);
+        let scaled = self.times_if(is_large, own, 2_f32.powi(-32));
+        let loose = self.within_a_rounding(scaled);
+        let loose = self.times_if(is_large, loose, 2_f32.powi(32));
+        self.narrowed(loose)
+    }
+
+    fn times_if(&mut self, condition: Reg, value: Reg, factor: f32) -> Reg {
+        let product = self.code.with_constant("G_FMUL", value, factor.to_bits());
+        self.code.select(condition, product, value)
+    }
+
+    /// Adding and taking away 2^15 times itself is exact, and has the tolerance of a float that is so much larger.
+    fn within_a_rounding(&mut self, value: Reg) -> Reg {
+        let large = self.code.with_constant("G_FMUL", value, 32768_f32.to_bits());
+        let sum = self.code.binary("G_FADD", large, value);
         let loose = self.code.binary("contract G_FSUB", sum, large);
         let is_normal = self.code.is_in_classes(sum, classes::NORMAL);
-        let either = self.code.select(is_normal, loose, own);
-        self.narrowed(either)
+        self.code.select(is_normal, loose, value)
     }
 
     /// For an operation on the sign alone, which must keep a NaN's other bits.

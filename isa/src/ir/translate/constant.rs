@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use super::code::Reg;
 use super::translator::{Translator, Value, kind_of, kinds_of};
+use crate::ir::CallingConvention;
 use crate::ir::layout::{Kind, Layout};
 use crate::ir::tokens::Token::{Name, Quoted, Symbol, Word};
 use crate::ir::tokens::Tokens;
 use crate::ir::untranslatable::{Cause, Read, ensure, expect, unsupported};
 use crate::literal::{parse_integer, unescape};
+use crate::ty::AddressSpace;
 
 impl<'a> Translator<'a> {
     /// A type and a value of it.
@@ -40,12 +42,21 @@ impl<'a> Translator<'a> {
         Ok(Value { layout: layout.clone(), parts })
     }
 
+    fn address_of(&mut self, name: &str, kind: Kind) -> Reg {
+        let is_lds = kind.element.address_space() == Some(AddressSpace::LOCAL);
+        let is_unplaced = || self.setting.module.globals.iter().any(|one| one.name == name && one.is_unplaced_lds());
+        if is_lds && self.signature.convention == CallingConvention::Callable && is_unplaced() {
+            self.doubt = self.doubt.or(Some("LDS that only a kernel can allocate"));
+        }
+        self.code.define(kind, format_args!("G_GLOBAL_VALUE @\"{name}\""))
+    }
+
     fn parts(&mut self, kinds: &[Kind], tokens: &mut Tokens<'a>) -> Read<Vec<Reg>> {
         let (start, code) = (*tokens, &mut self.code);
         let only = || expect(kinds.first().copied(), "a value of the stated type");
         Ok(match expect(tokens.next(), "a value")? {
             Name('%', name) => self.values.get(name).cloned().ok_or_else(|| Cause::Undefined(name.to_owned()))?,
-            Name('@', name) => vec![code.define(only()?, format_args!("G_GLOBAL_VALUE @\"{name}\""))],
+            Name('@', name) => vec![self.address_of(name, only()?)],
             Word("zeroinitializer" | "null" | "none") => kinds.iter().map(|&kind| code.constant(kind, 0)).collect(),
             Word("undef") => kinds.iter().map(|&kind| code.undefined(kind)).collect(),
             Word("poison") => kinds.iter().map(|&kind| code.poison(kind)).collect(),

@@ -52,22 +52,40 @@ fn element<'a>(scope: &Scope<'a>, at: &Decoded<'_>, op: GenericOp, operands: &[V
         return Held::from(value).poison_if(poison);
     }
     let floats = || operands[..row.float_operands].iter().copied();
-    let may_flush = floats().chain([value]).any(|float| scope.b.may_flush(float.bits()));
-    let flushed_bits =
-        (scope.is_audited() && may_flush && op != GenericOp::Float(GenericFloat::G_FCANONICALIZE)).then(|| {
-            let kept = scope.b.keeping_denormals(|| semantics::generic::compute(op, all, ty.bits()));
-            value.is_nan().select(value.literal(0), kept.zext(value.bits()) ^ value)
-        });
+    let leeway = scope.is_audited().then(|| leeway(scope, op, operands, ty, value)).flatten();
     value = semantics::generic::relaxed(op, float_flags(scope, at), all, value);
+    value = leeway.map_or(value, |bits| value.unspecified_in(bits));
+    fast_math(scope, at, floats(), value).poison_if(poison)
+}
+
+/// The bits of an exact float result that LLVM leaves open, if there can be any.
+fn leeway<'a>(
+    scope: &Scope<'a>,
+    op: GenericOp,
+    operands: &[Value<'a>],
+    ty: Type,
+    exact: Value<'a>,
+) -> Option<Value<'a>> {
+    let (floats, none) = (|| operands[..op.row().float_operands].iter().copied(), exact.literal(0));
+    let mut open = Vec::new();
     // A mode that flushes allows it, and does not demand it.
-    value = flushed_bits.map_or(value, |bits| value.unspecified_in(bits));
-    if row.has(GenericTraits::PASSES_NANS)
-        && scope.is_audited()
+    let may_flush = floats().chain([exact]).any(|float| scope.b.may_flush(float.bits()));
+    if may_flush && op != GenericOp::Float(GenericFloat::G_FCANONICALIZE) {
+        let all = arguments(scope.b, operands);
+        let kept = scope.b.keeping_denormals(|| semantics::generic::compute(op, all, ty.bits()));
+        open.push(exact.is_nan().select(none, kept.zext(exact.bits()) ^ exact));
+    }
+    // A quotient may become a product, which the hardware can flush although it would round up to a normal number.
+    if may_flush && op == GenericOp::Float(GenericFloat::G_FDIV) {
+        let least_normal = exact.literal(1 << exact.format().fraction_bits());
+        open.push(exact.fabs().equals(least_normal).select(least_normal, none));
+    }
+    if op.row().has(GenericTraits::PASSES_NANS)
         && let Some(signals) = Value::any(floats().map(Value::is_signalling))
     {
-        value = value.unspecified_in(signals.zext(value.bits()) << (value.format().fraction_bits() - 1));
+        open.push((signals & exact.is_nan()).select(exact.literal(exact.format().quiet_bit() as i64), none));
     }
-    fast_math(scope, at, floats(), value).poison_if(poison)
+    open.into_iter().reduce(|all, bits| all | bits)
 }
 
 /// Computes each element of the results from the same element of the operands. A scalar operand goes with all.
