@@ -22,6 +22,7 @@ pub enum Assumption {
     ErrorWithinBound,
     SramEcc,
     MixedRounding,
+    MedianOfZeros,
 }
 
 impl Assumption {
@@ -54,6 +55,9 @@ impl Assumption {
             Self::MatrixCopies => "where the copies of a matrix differ, each row of 16 lanes uses its own",
             Self::ErrorWithinBound => {
                 "an approximate result of the second version is off by as much as its bound allows"
+            }
+            Self::MedianOfZeros => {
+                "V_MED3 takes -0 and +0 for equal, as the manual has it; LLVM says that it orders them"
             }
             Self::SramEcc => "error correction may be on, so a load into one half of a register clears the other",
             Self::MixedRounding => {

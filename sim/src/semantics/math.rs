@@ -87,9 +87,17 @@ fn extreme<'b>(a: Value<'b>, b: Value<'b>, op: FloatOp) -> Value<'b> {
     }
 }
 
-/// The manuals take the two zeros for equal here. A recording on gfx1201 does not, and LLVM says so of all processors.
 pub(super) fn median<'b>(a: Value<'b>, b: Value<'b>, c: Value<'b>) -> Value<'b> {
-    let middle = max(min(a, b), min(max(a, b), c));
+    let middle = if a.builder().has(Features::GFX12_OPCODES) {
+        // As recorded on gfx1201, where the zeros are not taken for equal.
+        max(min(a, b), min(max(a, b), c))
+    } else {
+        // The greatest of the others, once the first that equals the maximum is left out.
+        a.builder().assume(Assumption::MedianOfZeros);
+        let most = max(max(a, b), c);
+        let is_most = |one: Value<'b>| one.fcmp(Relation::EQUAL, most);
+        max(is_most(a).select(b, a), (is_most(a) | is_most(b)).select(c, b))
+    };
     (a.is_nan() | b.is_nan() | c.is_nan()).select(min(min(a, b), c), middle)
 }
 
