@@ -1,6 +1,7 @@
 //! Blocks and instructions.
 
 use std::collections::HashSet;
+use std::mem;
 
 use super::cursor::Cursor;
 use super::memory::memory_operand;
@@ -8,7 +9,7 @@ use super::operand::{block, operand};
 use super::registers::{Registers, at_register, physical_register};
 use crate::mir::error::{Fault, Parsed};
 use crate::mir::keyword::{INSTRUCTION_FLAGS, look_up};
-use crate::mir::{Block, BlockId, Instruction, Operand, RegFlags};
+use crate::mir::{Block, BlockId, Instruction, Operand, RegFlags, RegOperand};
 
 /// The words that start a trailer after the operands.
 const ATTRIBUTES: [&str; 9] = [
@@ -28,11 +29,14 @@ pub(super) struct BodyReader<'a, 'f> {
     pub registers: Registers<'f>,
     /// Each mention of a block, with its offset.
     references: Vec<(BlockId, usize)>,
+    /// Empty lists that have room, in which to collect the next instruction's operands.
+    spare_operands: Vec<Operand>,
+    spare_implicit: Vec<RegOperand>,
 }
 
 impl<'a, 'f> BodyReader<'a, 'f> {
     pub fn new(cursor: Cursor<'a>, registers: Registers<'f>) -> Self {
-        Self { cursor, registers, references: Vec::new() }
+        Self { cursor, registers, references: Vec::new(), spare_operands: Vec::new(), spare_implicit: Vec::new() }
     }
 
     pub fn blocks(&mut self) -> Parsed<Vec<Block>> {
@@ -93,6 +97,7 @@ impl<'a, 'f> BodyReader<'a, 'f> {
                 }
             }
         }
+        block.instructions.shrink_to_fit();
         open_bundle.map_or(Ok(block), |brace| Err(Fault::new(brace, "this bundle is not closed")))
     }
 
@@ -122,7 +127,8 @@ impl<'a, 'f> BodyReader<'a, 'f> {
     }
 
     pub fn instruction(&mut self) -> Parsed<Instruction> {
-        let mut instruction = Instruction::default();
+        let (operands, implicit) = (mem::take(&mut self.spare_operands), mem::take(&mut self.spare_implicit));
+        let mut instruction = Instruction { operands, implicit, ..Instruction::default() };
         if at_register(&self.cursor) {
             instruction.defs.reserve_exact(1);
             while instruction.defs.is_empty() || self.cursor.eat(",") {
@@ -147,10 +153,13 @@ impl<'a, 'f> BodyReader<'a, 'f> {
         }
         self.operands(&mut instruction)?;
         if self.cursor.eat("::") {
+            instruction.memory.reserve_exact(1);
             while instruction.memory.is_empty() || self.cursor.eat(",") {
                 instruction.memory.push(memory_operand(&mut self.cursor)?);
             }
         }
+        self.spare_operands = make_exact(&mut instruction.operands);
+        self.spare_implicit = make_exact(&mut instruction.implicit);
         Ok(instruction)
     }
 
@@ -180,6 +189,13 @@ impl<'a, 'f> BodyReader<'a, 'f> {
         }
         Ok(())
     }
+}
+
+/// Moves the items to a list of their size, since a pipeline holds every snapshot at once. Gives the emptied list back.
+fn make_exact<T>(list: &mut Vec<T>) -> Vec<T> {
+    let mut exact = Vec::with_capacity(list.len());
+    exact.append(list);
+    mem::replace(list, exact)
 }
 
 /// Implicit operands keep their place when an explicit one follows, as in inline assembly.
