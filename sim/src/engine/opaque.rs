@@ -16,7 +16,7 @@ impl Run<'_> {
         if op.dst[0].is_scalar() {
             return self.scalar_opaque(opaque, op);
         }
-        let tainted = file.tainted_operands(host, op, opaque.sources).whole();
+        let tainted = file.tracked.then(|| file.tainted_operands(host, op, opaque.sources).whole());
         let mut operands = [[0; LANES]; 3];
         for (operand, slots) in operands.iter_mut().zip(op.src.chunks_exact(2)) {
             let (low, high) = (file.lanes(slots[0]), file.lanes(slots[1]));
@@ -25,7 +25,7 @@ impl Run<'_> {
             }
         }
         file.put_pair(host, op, &opaque.call_each(operands, file.active));
-        if file.tracked {
+        if let Some(tainted) = tainted {
             file.mark_result(host, op, opaque.result, tainted);
         }
     }
